@@ -1,0 +1,3 @@
+from agenteval.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""A module for each command. They load on every start, so they import only typer and light modules."""

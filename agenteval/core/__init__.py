@@ -1,0 +1,1 @@
+"""Pure logic with no I/O: every decision that a gate makes is here."""

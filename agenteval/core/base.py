@@ -1,0 +1,50 @@
+"""Base classes for what we store and for what users write, and the hash that identifies content."""
+
+import hashlib
+import json
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+from agenteval.core.errors import InputError
+
+FORMAT = 1
+
+
+class Record(BaseModel):
+    """Something we write as JSON: camelCase outside, snake_case inside."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, defer_build=True
+    )
+
+
+class Authored(BaseModel):
+    """Something a user writes: an unknown key is a mistake, not an extension."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+def require_known_format(found: object, file: str, line: int | None = None) -> None:
+    """Refuse a stored file that a later release wrote, before its fields can be misread."""
+    if not str(found).isdecimal() or int(str(found)) < 1:
+        raise InputError(
+            f"'{found}' is not a format number", file=file, line=line, remedy=f"Use format {FORMAT}."
+        )
+    if int(str(found)) > FORMAT:
+        raise InputError(
+            f"this is format {found}, and this agenteval reads up to format {FORMAT}",
+            file=file,
+            line=line,
+            remedy="Upgrade agenteval.",
+        )
+
+
+def digest(*parts: Any) -> str:
+    """A stable hash of JSON values, models and dataclasses."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_plain).encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    return value.model_dump(mode="json") if isinstance(value, BaseModel) else vars(value)

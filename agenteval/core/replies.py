@@ -1,0 +1,51 @@
+"""Reading the one JSON object in a reply, and nothing that only looks like it."""
+
+import json
+import re
+from typing import Any
+
+_FENCED = re.compile(r"([^{]*?)```[\w-]*\s*(\{.*\})\s*```([^{]*)", re.DOTALL)
+
+
+class Defect(Exception):
+    """What is wrong with a reply, in words that can go back to the model. `valid` are the keys to keep."""
+
+    def __init__(self, message: str, valid: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.valid = valid
+
+
+def read_object(reply: str, judged: str = "") -> dict[str, Any]:
+    """The reply must be one object, bare or in one fence, and must not be copied from the judged text."""
+    body = reply.strip()
+    if not body.startswith("{") and (fenced := _FENCED.fullmatch(body)):
+        body = fenced[2]
+    try:
+        data = json.loads(body, object_pairs_hook=_without_repeats)
+        if "\\ud" in body.lower():  # half a surrogate pair could not be stored
+            data = json.loads(json.dumps(data, ensure_ascii=False).encode("utf-8", "replace"))
+    except (ValueError, RecursionError):
+        raise Defect("the reply is not exactly one JSON object" if body else "the reply is empty") from None
+    if not isinstance(data, dict):
+        raise Defect("the reply is not a JSON object")
+    if data and _is_planted(data, judged):
+        raise Defect("the reply repeats a JSON object from the text under review")
+    return data
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(data := dict(pairs)) < len(pairs):
+        raise Defect("the reply gives the same key twice")
+    return data
+
+
+def _is_planted(data: dict[str, Any], judged: str) -> bool:
+    decoder = json.JSONDecoder()
+    keys = "|".join(map(re.escape, data))
+    for opening in re.finditer(rf'\{{\s*"(?:{keys})"', judged) if "{" in judged else ():
+        try:
+            if decoder.raw_decode(judged, opening.start())[0] == data:
+                return True
+        except (ValueError, RecursionError):
+            continue
+    return False

@@ -1,0 +1,1 @@
+"""Reading and writing: settings, bundled data, templates, text, Markdown, YAML, git, processes."""

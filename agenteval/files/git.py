@@ -1,0 +1,57 @@
+"""The little that agenteval asks of git."""
+
+import subprocess
+from pathlib import Path
+
+from agenteval.core.errors import InputError
+
+
+def git(root: Path, *arguments: str) -> str:
+    try:
+        done = subprocess.run(
+            ["git", "-c", "core.quotepath=off", *arguments],
+            cwd=root,
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            check=False,
+        )
+    except OSError:
+        raise InputError("git could not be run", remedy="Install it and put it on PATH.") from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise InputError(f"git {arguments[0]} failed" + (f" ({said})" if said else ""), file=root)
+    return done.stdout.decode(errors="replace")
+
+
+def in_repository(root: Path) -> bool:
+    return any((folder / ".git").exists() for folder in (root, *root.parents))
+
+
+def tracked(root: Path, folder: str) -> list[str]:
+    """What git tracks at or under a folder, in any letter case."""
+    return _names(git(root, "ls-files", "-z", "--", f":(icase){folder}")) if in_repository(root) else []
+
+
+def merge_base(root: Path, ref: str) -> str:
+    try:
+        return git(root, "merge-base", "--end-of-options", ref, "HEAD").strip()
+    except InputError as error:
+        raise InputError(
+            f"'{ref}' has no merge base with HEAD: {error.cause}",
+            remedy="Name a branch or commit of this repository. In CI, fetch the history (fetch-depth: 0).",
+        ) from None
+
+
+def untracked(root: Path) -> list[str]:
+    return _names(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
+
+
+def changed_since(root: Path, ref: str) -> list[str]:
+    """Files that differ from the merge base, committed or not. A rename counts under both names."""
+    base = merge_base(root, ref)
+    differing = git(root, "diff", "-z", "--name-only", "--no-renames", "--relative", base, "--")
+    return sorted({*_names(differing), *untracked(root)})
+
+
+def _names(listing: str) -> list[str]:
+    return [name for name in listing.split("\0") if name]

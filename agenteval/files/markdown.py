@@ -1,0 +1,95 @@
+"""Markdown's structure, as a CommonMark parser sees it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from agenteval.files.frontmatter import split_frontmatter
+
+_CODE_OR_COMMENT = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|(<!--.*?-->)", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_BOLD_LINE = re.compile(r"[^\w*]*(\*\*|__)((?:(?!\1).)+)\1\s*(?:[*_]*\([^()]*\)[*_]*)?\s*:?\s*")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading or a bold label. It covers `lines[start:end]`; a label's level is 7."""
+
+    title: str
+    level: int
+    start: int
+    end: int
+
+
+class Markdown:
+    """A document whose frontmatter and HTML comments are blanked, so line numbers still hold."""
+
+    def __init__(self, text: str) -> None:
+        body = split_frontmatter(text).body
+        text = "\n" * (text.count("\n") - body.count("\n")) + body
+        self.tokens = _block_parser().parse(text)
+        self.lines = text.split("\n")
+        if "<!--" in text:
+            self._blank_comments()
+            self.tokens = _block_parser().parse("\n".join(self.lines))
+
+    def text(self, start: int, end: int) -> str:
+        return "\n".join(self.lines[start:end])
+
+    def headings(self) -> list[Heading]:
+        return [
+            Heading(plain(self.tokens[index + 1].content), int(token.tag[1]), *token.map)
+            for index, token in enumerate(self.tokens)
+            if token.type == "heading_open" and token.map
+        ]
+
+    def labels(self) -> list[Heading]:
+        """Bold text alone on its line, give or take a colon and a parenthetical."""
+        return [
+            Heading(plain(line), 7, number, number + 1)
+            for number, line in self.paragraph_lines()
+            if _BOLD_LINE.fullmatch(line)
+        ]
+
+    def paragraph_lines(self) -> list[tuple[int, str]]:
+        """Each line of prose, without list or quote markers, and its index in `lines`."""
+        return [
+            (token.map[0] + offset, line.strip())
+            for index, token in enumerate(self.tokens)
+            if token.type == "paragraph_open" and token.map
+            for offset, line in enumerate(self.tokens[index + 1].content.split("\n"))
+        ]
+
+    def _blank_comments(self) -> None:
+        def blank(found: re.Match[str]) -> str:
+            return "\n" * found[0].count("\n") if found[0].startswith("<!--") else found[0]
+
+        for token in self.tokens:
+            if token.map and token.type in ("html_block", "inline") and "<!--" in token.content:
+                pattern = _COMMENT if token.type == "html_block" else _CODE_OR_COMMENT
+                self.lines[slice(*token.map)] = pattern.sub(blank, self.text(*token.map)).split("\n")
+
+
+@lru_cache(maxsize=512)
+def plain(inline: str) -> str:
+    """Inline Markdown without its markup."""
+    kept = {"text", "code_inline"}
+    parts = (t.content if t.type in kept else " " * t.type.endswith("break") for t in inline_tokens(inline))
+    return " ".join("".join(parts).split())
+
+
+def inline_tokens(inline: str) -> list[Token]:
+    return _inline_parser().parseInline(inline)[0].children or []
+
+
+@cache
+def _block_parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").disable(["inline", "text_join"])
+
+
+@cache
+def _inline_parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("strikethrough")

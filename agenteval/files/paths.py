@@ -1,0 +1,84 @@
+"""The repository's root, the files inside it, and the data that ships with agenteval."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from agenteval.core.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+_PACKAGE = Path(__file__).parent.parent
+_NOT_SOURCE = {".git", ".agenteval", "node_modules", ".venv", "venv", "__pycache__", ".tox"}
+
+
+def bundled(*parts: str) -> Path:
+    """A path under `scenarios`, `battery` or `templates`, in an install or in a checkout."""
+    installed = _PACKAGE / "_data"
+    return (installed if installed.is_dir() else _PACKAGE.parent).joinpath(*parts)
+
+
+def find_root(start: Path) -> Path:
+    """The enclosing git root, or else `start`."""
+    start = start.resolve()
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), start)
+
+
+def inside(root: Path, path: StrPath) -> Path:
+    """`path`, taken from the root, provided that it stays in there once links are followed."""
+    joined = root / path
+    try:
+        real = os.path.realpath(joined)
+    except ValueError:
+        raise InputError("this is not a valid path", file=repr(str(path)), remedy="Check it.") from None
+    if not (real + os.sep).startswith(os.path.join(root, "")):  # noqa: PTH118
+        raise InputError(
+            "it leads outside the repository",
+            file=path if not Path(path).is_absolute() else shown(root, joined),
+            remedy=f"Keep it inside {root}, or pass another --root.",
+        )
+    return joined
+
+
+def named(root: Path, path: StrPath) -> Path:
+    """A path that the user typed: from the current folder, or failing that from the root."""
+    given = Path(path).expanduser()
+    for candidate in (given, root / given):
+        if os.path.exists(candidate):  # noqa: PTH110 - unlike Path.exists, it never raises
+            absolute = Path(os.path.abspath(candidate))  # noqa: PTH100 - links stay as they are
+            # A hook names whatever a branch changed, and that may be a link to anywhere.
+            return inside(root, absolute) if absolute.is_relative_to(root) else absolute
+    raise InputError("no such file or folder", file=path, remedy="Check the path.")
+
+
+def shown(root: Path, path: Path) -> str:
+    """The path as reports give it: from the root where it can be, with forward slashes."""
+    return str(path).removeprefix(os.path.join(root, "")).replace(os.sep, "/")  # noqa: PTH118
+
+
+def glob(root: Path, pattern: str) -> list[Path]:
+    """The files that match, sorted. One that leads outside the root is refused."""
+    pattern = shown(root, Path(pattern)) if Path(pattern).is_absolute() else pattern
+    if not Path(pattern).parts or Path(pattern).is_absolute() or ".." in Path(pattern).parts:
+        raise InputError(
+            f"the pattern '{pattern}' does not name files inside the repository",
+            remedy="Write it from the root, such as tests/**/*.py.",
+        )
+    try:
+        matches = sorted(root.glob(f"{pattern}/*" if pattern.endswith("**") else pattern))
+    except ValueError as error:
+        raise InputError(f"the pattern '{pattern}' is not valid ({error})", remedy="Correct it.") from None
+    unwanted = _NOT_SOURCE.difference(Path(pattern).parts)
+    return [
+        inside(root, match)
+        for match in matches
+        if match.is_file() and unwanted.isdisjoint(match.relative_to(root).parts)
+    ]
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """Every file below a folder, in a stable order, without tool folders or linked folders."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(set(folders) - _NOT_SOURCE)
+        for name in sorted(files):
+            yield Path(parent, name)

@@ -1,0 +1,83 @@
+"""`agenteval.yaml`. It travels with the files under review, so it holds no key, endpoint or permission."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from agenteval.core import limits
+from agenteval.core.base import Authored
+from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.models import PROVIDERS, TIERS
+from agenteval.core.usage import Price
+from agenteval.files.paths import inside
+from agenteval.files.yamlfile import read_yaml
+
+SETTINGS_FILE = "agenteval.yaml"
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _one_of(*known: str) -> AfterValidator:
+    def check(word: str) -> str:
+        if word.lower() not in known:
+            raise ValueError(f"that is not known. {did_you_mean(word, known)}")
+        return word.lower()
+
+    return AfterValidator(check)
+
+
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+
+
+class AcceptanceSettings(Authored):
+    spec_names: Names = Field(default=["proposal.md", "spec.md", "requirements.md"])
+    success_headings: Names = Field(default=[])
+    behavior_headings: Names = Field(default=[])
+    overview_headings: Names = Field(default=[])
+    tests: Names = Field(default=[])
+
+
+class AbTestSettings(Authored):
+    definitions: Names = Field(default=["_docs/model-tests/*.md"])
+    out: str = "_docs/model-tests/results"
+    margin: float = Field(10, gt=0, lt=100)
+
+
+class MetaEvalSettings(Authored):
+    scenarios: str = "scenarios"
+    baseline: str = "agenteval-baseline.json"
+    skip: Names = Field(default=[])
+
+
+class Settings(Authored):
+    format: int = 1
+    judge: str = "sonnet"
+    provider: Annotated[str, _one_of(*PROVIDERS)] = "anthropic"
+    tiers: dict[Annotated[str, _one_of(*TIERS)], str] = Field(default={})
+    prices: dict[str, Price] = Field(default={})
+    jobs: int | None = Field(None, ge=1, le=limits.JOBS)
+    trials: int = Field(1, ge=1, le=limits.TRIALS)
+    votes: int = Field(1, ge=1, le=limits.VOTES)
+    timeout: float = Field(300, gt=0)
+    max_tokens: int = Field(16_000, ge=1)
+    max_cost: float | None = Field(None, ge=0)
+    strict: bool = False
+    cache: bool = True
+    report_templates: str | None = None
+    acceptance: AcceptanceSettings = Field(default_factory=AcceptanceSettings)
+    ab_test: AbTestSettings = Field(default_factory=AbTestSettings)
+    meta_eval: MetaEvalSettings = Field(default_factory=MetaEvalSettings)
+
+
+def load_settings(root: Path) -> Settings:
+    path = root / SETTINGS_FILE
+    if path.exists():
+        return read_yaml(inside(root, path)).validate(Settings)
+    if (misnamed := path.with_suffix(".yml")).exists():
+        raise InputError(
+            "settings are not read from here", file=misnamed, remedy=f"Rename it {SETTINGS_FILE}."
+        )
+    return Settings()

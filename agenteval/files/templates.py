@@ -1,0 +1,70 @@
+"""Jinja templates. Prompts are always ours; a repository's own report templates run in the sandbox."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, FunctionLoader, StrictUndefined
+from jinja2.loaders import BaseLoader
+from pydantic import BaseModel
+
+from agenteval.core import escape, usage
+from agenteval.core.errors import location
+from agenteval.files.paths import bundled, inside
+from agenteval.files.text import read_text
+
+
+def render(name: str, /, **values: Any) -> str:
+    """Render a bundled template. Values are data: they are never evaluated."""
+    return _bundled().get_template(name).render(values)
+
+
+def prompt(name: str, /, **values: Any) -> str:
+    return render(f"prompts/{name}.j2", **values).strip()
+
+
+def render_with_overrides(root: Path, folder: str, name: str, /, **values: Any) -> str:
+    """Render `reports/NAME`, preferring the repository's `FOLDER/NAME` for it and for what it includes."""
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    class Sandbox(ImmutableSandboxedEnvironment):
+        def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+            # pydantic's own methods would let a template read files.
+            inherited = isinstance(obj, BaseModel) and hasattr(BaseModel, attr)
+            return not inherited and super().is_safe_attribute(obj, attr, value)
+
+    def override(wanted: str) -> str | None:
+        if not wanted.startswith("reports/") or ".." in wanted:
+            return None
+        path = inside(root, Path(folder, wanted.removeprefix("reports/")))
+        return read_text(path) if path.is_file() else None
+
+    loader = ChoiceLoader([FunctionLoader(override), FileSystemLoader(bundled("templates"))])
+    return _environment(Sandbox, loader).get_template(name).render(values)
+
+
+@cache
+def _bundled() -> Environment:
+    return _environment(Environment, FileSystemLoader(bundled("templates")))
+
+
+def _environment(kind: type[Environment], loader: BaseLoader) -> Environment:
+    environment = kind(
+        loader=loader,
+        undefined=StrictUndefined,
+        autoescape=lambda name: ".html" in (name or ""),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        md=escape.markdown,
+        fenced=escape.fenced,
+        delimited=escape.delimited,
+        printable=escape.printable,
+        dollars=usage.dollars,
+        plural=usage.plural,
+        location=location,
+    )
+    return environment

@@ -1,0 +1,103 @@
+"""Reading text however it was saved, and writing it so that no reader sees half a file."""
+
+import codecs
+import os
+import sys
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from agenteval.core import limits
+from agenteval.core.errors import InputError
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_serial = count()
+
+
+def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
+    """The file's text with Unix line ends, or an InputError that says what to do."""
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            # A pipe has no size; for a file, asking for the limit would allocate all of it.
+            data = file.read(min(size or limit, limit) + 1)
+    except FileNotFoundError:
+        raise InputError("no such file", file=path, remedy="Check the path.") from None
+    except IsADirectoryError:
+        raise InputError("this is a folder", file=path, remedy="Name a file.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"cannot read it ({why(error)})", file=path, remedy="Check the path and its permissions."
+        ) from None
+    return decode(data, str(path), limit)
+
+
+def read_input(path: str | os.PathLike[str], limit: int = limits.FILE_BYTES) -> str:
+    """A file that the user named, where `-` is standard input."""
+    if str(path) == "-":
+        return decode(sys.stdin.buffer.read(limit + 1), "standard input", limit)
+    return read_text(Path(path), limit)
+
+
+def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:
+    if len(data) > limit:
+        raise InputError(f"it is over the limit of {limit / 1e6:g} MB", file=name, remedy="Split it.")
+    try:
+        text = data.decode(_wide_encoding(data) or "utf-8")
+    except UnicodeDecodeError:
+        # Valid UTF-8 stays as it is, even beside bytes that were pasted in from Windows-1252.
+        text = data.decode("utf-8", "agenteval-cp1252")
+    if "\0" in text:
+        raise InputError("this is not a text file", file=name, remedy="Save it as UTF-8 text.")
+    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write atomically, making folders as needed. A link at `path` is replaced, not followed."""
+    draft = f"{path}.{os.getpid()}-{next(_serial)}.tmp"
+    data = text.encode("utf-8", "replace")
+    try:
+        try:
+            _create(draft, data)
+        except FileNotFoundError:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _create(draft, data)
+        os.replace(draft, path)  # noqa: PTH105
+    except BaseException:
+        with suppress(OSError):
+            Path(draft).unlink()
+        raise
+
+
+def why(error: Exception) -> str:
+    """An operating system error without its number and path."""
+    return (getattr(error, "strerror", None) or str(error)).lower()
+
+
+def _create(path: str, data: bytes) -> None:
+    with open(path, "xb") as file:  # noqa: PTH123
+        file.write(data)
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for bom, encoding in _BOMS:
+        if data.startswith(bom):
+            return encoding
+    head = data[:400]
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 4 > min(even, odd) * 4:  # UTF-16 with no mark
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
+
+
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("agenteval-cp1252", _as_cp1252)

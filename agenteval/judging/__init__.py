@@ -1,0 +1,1 @@
+"""The judge: prompt, call, verify, repair."""

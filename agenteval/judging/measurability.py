@@ -1,0 +1,60 @@
+"""The acceptance judge: can this section's success be measured? Shared with `calibrate`."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from agenteval.core.acceptance import Confidence, Measurability, SectionKind, majority_view
+from agenteval.core.base import Record
+from agenteval.core.models import ModelRef
+from agenteval.core.schema import Lower, Upper, brief, few
+from agenteval.files.templates import prompt
+from agenteval.judging.asking import Question, judge, question
+from agenteval.runs.scope import Scope
+
+
+class Remark(Record):
+    target: Annotated[str, brief(160)]
+    message: Annotated[str, brief(240)]
+
+
+class Observation(Record):
+    """The rationale comes first, so that the verdict is written after it."""
+
+    rationale: Annotated[str, brief(400)]
+    criteria_findings: Annotated[list[Remark], few(6)]
+    coverage_findings: Annotated[list[Remark], few(0)] = Field(default_factory=list)
+    measurability: Annotated[Measurability, Upper]
+    confidence: Annotated[Confidence, Lower]
+
+
+@dataclass(frozen=True)
+class Measured:
+    observation: Observation
+    votes: dict[str, int] | None
+
+
+def measurability_question(section: str, kind: SectionKind) -> Question[Observation]:
+    body = prompt("acceptance", section=section, kind=kind)
+    return question(Observation, prompt("acceptance-system"), body, judged=section)
+
+
+async def measure(
+    scope: Scope, label: str, asked: Question[Observation], model: ModelRef | None = None
+) -> Measured:
+    votes = [answer.value for answer in await judge(scope, label, asked, model)]
+    if len(votes) == 1:
+        return Measured(votes[0], None)
+    views = [(vote.measurability, vote.confidence) for vote in votes]
+    if view := majority_view(views):
+        agreed = votes[views.index(view)]
+    else:
+        undecided = {
+            "measurability": "INCONCLUSIVE",
+            "confidence": "low",
+            "rationale": "The votes had no majority.",
+        }
+        agreed = votes[0].model_copy(update=undecided)
+    return Measured(agreed, dict(Counter(f"{word} ({level})" for word, level in views).most_common()))

@@ -1,0 +1,94 @@
+"""The interface that a provider implements. Retries, timeouts and prices are the gateway's job."""
+
+import gc
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Literal
+
+from agenteval.core.escape import one_line
+from agenteval.core.messages import Reply, Request
+
+Trouble = Literal[
+    "access",  # no credentials, or refused ones: no call to this provider can work
+    "model",  # no call to this model can work
+    "request",  # this request cannot work; others may
+    "outage",  # worth another try
+    "throttled",  # worth another try, more slowly
+]
+
+
+class ProviderError(Exception):
+    def __init__(self, trouble: Trouble, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.trouble = trouble
+        self.retry_after = retry_after
+
+
+class Provider(ABC):
+    concurrency = 512  # the most calls that it can serve at once
+
+    async def prepare(self, model: str) -> None:  # noqa: B027
+        """Slow set-up, such as loading weights. Called once for each model, outside the timeout."""
+
+    @abstractmethod
+    async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
+        """Make one attempt, or raise ProviderError. It is cancelled when time runs out."""
+
+    def caches(self, request: Request) -> bool:
+        """Whether later requests with this system prompt are cheaper once one has been answered."""
+        return False
+
+    async def close(self) -> None:  # noqa: B027
+        """Release what the provider holds."""
+
+
+def http_error(status: int, body: object, headers: Mapping[str, str], model: str, key: str) -> ProviderError:
+    """What an HTTP failure means for the rest of the run. `key` names the provider's key variable."""
+    detail = body.get("error", body) if isinstance(body, dict) else body
+    said = one_line(str(detail.get("message", detail) if isinstance(detail, dict) else detail), 2000).rstrip(
+        "."
+    )
+    what = f"the server answered {status}" + (f" ({said})" if body else "")
+    if status in (401, 402, 403):
+        return ProviderError("access", f"{what}. Check {key} and the account behind it")
+    if status == 404 or (status == 400 and model in said and "not found" in said):
+        return ProviderError("model", f"{what}. Check the model's name, or remap a tier with --tier")
+    if status == 429:
+        return ProviderError("throttled", what, _retry_after(headers))
+    if status in (408, 409) or status >= 500:
+        return ProviderError("outage", what, _retry_after(headers))
+    return ProviderError("request", what)
+
+
+def missing_extra(extra: str) -> ProviderError:
+    return ProviderError(
+        "access",
+        f"the {extra} provider is not installed. Install agenteval with its '{extra}' extra, "
+        f'such as pip install ".[{extra}]" in a clone',
+    )
+
+
+@contextmanager
+def quick_import() -> Iterator[None]:
+    """An SDK's import makes a great many objects that never die. Collecting among them is wasted time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if enabled:
+            gc.enable()
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    value = headers.get("retry-after", "")
+    try:
+        return max(0.0, float(value))
+    except ValueError:
+        from email.utils import mktime_tz, parsedate_tz
+        from time import time
+
+        date = parsedate_tz(value)
+        return max(0.0, mktime_tz(date) - time()) if date else None

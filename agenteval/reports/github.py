@@ -1,0 +1,62 @@
+"""Annotations and the job summary for GitHub Actions."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from agenteval.core.escape import printable
+from agenteval.core.result import RunResult, blocks
+from agenteval.files.paths import shown
+
+SUMMARY_BYTES = 900_000  # GitHub drops a summary of over 1 MiB
+
+
+def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator[str]:
+    """Workflow commands, failures first: GitHub shows only the first ten of each level."""
+
+    def command(
+        level: str, title: str, message: str, file: str | None = None, line: int | None = None
+    ) -> str:
+        place = {"file": shown(workspace, root / file), "line": line} if file else {}
+        fields = {**place, "title": f"agenteval {result.command}: {title}"}
+        listed = ",".join(f"{name}={_property(str(value))}" for name, value in fields.items() if value)
+        return f"::{level} {listed}::{_data(message)}"
+
+    for breach in result.summary.breaches:
+        yield command("error", "threshold missed", breach)
+    for warning in result.warnings:
+        yield command("warning", "warning", warning)
+    said: set[str] = set()
+    for case in sorted(result.cases, key=lambda case: not blocks(case, result.strict)):
+        blocking = blocks(case, result.strict)
+        if case.status == "error" and case.message not in said:
+            said.add(case.message)
+            yield command(
+                "error" if result.exit_code == 3 else "warning",
+                "not judged",
+                case.message,
+                case.file,
+                case.line,
+            )
+        elif blocking or case.status in ("fail", "inconclusive"):
+            title = f"{case.id} {case.verdict or case.status}"
+            yield command("error" if blocking else "warning", title, case.message, case.file, case.line)
+        for finding in case.findings:
+            if finding.file:
+                level = "warning" if blocking else "notice"
+                yield command(level, finding.target or case.id, finding.message, finding.file, finding.line)
+
+
+def job_summary(report: str) -> str:
+    if len(report.encode()) <= SUMMARY_BYTES:
+        return report
+    kept = report.encode()[:SUMMARY_BYTES].decode(errors="ignore").rpartition("\n## ")[0]
+    return f"{kept}\n\nThe report is cut here to fit. The run folder holds all of it.\n"
+
+
+def _data(text: str) -> str:
+    return printable(text).replace("%", "%25").replace("\n", "%0A").replace("##[", "##\\[")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

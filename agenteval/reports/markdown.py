@@ -1,0 +1,21 @@
+"""The Markdown report."""
+
+from typing import Any
+
+from agenteval.core.result import RunResult
+from agenteval.files.config import Config
+from agenteval.files.templates import render, render_with_overrides
+
+
+def markdown_report(result: RunResult[Any], config: Config) -> str:
+    """A fault in the repository's own template costs a warning on the result, never the report."""
+    name = f"reports/{result.command.replace(' ', '-')}.md.j2"
+    if folder := config.settings.report_templates:
+        try:
+            return render_with_overrides(config.root, folder, name, result=result)
+        except Exception as error:  # a template can raise anything
+            line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
+            warning = f"The report template in {folder} failed ({error}{line}), so the standard one was used."
+            if warning not in result.warnings:
+                result.warnings.append(warning)
+    return render(name, result=result)

@@ -1,0 +1,74 @@
+"""Live progress on a terminal's stderr. When that is piped, only notices are written."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from agenteval.core.escape import one_line
+from agenteval.core.result import Case, Plan
+from agenteval.core.usage import plural
+from agenteval.reports.console import Screen
+from agenteval.reports.terminal import estimate_line
+from agenteval.runs.observer import Observer
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+class TerminalObserver(Observer):
+    def __init__(self, screen: Screen, *, assume_yes: bool) -> None:
+        self._screen = screen
+        self._assume_yes = assume_yes
+        self._bar: Progress | None = None
+        self._running: dict[str, None] = {}
+        self._calls = 0
+
+    def confirm(self, plan: Plan) -> bool:
+        self._screen.line(estimate_line(plan))
+        if self._assume_yes or self._screen.console is None or not sys.stdin.isatty():
+            return True
+        self._screen.console.print("Go ahead? [y/N] ", end="")
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    def run_started(self, command: str, cases: int) -> None:
+        if self._screen.console is None:
+            return
+        from rich import progress
+
+        self._bar = progress.Progress(
+            progress.SpinnerColumn("line"),
+            progress.TextColumn(command),
+            progress.BarColumn(bar_width=16),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.description}", markup=False, style="dim"),
+            console=self._screen.console,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._bar.add_task("", total=cases)
+        self._bar.start()
+
+    def case_started(self, case_id: str) -> None:
+        self._running[case_id] = None
+        self._update()
+
+    def call_finished(self) -> None:
+        self._calls += 1
+        self._update()
+
+    def case_finished(self, case: Case) -> None:
+        self._running.pop(case.id, None)
+        self._update(advance=1)
+
+    def notice(self, message: str) -> None:
+        self._screen.line((message, "yellow"))
+
+    def run_finished(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def _update(self, advance: int = 0) -> None:
+        if self._bar:
+            doing = one_line(f"{plural(self._calls, 'call')}; {', '.join(self._running)}", 40)
+            self._bar.update(self._bar.task_ids[0], advance=advance, description=doing)

@@ -1,0 +1,140 @@
+"""The result on a screen. It ends on what failed, why, and where the evidence is."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from agenteval.core.errors import location
+from agenteval.core.result import Case, Plan, RunResult, blocks
+from agenteval.core.usage import dollars, plural
+from agenteval.reports.console import Screen
+
+MOST_LISTED = 20  # with more than this many, cases that have nothing to say are only counted
+ADVISORY = "This gate is advisory when it cannot judge."
+_COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "skipped": "dim", "error": "magenta"}
+
+
+def show_result(result: RunResult[Any], root: Path, out: Screen, err: Screen) -> None:
+    if result.plan:
+        _show_plan(result, result.plan, out)
+        show_troubles(result, root, err)
+        return
+    failed = [case for case in result.cases if blocks(case, result.strict)]
+    others = [case for case in result.cases if case.status != "error" and not blocks(case, result.strict)]
+    if len(others) > MOST_LISTED:
+        others = [case for case in others if case.status != "pass" or case.findings]
+    for case in others:
+        _show_case(case, out)
+    if others:
+        out.line()
+    _show_summary(result, out)
+    for report in result.reports:
+        out.line(("Report:", "bold"), _from_here(root, report))
+    show_troubles(result, root, err)
+    for case in failed:
+        out.line()
+        _show_case(case, out)
+        if evidence := _evidence(result, case, root):
+            out.line(("Evidence:", "dim"), evidence)
+    for breach in result.summary.breaches:
+        out.line(("FAILED", "bold red"), breach)
+
+
+def show_troubles(result: RunResult[Any], root: Path, err: Screen) -> None:
+    """Warnings, and why cases were not judged: one message for each cause, however many it hit."""
+    for warning in result.warnings:
+        err.line(("Warning:", "yellow"), warning)
+    causes: dict[str, list[Case]] = defaultdict(list)
+    for case in result.cases:
+        if case.status == "error":
+            causes[case.message].append(case)
+    for message, cases in causes.items():
+        names = ", ".join(case.id for case in cases[:3]) + (
+            f" and {len(cases) - 3} more" if len(cases) > 3 else ""
+        )
+        err.line(("NOT JUDGED", "bold magenta"), f"{names}:", message)
+        if len(cases) == 1 and (evidence := _evidence(result, cases[0], root)):
+            err.line(("Evidence:", "dim"), evidence)
+    if causes and all(case.status in ("error", "skipped") for case in result.cases):
+        err.line(("Nothing was judged.", "bold"), ADVISORY if result.exit_code == 0 else "")
+    elif causes and result.exit_code == 0:
+        err.line(("Nothing was judged in those cases.", "bold"), ADVISORY)
+    if result.error and result.error not in causes:
+        err.line(("Error:", "bold red"), result.error)
+
+
+def estimate_line(plan: Plan) -> str:
+    if not plan.calls:
+        return "This run would make no calls."
+    cost = (
+        f"no price is known for {', '.join(plan.unpriced)}"
+        if plan.unpriced
+        else f"roughly {dollars(plan.cost_usd)}"
+    )
+    return (
+        f"This run plans {plural(plan.calls, 'call')}, with about {plan.input_tokens:,} tokens in "
+        f"and {plan.output_tokens:,} out: {cost}."
+    )
+
+
+def _show_case(case: Case, out: Screen) -> None:
+    word = case.verdict or case.status.upper()
+    out.line(
+        (word, f"bold {_COLOURS[case.status]}"),
+        (f"{case.id}:" if case.message else case.id, "bold"),
+        case.message,
+    )
+    for estimate in case.estimates if len(case.estimates) < 4 else ():
+        out.line(f"{estimate.label}: {estimate.text}", indent=2)
+    for finding in case.findings:
+        place = (f"{location(finding.file, finding.line)}:" if finding.file else "", "cyan")
+        out.line("-", place, f'"{finding.target}":' if finding.target else "", finding.message, indent=2)
+    for note in case.notes:
+        out.line((note, "dim"), indent=2)
+
+
+def _show_summary(result: RunResult[Any], out: Screen) -> None:
+    summary = result.summary
+    for estimate in summary.estimates:
+        out.line((f"{estimate.label}:", "bold"), estimate.text)
+    for table in summary.tables:
+        out.table(table)
+        out.line()
+    for note in summary.notes:
+        out.line((note, "dim"))
+    colour = {0: "green", 1: "red"}.get(result.exit_code, "magenta")
+    if result.exit_code == 0 and any(case.status != "pass" for case in result.cases):
+        colour = "yellow"
+    out.line((summary.headline, f"bold {colour}"), (f"({result.usage.text})", "dim"))
+
+
+def _show_plan(result: RunResult[Any], plan: Plan, out: Screen) -> None:
+    shown: set[str] = set()
+    requests = defaultdict(list)
+    for request in plan.requests:
+        requests[request.case].append(request)
+    for case in result.cases:
+        out.line((f"{case.id}:", "bold"), case.message)
+        for request in requests[case.id]:
+            out.line(
+                (f"{request.label}: {plural(request.times, 'call')} to {request.model}", "cyan"), indent=2
+            )
+            for name, text in (("System prompt", request.system), ("Prompt", request.prompt)):
+                if text in shown:
+                    out.line((f"{name}: as above", "dim"), indent=4)
+                elif text:
+                    out.line((f"{name}:", "dim"), indent=4)
+                    out.block(text, indent=6)
+                    shown.add(text)
+    out.line()
+    out.line(("Dry run: nothing was sent or written.", "bold"), estimate_line(plan))
+
+
+def _evidence(result: RunResult[Any], case: Case, root: Path) -> str | None:
+    return _from_here(root, f"{result.run_dir}/{case.evidence}") if result.run_dir and case.evidence else None
+
+
+def _from_here(root: Path, path: str) -> str:
+    """A path that works from the current folder."""
+    full = root / path
+    return str(full.relative_to(Path.cwd()) if full.is_relative_to(Path.cwd()) else full)

@@ -1,0 +1,126 @@
+"""A run's folder and manifest, and the search for a run to resume."""
+
+import json
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from agenteval.core.base import FORMAT, Record, digest, require_known_format
+from agenteval.core.errors import InputError
+from agenteval.files.text import why
+from agenteval.runs.journal import JOURNAL, in_use
+from agenteval.runs.store import Store
+
+MANIFEST = "run.json"
+RESULT = "result.json"
+REPORT = "report.md"
+
+RecordT = TypeVar("RecordT", bound=Record)
+
+
+class Manifest(Record):
+    """What a run was started on. `setup` and each entry of `cases` are hashes of inputs."""
+
+    format: int = FORMAT
+    command: str
+    setup: str
+    cases: dict[str, str]
+    shard: tuple[int, int] | None = None
+    complete: bool = False  # every case was judged
+
+    @property
+    def inputs_hash(self) -> str:
+        """The same for every shard of one suite."""
+        return digest(self.command, self.setup, list(self.cases.items()))
+
+    @property
+    def suffix(self) -> str:
+        """The end of the run's id, by which runs on the same inputs are found without opening any."""
+        return f"-{self.command}-{digest(self.inputs_hash, self.shard)[:8]}"
+
+
+def read_record(path: Path, model: type[RecordT]) -> RecordT:
+    """One of our stored JSON files, refused by name if it is damaged or of a later format."""
+    try:
+        data = json.loads(path.read_bytes())
+        require_known_format(data["format"], str(path))
+        return model.model_validate(data)
+    except OSError as error:
+        raise InputError(f"cannot read it ({why(error)})", file=path, remedy="Check the path.") from None
+    except (ValueError, KeyError, TypeError, ValidationError, RecursionError) as error:
+        raise InputError(
+            "it is damaged, or agenteval did not write it",
+            file=path,
+            line=getattr(error, "lineno", None),
+            remedy="Restore it, or run the command that makes it again.",
+        ) from None
+
+
+def new_run(store: Store, manifest: Manifest) -> Path | None:
+    """A folder that no other run has. None if the store is not writable and need not be."""
+    if not store.create():
+        return None
+    moment, suffix = datetime.now(UTC), manifest.suffix
+    while True:
+        folder = store.path / "runs" / f"{moment:%Y%m%d-%H%M%S}{moment.microsecond // 1000:03}{suffix}"
+        try:
+            folder.mkdir(parents=True)
+        except OSError as error:
+            if not folder.exists():
+                store.failed(error)
+                return None
+            moment += timedelta(milliseconds=1)
+        else:
+            store.write(folder / MANIFEST, manifest.model_dump_json())
+            return folder
+
+
+def unfinished_run(store: Store, manifest: Manifest) -> Path | None:
+    """The latest run on these inputs, if it holds calls and stopped short."""
+    for folder in _runs_ending(store, manifest.suffix)[:1]:
+        try:
+            worth_it = (
+                not read_record(folder / MANIFEST, Manifest).complete and (folder / JOURNAL).stat().st_size
+            )
+        except (InputError, OSError):
+            return None
+        if worth_it and not in_use(folder) and store.trusts(folder / JOURNAL):
+            return folder
+    return None
+
+
+def run_to_resume(store: Store, manifest: Manifest) -> Path:
+    """The latest run on exactly these inputs, an unfinished one for choice."""
+    same = [(folder, read_record(folder / MANIFEST, Manifest)) for folder in _ours(store, manifest.suffix)]
+    if same:
+        return next((folder for folder, earlier in same if not earlier.complete), same[0][0])
+    for folder in _ours(store, ""):
+        if folder.name[18:-8] == f"-{manifest.command}-":
+            change = _difference(read_record(folder / MANIFEST, Manifest), manifest)
+            raise InputError(
+                f"run {folder.name} cannot be resumed, because its inputs changed: {change}",
+                remedy="Restore them, or run without --resume.",
+            )
+    raise InputError(f"there is no {manifest.command} run to resume here", remedy="Run without --resume.")
+
+
+def _runs_ending(store: Store, suffix: str) -> list[Path]:
+    return [folder for folder in store.runs() if folder.name.endswith(suffix)]
+
+
+def _ours(store: Store, suffix: str) -> list[Path]:
+    folders = _runs_ending(store, suffix)
+    return [folder for folder in folders if (folder / MANIFEST).is_file() and store.trusts(folder / JOURNAL)]
+
+
+def _difference(earlier: Manifest, now: Manifest) -> str:
+    if earlier.setup != now.setup:
+        return "the models or options differ"
+    names = [
+        name for name in {**earlier.cases, **now.cases} if earlier.cases.get(name) != now.cases.get(name)
+    ]
+    if not names:
+        return "the shard or the order of the cases differs"
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -1,0 +1,167 @@
+"""Getting one reply out of a provider: the budget, timeouts, bounded retries, and knowing when to stop."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from agenteval.core.errors import NotJudged
+from agenteval.core.messages import Reply, Request
+from agenteval.core.models import ModelRef
+from agenteval.core.secrets import redact
+from agenteval.core.usage import dollars
+from agenteval.files.config import Config
+from agenteval.providers.base import Provider, ProviderError, Trouble
+from agenteval.providers.registry import open_provider
+from agenteval.runs.observer import Observer
+from agenteval.runs.prices import Prices
+from agenteval.runs.throttle import Throttle
+
+# Attempts at one call. A run of 429s starts over whenever another call gets through.
+ATTEMPTS = {"outage": 4, "timeout": 2, "throttled": 8}
+MOST_ATTEMPTS = 100
+FIRST_WAIT = 0.5
+LONGEST_WAIT = 120.0
+# After this many calls in a row have used up their attempts, the model is taken to be down.
+GIVE_UP_AFTER = 16
+
+
+@dataclass
+class _Lane:
+    """One model's share of the gateway."""
+
+    provider: Provider
+    throttle: Throttle
+    ready: "asyncio.Future[None]"
+    exhausted: int = 0
+    warming: dict[str, asyncio.Event] = field(default_factory=dict)
+
+
+class Gateway:
+    def __init__(self, config: Config, observer: Observer, spent: float = 0.0) -> None:
+        self.prices = Prices(config.settings.prices)
+        self.spent = spent
+        self._config = config
+        self._observer = observer
+        self._providers: dict[str, Provider] = {}
+        self._lanes: dict[ModelRef, _Lane] = {}
+        self._stopped: dict[str, str] = {}  # by provider, by model, or "" for everything
+        self._last_notice = float("-inf")
+
+    def stop(self, reason: str) -> None:
+        """Start no more calls."""
+        self._stopped.setdefault("", reason)
+
+    def check_budget(self) -> None:
+        limit = self._config.settings.max_cost
+        if limit is not None and self.spent >= limit:
+            self.stop(f"The --max-cost limit of {dollars(limit)} was reached. Raise it and add --resume.")
+        if "" in self._stopped:
+            raise NotJudged(self._stopped[""])
+
+    async def complete(self, model: ModelRef, request: Request) -> Reply:
+        try:
+            self._check_open(model)
+            lane = self._lane(model)
+            await asyncio.shield(lane.ready)
+            reply = await self._with_retries(lane, model, request)
+        except ProviderError as error:
+            subject = model.provider if error.trouble == "access" else str(model)
+            message = redact(f"{subject}: {error}.", self._config.secrets)
+            if error.trouble in ("access", "model"):
+                message = self._stopped.setdefault(subject, message)
+            raise NotJudged(message) from None
+        cost = reply.cost_usd
+        if cost is None:
+            cost = self.prices.of_reply(model, reply.model, reply.tokens)
+        if cost is None and self._config.settings.max_cost is not None:
+            self.stop(f"{model} reported no usage, so --max-cost cannot be kept. Run without it.")
+        self.spent += cost or 0.0
+        text = redact(reply.text, self._config.secrets).encode("utf-8", "replace").decode()
+        return replace(reply, text=text, cost_usd=cost)
+
+    async def close(self) -> None:
+        for lane in self._lanes.values():
+            lane.ready.cancel()
+        for provider in self._providers.values():
+            await provider.close()
+
+    def _check_open(self, model: ModelRef) -> None:
+        self.check_budget()
+        if reason := self._stopped.get(model.provider) or self._stopped.get(str(model)):
+            raise NotJudged(reason)
+
+    def _lane(self, model: ModelRef) -> _Lane:
+        if model not in self._lanes:
+            if model.provider not in self._providers:
+                self._providers[model.provider] = open_provider(model.provider)
+            provider = self._providers[model.provider]
+            ready = asyncio.ensure_future(provider.prepare(model.name))
+            self._lanes[model] = _Lane(provider, Throttle(provider.concurrency), ready)
+        return self._lanes[model]
+
+    async def _with_retries(self, lane: _Lane, model: ModelRef, request: Request) -> Reply:
+        warmed = await _wait_for_prompt_cache(lane, request)
+        failures: Counter[str] = Counter()
+        successes = lane.throttle.successes
+        try:
+            for attempt in range(1, MOST_ATTEMPTS + 1):
+                async with lane.throttle as era:
+                    self._check_open(model)
+                    try:
+                        return await self._attempt(lane, model, request)
+                    except TimeoutError:
+                        limit = self._config.settings.timeout
+                        kind, error = (
+                            "timeout",
+                            ProviderError("outage", f"no answer within {limit:g} s (--timeout)"),
+                        )
+                    except ProviderError as raised:
+                        if raised.trouble not in ATTEMPTS:
+                            raise
+                        kind, error = raised.trouble, raised
+                    warmed.set()
+                    if kind == "throttled":
+                        lane.throttle.slow_down(era)
+                        if lane.throttle.successes > successes:
+                            successes, failures[kind] = lane.throttle.successes, 0
+                    failures[kind] += 1
+                    backoff = FIRST_WAIT * 2.0 ** (failures[kind] - 1) * random.uniform(0.75, 1)
+                    wait = backoff if error.retry_after is None else error.retry_after
+                    if failures[kind] >= ATTEMPTS[kind] or wait > LONGEST_WAIT or attempt == MOST_ATTEMPTS:
+                        break
+                    slower = f", at most {lane.throttle.limit} at once" if kind == "throttled" else ""
+                    self._tell(f"{model}: {error}. Waiting {wait:.1f} s to retry{slower}.")
+                    await asyncio.sleep(wait)  # keeps its place, so that a wait really lightens the load
+        finally:
+            warmed.set()
+        lane.exhausted += 1
+        ending = f"it asks for a wait of {wait:.0f} s" if wait > LONGEST_WAIT else "retries did not help"
+        trouble: Trouble = "model" if lane.exhausted >= GIVE_UP_AFTER else "request"
+        raise ProviderError(trouble, f"{error}, and {ending}. Try again later")
+
+    async def _attempt(self, lane: _Lane, model: ModelRef, request: Request) -> Reply:
+        settings, started = self._config.settings, time.monotonic()
+        async with asyncio.timeout(settings.timeout):
+            reply = await lane.provider.complete(model.name, request, settings.max_tokens)
+        lane.throttle.succeeded()
+        lane.exhausted = 0
+        return reply if reply.seconds else replace(reply, seconds=round(time.monotonic() - started, 3))
+
+    def _tell(self, message: str) -> None:
+        """Many calls meet the same trouble at once; one line in a few seconds says enough."""
+        if time.monotonic() - self._last_notice > 5:
+            self._last_notice = time.monotonic()
+            self._observer.notice(redact(message, self._config.secrets))
+
+
+async def _wait_for_prompt_cache(lane: _Lane, request: Request) -> asyncio.Event:
+    """Simultaneous requests all miss the prompt cache, so the first with a long prefix goes alone.
+
+    The caller sets the returned event after its first attempt.
+    """
+    own = asyncio.Event()
+    if lane.provider.caches(request) and (first := lane.warming.setdefault(request.system, own)) is not own:
+        await first.wait()
+    return own

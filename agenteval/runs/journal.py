@@ -1,0 +1,113 @@
+"""Each finished call, appended at once, so that a resumed run replays it instead of paying again.
+
+One JSON object a line: a call (`key`, `case`, `model`, `reply`), or `void` with the keys of replies
+that led to an error. A voided reply still counts as spent, but is asked for again.
+"""
+
+import json
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from agenteval.core.messages import Reply
+from agenteval.core.secrets import redact
+from agenteval.core.usage import Tokens, Usage
+from agenteval.runs.store import Store
+
+JOURNAL = "journal.jsonl"
+
+
+class Journal:
+    def __init__(self, store: Store, folder: Path | None) -> None:
+        self.earlier_usage: dict[str, Usage] = defaultdict(Usage)
+        self.earlier_cost = 0.0
+        self._store = store
+        self._path = folder / JOURNAL if folder else None
+        self._replies: dict[str, Reply] = {}
+        self._descriptor: int | None = None
+
+    def open(self) -> bool:
+        """Take the journal for this process and read what it holds. False if another process has it."""
+        if self._path is None:
+            return True
+        try:
+            self._descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+            if not _lock(self._descriptor):
+                self.close()
+                return False
+            with self._path.open("rb") as lines:
+                for line in lines:
+                    self._read(line)
+                    if not line.endswith(b"\n"):
+                        os.write(self._descriptor, b"\n")
+        except OSError as error:
+            self.close()
+            self._store.failed(error)
+        return True
+
+    def replay(self, key: str) -> Reply | None:
+        return self._replies.get(key)
+
+    def record(self, key: str, case: str, model: str, reply: Reply) -> None:
+        whole = {**vars(reply), "tokens": vars(reply.tokens)}
+        self._append({"key": key, "case": case, "model": model, "reply": whole})
+
+    def void(self, keys: Iterable[str]) -> None:
+        self._append({"void": list(keys)})
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            with suppress(OSError):
+                os.close(self._descriptor)
+            self._descriptor = None
+
+    def _append(self, entry: dict[str, Any]) -> None:
+        if self._descriptor is None:
+            return
+        data = redact(json.dumps(entry), self._store.secrets).encode() + b"\n"
+        try:
+            while data:
+                data = data[os.write(self._descriptor, data) :]
+        except OSError as error:
+            self._store.failed(error)
+
+    def _read(self, line: bytes) -> None:
+        try:
+            entry = json.loads(line)
+            if "void" in entry:
+                for key in entry["void"]:
+                    self._replies.pop(key, None)
+                return
+            reply = Reply(**{**entry["reply"], "tokens": Tokens(**entry["reply"]["tokens"])})
+            self.earlier_usage[entry["case"]].count(reply.tokens, reply.cost_usd)
+            self.earlier_cost += reply.cost_usd or 0.0
+            self._replies[entry["key"]] = reply
+        except (ValueError, KeyError, TypeError):
+            pass  # torn by a crash: that call is made again
+
+
+def in_use(folder: Path) -> bool:
+    """Whether a live process is writing this run."""
+    try:
+        with (folder / JOURNAL).open("rb") as journal:
+            return not _lock(journal.fileno())
+    except OSError:
+        return False
+
+
+def _lock(descriptor: int) -> bool:
+    """The lock ends with the process, however that ends."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        except OSError:
+            pass  # a file system without locks
+    return True

@@ -1,0 +1,53 @@
+"""What a run would send and roughly what it would cost, worked out before anything is spent."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agenteval.core.messages import Request
+from agenteval.core.models import ModelRef
+from agenteval.core.result import Plan, PlannedRequest
+from agenteval.core.usage import Tokens, total_cost
+from agenteval.runs.prices import Prices
+
+CHARS_PER_TOKEN = 3.5
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A call that a case expects to make. `unseen_tokens` is input that does not exist yet."""
+
+    label: str
+    model: ModelRef
+    request: Request
+    times: int = 1
+    output_tokens: int = 600
+    unseen_tokens: int = 0
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(
+            round(self.request.characters / CHARS_PER_TOKEN) + self.unseen_tokens, self.output_tokens
+        )
+
+
+def make_plan(calls: Mapping[str, Sequence[Planned]], prices: Prices, *, with_requests: bool) -> Plan:
+    pairs = [(case, call) for case, planned in calls.items() for call in planned]
+    priced = [(call, call.tokens, prices.cost(call.model, call.tokens)) for _, call in pairs]
+    return Plan(
+        calls=sum(call.times for call, _, _ in priced),
+        input_tokens=sum(call.times * tokens.input for call, tokens, _ in priced),
+        output_tokens=sum(call.times * tokens.output for call, tokens, _ in priced),
+        cost_usd=total_cost(None if cost is None else cost * call.times for call, _, cost in priced),
+        unpriced=sorted({str(call.model) for call, _, cost in priced if cost is None}),
+        requests=[
+            PlannedRequest(
+                case=case,
+                label=call.label,
+                model=str(call.model),
+                times=call.times,
+                system=call.request.system,
+                prompt=call.request.prompt,
+            )
+            for case, call in (pairs if with_requests else ())
+        ],
+    )

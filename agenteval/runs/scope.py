@@ -1,0 +1,118 @@
+"""What one case may do while it runs: call models and keep evidence."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from agenteval.core.base import digest
+from agenteval.core.errors import NotJudged
+from agenteval.core.escape import file_name
+from agenteval.core.messages import Reply, Request
+from agenteval.core.models import ModelRef
+from agenteval.core.usage import Usage
+from agenteval.files.config import Config
+from agenteval.files.templates import render
+from agenteval.runs.cache import JudgmentCache
+from agenteval.runs.gateway import Gateway
+from agenteval.runs.journal import Journal
+from agenteval.runs.observer import Observer
+from agenteval.runs.store import Store
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the cases of one run share. `folder` is None when evidence cannot be kept."""
+
+    config: Config
+    store: Store
+    folder: Path | None
+    journal: Journal
+    cache: JudgmentCache
+    gateway: Gateway
+    observer: Observer
+
+
+class Scope:
+    """A label names one call within the case, and its evidence file: give each call its own."""
+
+    def __init__(self, run: Run, case_id: str, slug: str) -> None:
+        self.run = run
+        self.config = run.config
+        self.case_id = case_id
+        self.slug = slug  # the case's id as a file name that no other case has
+        self.usage = run.journal.earlier_usage.get(case_id) or Usage()
+        self.evidence: str | None = None
+        self._keys: dict[str, str] = {}
+
+    async def call(self, label: str, model: ModelRef, request: Request) -> Reply:
+        """One reply, whole or not, on disk before it is returned. Raises NotJudged if none can be had."""
+        try:
+            reply = await self.step(
+                label, str(model), request, lambda: self.run.gateway.complete(model, request)
+            )
+        except NotJudged as error:
+            self.keep_exchange(label, model, request, None, str(error))
+            raise
+        self.keep_exchange(label, model, request, reply)
+        return reply
+
+    async def generate(self, label: str, model: ModelRef, request: Request) -> Reply:
+        """A subject's free text: always fresh, never repaired, and an error unless it is whole."""
+        reply = await self.call(label, model, request)
+        if reply.fault:
+            self.discard([label])
+            remedy = " Raise --max-tokens." if reply.stop == "max_tokens" else ""
+            raise NotJudged(f"{model}: {reply.fault}.{remedy}")
+        return reply
+
+    async def step(
+        self, label: str, source: str, inputs: object, work: Callable[[], Awaitable[Reply]]
+    ) -> Reply:
+        """Costly work, journalled and counted as a call, which a resumed run does not repeat."""
+        key = self._keys[label] = digest(self.case_id, label, source, inputs)
+        reply = self.run.journal.replay(key)
+        if reply is None:
+            if self.run.store.required and self.run.store.fault:
+                raise NotJudged(self.run.store.fault)
+            reply = await work()
+            self.usage.count(reply.tokens, reply.cost_usd)
+            self.run.journal.record(key, self.case_id, source, reply)
+        self.usage.note_answer(source, reply.model)
+        self.run.observer.call_finished()
+        return reply
+
+    def discard(self, labels: Iterable[str]) -> None:
+        """These replies led to an error, so a resumed run must ask again."""
+        self.run.journal.void(self._keys[label] for label in labels)
+
+    def keep(self, name: str, text: str) -> str | None:
+        """Write an evidence file. Returns its path within the run folder."""
+        folder = f"cases/{self.slug}"
+        path = f"{folder}/{file_name(name)}"
+        if self.run.folder is None or not self.run.store.write(self.run.folder / path, text):
+            return None
+        self.evidence = folder
+        return path
+
+    def keep_exchange(
+        self, label: str, model: ModelRef, request: Request, reply: Reply | None, note: str | None = None
+    ) -> None:
+        values = {"case": self.case_id, "label": label, "model": model, "note": note}
+        self.keep(f"{label}.call.md", render("evidence/call.md.j2", request=request, reply=reply, **values))
+
+
+async def together(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Run all at once. If one fails the others still finish, so nothing that was paid for is lost."""
+    work = list(work)
+    if len(work) == 1:
+        return [await work[0]]
+    results: list[T] = []
+    for outcome in await asyncio.gather(*work, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        results.append(outcome)
+    return results

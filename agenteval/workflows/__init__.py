@@ -1,0 +1,1 @@
+"""A package for each command, and the driver that they share."""

@@ -1,0 +1,62 @@
+"""Which described behaviour has no test. It is a call of its own, so test evidence cannot move the gate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from agenteval.core.base import Record
+from agenteval.core.errors import InputError
+from agenteval.core.schema import few
+from agenteval.files.config import Config
+from agenteval.files.paths import glob, shown
+from agenteval.files.templates import prompt
+from agenteval.files.text import read_text
+from agenteval.judging.asking import Question, question
+from agenteval.judging.measurability import Remark
+from agenteval.workflows.acceptance.resolver import Section
+
+EVIDENCE_CHARS = 60_000
+
+
+class Coverage(Record):
+    coverage_findings: Annotated[list[Remark], few(8)]
+
+
+@dataclass(frozen=True)
+class TestEvidence:
+    text: str
+    warnings: list[str]
+
+
+def gather_tests(config: Config, globs: Sequence[str], content: str | None) -> TestEvidence:
+    """Trouble with the evidence is only ever a warning."""
+    parts, warnings = [content] if content and content.strip() else [], []
+    seen = set()
+    for pattern in globs:
+        try:
+            files = glob(config.root, pattern)
+        except InputError as error:
+            warnings.append(f"Test evidence was left out: {error}")
+            continue
+        if not files:
+            warnings.append(f"No file under the root matches the test pattern '{pattern}'.")
+        for file in (file for file in files if file not in seen):
+            seen.add(file)
+            try:
+                parts.append(f"File: {shown(config.root, file)}\n{read_text(file)}")
+            except InputError as error:
+                warnings.append(f"Test evidence was left out: {error}")
+    text = "\n\n".join(parts)
+    if len(text) > EVIDENCE_CHARS:
+        cut = f"cut at {EVIDENCE_CHARS:,} of {len(text):,} characters"
+        text = f"{text[:EVIDENCE_CHARS]}\n[test evidence {cut}]"
+        warnings.append(
+            f"The test evidence was {cut}, so coverage findings may name behaviour that is tested."
+        )
+    return TestEvidence(text, warnings)
+
+
+def coverage_question(sections: Sequence[Section], tests: str) -> Question[Coverage]:
+    behaviour = "\n\n".join(section.text for section in sections)
+    body = prompt("coverage", behaviour=behaviour, tests=tests)
+    return question(Coverage, prompt("coverage-system"), body, judged=f"{behaviour}\n{tests}")

@@ -1,0 +1,114 @@
+"""Finding the part of a spec to judge: success criteria, else user-visible behaviour, else the overview."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from agenteval.core.acceptance import SectionKind
+from agenteval.core.quotes import find_quote, is_quotable
+from agenteval.core.sections import HEADINGS, HeadingNames, is_scenario
+from agenteval.files.markdown import Heading, Markdown
+from agenteval.files.settings import AcceptanceSettings
+
+NO_SECTION = "It has no Success Criteria, User-Visible Behavior or Overview section with any content."
+
+
+@dataclass(frozen=True)
+class Section:
+    """Every occurrence of one kind, joined. `numbers` gives the file's line for each line of `text`."""
+
+    kind: SectionKind
+    text: str
+    numbers: tuple[int, ...]
+
+    @property
+    def line(self) -> int:
+        return self.numbers[0]
+
+    def line_of(self, target: str) -> int | None:
+        span = find_quote(target, self.text)
+        return self.numbers[span.line - 1] if span else None
+
+
+def heading_names(settings: AcceptanceSettings) -> HeadingNames:
+    return HeadingNames(
+        {
+            "success-criteria": settings.success_headings,
+            "user-visible-behavior": settings.behavior_headings,
+            "overview": settings.overview_headings,
+        }
+    )
+
+
+class Spec:
+    def __init__(self, text: str, names: HeadingNames) -> None:
+        self._document = Markdown(text)
+        self._names = names
+        self._headings = self._document.headings()
+
+    def resolve(self) -> Section | None:
+        """The chain's order decides, not the document's."""
+        return next(filter(None, map(self.section, HEADINGS)), None)
+
+    def section(self, kind: SectionKind) -> Section | None:
+        """Bold labels count only when no heading gives any content."""
+        return self._gather(kind, self._headings) or self._gather(kind, self._labels)
+
+    @cached_property
+    def _labels(self) -> list[Heading]:
+        """Bold labels, and the lines that open a Gherkin scenario outside any heading."""
+        bold = self._document.labels()
+        starts = {label.start for label in bold}
+        scenarios = [
+            Heading(line, 8, number, number)
+            for number, line in self._document.paragraph_lines()
+            if is_scenario(line) and number not in starts
+        ]
+        fences = [
+            Heading("Scenario:", 9, token.map[0], token.map[0])
+            for token in self._document.tokens
+            if token.type == "fence" and token.map and _is_gherkin(token.info, token.content)
+        ]
+        return sorted([*bold, *scenarios, *fences], key=lambda label: label.start)
+
+    def _gather(self, kind: SectionKind, openers: list[Heading]) -> Section | None:
+        lines, kept, reached = self._document.lines, list[int](), 0
+        for opener in openers:
+            if opener.start >= reached and self._names.kind_of(opener.title) == kind:
+                reached = self._end_of(opener)
+                if self._has_content(opener.end, reached):
+                    kept += range(opener.start, reached)
+        # Comments leave runs of empty lines behind; one is enough.
+        kept = [n for i, n in enumerate(kept) if lines[n].strip() or lines[kept[i - 1]].strip()]
+        text = "\n".join(lines[number].rstrip() for number in kept).rstrip()
+        return Section(kind, text, tuple(number + 1 for number in kept)) if kept else None
+
+    def _end_of(self, opener: Heading) -> int:
+        ends = [len(self._document.lines)]
+        ends += [h.start for h in self._headings if h.start > opener.start and h.level <= opener.level][:1]
+        if opener.level > 6:
+            # A label straight after the opener is a group within it, not the next section.
+            later = (label for label in self._labels if opener.start < label.start < min(ends))
+            peers = (label for label in later if label.level <= opener.level and not is_scenario(label.title))
+            ends += [label.start for label in peers if self._has_content(opener.end, label.start)][:1]
+            ends += [
+                t.map[1]
+                for t in self._document.tokens
+                if opener.level == 9 and t.map and t.map[0] == opener.start
+            ]
+        return min(ends)
+
+    def _has_content(self, start: int, end: int) -> bool:
+        """Subheadings with nothing under them are not content."""
+        return any(
+            is_quotable(self._document.lines[n]) and n not in self._heading_lines for n in range(start, end)
+        )
+
+    @cached_property
+    def _heading_lines(self) -> set[int]:
+        return {number for heading in self._headings for number in range(heading.start, heading.end)}
+
+
+def _is_gherkin(language: str, content: str) -> bool:
+    named = language.strip().lower() in ("gherkin", "feature", "cucumber")
+    return named and bool(re.search(r"(?mi)^\s*scenario( outline)?:", content))

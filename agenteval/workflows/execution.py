@@ -1,0 +1,118 @@
+"""Running jobs concurrently, so that neither a bug nor a signal loses the ones that finished."""
+
+import asyncio
+import contextvars
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any, Generic
+
+from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.result import CaseT
+from agenteval.runs.scope import Run, Scope
+from agenteval.workflows.suite import Job
+
+INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
+
+
+class Execution(Generic[CaseT]):
+    """`jobs` are keyed by slug. The cases come back in the jobs' order, whichever finished first."""
+
+    def __init__(self, run: Run, jobs: Mapping[str, Job[CaseT]], at_once: int) -> None:
+        self.interrupted = False
+        self._run = run
+        self._jobs = jobs
+        self._at_once = at_once
+        self._done: dict[str, CaseT] = {}
+
+    def cases(self) -> list[CaseT]:
+        _block_on(self._all())
+        return [
+            self._done.get(slug) or self._finish(job, Scope(self._run, job.case.id, slug), _cut_short(job))
+            for slug, job in self._jobs.items()
+        ]
+
+    async def _all(self) -> None:
+        waiting = iter(self._jobs.items())
+
+        async def worker() -> None:
+            for slug, job in waiting:
+                await self._one(slug, job)
+                await asyncio.sleep(0)  # a job may never wait, and a signal needs a turn
+
+        workers = [asyncio.ensure_future(worker()) for _ in range(min(self._at_once, len(self._jobs)))]
+
+        def interrupt() -> None:
+            self.interrupted = True
+            for each in workers:
+                each.cancel()
+
+        try:
+            with _on_signals(interrupt):
+                outcomes = await asyncio.gather(*workers, return_exceptions=True)
+        finally:
+            await self._run.gateway.close()
+        for outcome in outcomes:
+            if isinstance(outcome, Exception):
+                raise outcome
+
+    async def _one(self, slug: str, job: Job[CaseT]) -> None:
+        scope = Scope(self._run, job.case.id, slug)
+        self._run.observer.case_started(job.case.id)
+        case = _cut_short(job)
+        try:
+            if job.work:
+                case = await job.work(scope)
+        except (NotJudged, InputError) as error:
+            case = _unjudged(job, str(error))
+        except Exception as error:
+            with suppress(NotJudged):
+                scope.keep("traceback.txt", traceback.format_exc())
+            case = _unjudged(job, f"A bug in agenteval ({type(error).__name__}: {error}). Please report it.")
+        finally:
+            self._done[slug] = self._finish(job, scope, case)
+        self._run.observer.case_finished(case)
+
+    def _finish(self, job: Job[CaseT], scope: Scope, case: CaseT) -> CaseT:
+        case.id, case.usage, case.evidence = job.case.id, scope.usage, scope.evidence
+        return case
+
+
+def _unjudged(job: Job[CaseT], message: str) -> CaseT:
+    return job.case.model_copy(update={"status": "error", "message": message})
+
+
+def _cut_short(job: Job[CaseT]) -> CaseT:
+    return _unjudged(job, INTERRUPTED) if job.work else job.case
+
+
+@contextmanager
+def _on_signals(handle: Callable[[], None]) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    loop = asyncio.get_running_loop()
+    before = {
+        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(handle))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _block_on(work: Coroutine[Any, Any, None]) -> None:
+    """Run to the end, even if the caller is inside an event loop of its own, as a notebook is."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(contextvars.copy_context().run, asyncio.run, work).result()
+    return asyncio.run(work)

@@ -1,0 +1,81 @@
+"""What a workflow hands to the driver: its cases as jobs, and how to sum them up."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic
+
+from agenteval.core.models import is_same_model
+from agenteval.core.result import CaseT, RunResult, Summary, exit_status
+from agenteval.core.usage import Usage
+from agenteval.runs.planning import Planned
+from agenteval.runs.scope import Scope
+
+
+@dataclass(frozen=True)
+class Kind(Generic[CaseT]):
+    """What a command's results are like.
+
+    `summarize` sees only stored cases and parameters, so that merged shards sum up as one run would.
+    It must cope with no cases, and with cases that hold nothing but an error.
+    An advisory command never exits 3, ignores `--strict`, and judges even when evidence cannot be kept.
+    """
+
+    command: str
+    case_type: type[CaseT]
+    summarize: Callable[[Sequence[CaseT], Mapping[str, Any]], Summary]
+    advisory: bool = False
+    default_jobs: int = 8
+
+
+@dataclass(frozen=True)
+class Job(Generic[CaseT]):
+    """One case. `case` is what is known before it runs, and is final when there is no `work`.
+
+    If `work` raises NotJudged, the result is `case` with status `error`. A run is resumed only when the
+    planned `calls` and the `inputs` (whatever else shapes the result, as JSON values) are unchanged.
+    Jobs start in order, so one may wait for an earlier one.
+    """
+
+    case: CaseT
+    work: Callable[[Scope], Awaitable[CaseT]] | None = None
+    calls: Sequence[Planned] = ()
+    inputs: Any = None
+
+
+@dataclass(frozen=True)
+class Suite(Generic[CaseT]):
+    """`if_empty` is the remedy when nothing would run; None means that is fine, as under `--changed`.
+
+    `params` are stored with the result for `summarize` and the report; they must be the same on every
+    machine. `publish` gets the result and its Markdown, and returns the further reports that it wrote.
+    """
+
+    kind: Kind[CaseT]
+    jobs: Sequence[Job[CaseT]]
+    params: Mapping[str, Any] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+    if_empty: str | None = "Check the selection."
+    publish: Callable[[RunResult[CaseT], str], Sequence[Path]] | None = None
+
+
+def conclude(kind: Kind[CaseT], result: RunResult[CaseT]) -> None:
+    """Fill in everything that follows from the cases: usage, summary and exit status."""
+    result.usage = Usage.total(case.usage for case in result.cases)
+    if result.cases:
+        result.summary = kind.summarize(result.cases, result.params)
+    else:
+        reason = "This shard holds no case" if result.shard else "The change affects no case"
+        result.summary = Summary(headline=f"{reason}, so nothing was run.")
+    for asked, names in result.usage.answered_by.items():
+        provider, colon, name = asked.partition(":")
+        others = [served for served in names if not is_same_model(name, served)]
+        if colon and others:
+            result.summary.notes.append(f"{provider} was asked for {name}, and {', '.join(others)} answered.")
+    if result.shard:
+        # A threshold is a statement about the whole suite.
+        result.summary.breaches = []
+        result.summary.notes.append(
+            f"This is shard {result.shard.index}/{result.shard.count}. `agenteval report` merges the shards."
+        )
+    result.exit_code = exit_status(result, advisory=kind.advisory)
