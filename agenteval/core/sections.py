@@ -28,10 +28,11 @@ HEADINGS: dict[SectionKind, tuple[str, ...]] = {
 
 # "3.", "2.1", "IV.", "B)", "SC-1:", "Design Section 6:".
 _NUMBERING = re.compile(
-    r"^[\W_]*(?:(?:[^\W\d]+[ -]){0,3}\d[\d.]*[a-z]?\s*[:.)–—-]|\d[\d.]*\W*|(?:[ivx]+|[a-z])[.)])\s*"
+    r"^[\W_]*(?:(?:[^\W\d]+[ -]){0,3}\d+(?:\.\d+)*+[a-z]?\s*[:.)–—-]|\d[\d.]*\W*|(?:[ivx]+|[a-z])[.)])\s*"
 )
-_PARENTHETICAL = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
+_PARENTHETICAL = re.compile(r"[(\[{（]([^()\[\]{}（）]*)[)\]}）]")
 _TAIL = re.compile(r"[&/:：,+|–—]|\s(?:and|for|-)\s")
+_SHORTCODE = re.compile(r":[a-z_]+:")  # an emoji by name
 _SCENARIO = re.compile(r"[\W_]*scenario(?: outline| \d[\d.]*)?\s*:", re.IGNORECASE)
 
 
@@ -50,7 +51,7 @@ class HeadingNames:
     def kind_of(self, title: str) -> SectionKind | None:
         if is_scenario(title):
             return "success-criteria"
-        title = title.casefold()
+        title = _SHORTCODE.sub("", " ".join(title.casefold().split()))
         if any(_words(aside) == "acceptance criteria" for aside in _PARENTHETICAL.findall(title)):
             return "success-criteria"
         bare = _PARENTHETICAL.sub(" ", title)
@@ -61,4 +62,4 @@ class HeadingNames:
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^:\w+:", "", text.casefold())))
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))

@@ -4,12 +4,15 @@ from typing import Any
 
 from agenteval.core.result import RunResult
 from agenteval.files.config import Config
+from agenteval.files.paths import bundled
 from agenteval.files.templates import render, render_with_overrides
 
 
 def markdown_report(result: RunResult[Any], config: Config) -> str:
     """A fault in the repository's own template costs a warning on the result, never the report."""
     name = f"reports/{result.command.replace(' ', '-')}.md.j2"
+    if not bundled("templates", name).is_file():
+        name = "reports/plain.md.j2"
     if folder := config.settings.report_templates:
         try:
             return render_with_overrides(config.root, folder, name, result=result)

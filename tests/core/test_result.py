@@ -1,0 +1,68 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from agenteval.core.intervals import grouped_rate, rate
+from agenteval.core.result import Case, RunResult, exit_status, tally
+
+
+def result(*statuses, strict=False):
+    return RunResult(command="c", strict=strict, cases=[Case(id="x", status=status) for status in statuses])
+
+
+@pytest.mark.parametrize(
+    ("statuses", "plain", "strict", "advisory"),
+    [
+        (["pass"], 0, 0, 0),
+        (["pass", "inconclusive"], 0, 1, 0),
+        (["pass", "skipped"], 0, 1, 0),
+        (["pass", "error"], 3, 3, 0),
+        (["fail", "error"], 1, 1, 1),
+        (["inconclusive", "error"], 3, 1, 0),
+    ],
+)
+def test_exit_status(statuses, plain, strict, advisory):
+    assert exit_status(result(*statuses), advisory=False) == plain
+    assert exit_status(result(*statuses, strict=True), advisory=False) == strict
+    assert exit_status(result(*statuses), advisory=True) == advisory
+
+
+@given(st.lists(st.sampled_from(["pass", "fail", "inconclusive", "skipped", "error"])), st.booleans())
+def test_an_unjudged_case_neither_passes_a_gate_nor_hides_a_failure(statuses, strict):
+    before = exit_status(result(*statuses, strict=strict), advisory=False)
+    assert exit_status(result(*statuses, "error", strict=strict), advisory=False) == (1 if before == 1 else 3)
+
+
+def test_unjudged_cases_stay_in_the_denominator():
+    assert tally(result("pass", *["error"] * 9).cases) == "1/10 passed, 9 not judged"
+
+
+@pytest.mark.parametrize(("k", "n"), [(0, 1), (0, 10), (3, 10), (10, 10), (199, 200)])
+def test_wilson_agrees_with_scipy(k, n):
+    ours = rate("r", k, n)
+    assert (ours.low, ours.high) == pytest.approx(tuple(binomtest(k, n).proportion_ci(method="wilson")))
+
+
+def test_rates_read_honestly():
+    assert rate("r", 0, 0).text == "n/a (0/0)"
+    assert rate("r", 499, 500).text.startswith("499/500 = 99.8%")
+
+
+@pytest.mark.parametrize("cases", [[1, 1, 1, 0, 0], [1] * 5])
+def test_repeating_a_case_does_not_narrow_the_interval(cases):
+    once, repeated = rate("r", sum(cases), 5), grouped_rate("r", [(k * 20, 20) for k in cases])
+    assert (repeated.low, repeated.high) == pytest.approx((once.low, once.high))
+
+
+def test_a_grouped_interval_covers_the_truth_when_groups_differ():
+    draw = random.Random(1)
+
+    def covers():
+        chances = [draw.betavariate(2, 1) for _ in range(20)]
+        found = grouped_rate("r", [(sum(draw.random() < p for _ in range(10)), 10) for p in chances])
+        return found.low <= 2 / 3 <= found.high
+
+    assert sum(covers() for _ in range(1000)) >= 925

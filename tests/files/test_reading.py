@@ -1,0 +1,90 @@
+import pytest
+
+from agenteval.core.errors import InputError
+from agenteval.files.frontmatter import split_frontmatter
+from agenteval.files.paths import glob
+from agenteval.files.text import read_text
+from agenteval.files.yamlfile import parse_yaml
+
+TEXT = "# Café\n\n“Quoted” – text\n"
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_file_reads_the_same_however_it_was_saved(repo, encoding, ending):
+    assert read_text(repo.write("a.md", TEXT.replace("\n", ending).encode(encoding))) == TEXT
+
+
+def test_a_pasted_windows_byte_does_not_spoil_the_rest(repo):
+    assert read_text(repo.write("a.md", "🙂 ".encode() + b"\x93hi\x94")) == "🙂 “hi”"
+
+
+@pytest.mark.parametrize(
+    ("data", "said"), [(b"PK\x03\x04\0\0abcdefgh", "not a text file"), (b"x" * 101, "limit")]
+)
+def test_a_binary_or_oversized_file_is_refused_by_name(repo, data, said):
+    with pytest.raises(InputError, match=rf"a\.md: .*{said}"):
+        read_text(repo.write("a.md", data), limit=100)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "skills: a, p:b",
+        "skills: [a, p:b]",
+        "skills:\n  - a\n  - p:b",
+        "skills:\n- a\n- 'p:b'",
+        "skills: a, p:b # why",
+    ],
+)
+def test_frontmatter_lists_load_beside_invalid_yaml(entry):
+    found = split_frontmatter(f'---\ndescription: Use it. Example: "x" y\n{entry}\nuser: "a" b\n---\nBody\n')
+    assert (found.names("skills"), found.body) == (["a", "p:b"], "Body\n")
+
+
+def test_a_leading_rule_is_not_frontmatter():
+    text = "---\n## Overview\n\nText.\n\n---\n"
+    assert split_frontmatter(text).body == text
+    assert split_frontmatter("---\nskills: []\n---\n").names("skills") == []
+
+
+def test_yaml_scalars_stay_as_written_and_merge_keys_work():
+    document = parse_yaml("a: &x {v: 1.10, w: no}\nb:\n  <<: *x\n  w: 2026-01-02\nc:\n", "f")
+    assert document.data == {"a": {"v": "1.10", "w": "no"}, "b": {"v": "1.10", "w": "2026-01-02"}}
+
+
+BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
+    f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]\n" for n in range(1, 12)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("a: 1\nb: c: d\n", "f:2: this is not valid YAML"),
+        ("a: 1\n\tb: 2\n", "f:2: this is not valid YAML"),
+        ("a: 1\na: 2\n", "f:2: 'a' is given twice"),
+        ("a: 1\nb: \x1b\n", "f:2: this is not valid YAML"),
+        ("a: 1\n---\nb: 2\n", "f:3: a second YAML document"),
+        ("a: {{ x }}\n", "f:1: a key must be plain text"),
+        ("a: &a [*a]", "nests deeper"),
+        ("[" * 60 + "]" * 60, "nests deeper"),
+        ("- " * 5000, "nests deeper"),
+        (BOMB, "aliases expanded"),
+    ],
+    ids=range(10),
+)
+def test_bad_yaml_is_refused_with_its_line(text, said):
+    with pytest.raises(InputError, match=said):
+        parse_yaml(text, "f")
+
+
+@pytest.mark.parametrize("pattern", ["../*", "/elsewhere/*", "", "link.py"])
+def test_a_glob_cannot_leave_the_root(repo, tmp_path_factory, pattern):
+    outside = tmp_path_factory.mktemp("outside") / "a.py"
+    outside.touch()
+    (repo / "link.py").symlink_to(outside)
+    with pytest.raises(InputError):
+        glob(repo.path, pattern)
