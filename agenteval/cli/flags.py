@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from agenteval.cli.help import Command
+from agenteval.cli.help import with_example as with_example
+
 if TYPE_CHECKING:
     from agenteval.core.result import RunResult
 
@@ -131,12 +134,9 @@ def plain_command(
             name,
             help=text,
             short_help=with_example(text.partition("\n\n")[0], example),
-            epilog=f"Example: `{example}`",
+            epilog=example,
+            cls=Command,
             rich_help_panel=panel,
         )(function)
 
     return register
-
-
-def with_example(summary: str, example: str) -> str:
-    return f"{summary} `{example}`"

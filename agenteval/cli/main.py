@@ -12,6 +12,7 @@ import typer
 
 from agenteval import __version__
 from agenteval.cli import commands
+from agenteval.cli.help import Group
 
 HELP = """Find out before a merge whether a change to an agent's roles, skills or specs made things worse.
 
@@ -30,8 +31,9 @@ def build_app(only: str | None = None) -> typer.Typer:
         help=HELP,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
-        rich_markup_mode="markdown",
-        context_settings={"help_option_names": ["-h", "--help"]},
+        rich_markup_mode=None,
+        cls=Group,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_root)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
@@ -39,6 +41,8 @@ def build_app(only: str | None = None) -> typer.Typer:
     modules = [import_module(f"{commands.__name__}.{name}") for name in wanted]
     for module in sorted(modules, key=lambda module: module.ORDER):
         module.register(app)
+    for group in app.registered_groups:
+        group.cls = Group
     return app
 
 

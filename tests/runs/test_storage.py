@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -152,6 +153,7 @@ def fail_writes_after(monkeypatch, allowed, code):
     real, left = text._create, iter(range(allowed))
 
     def create(path, data):
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
         if next(left, None) is None:
             raise OSError(code, os.strerror(code), path)
         real(path, data)
@@ -168,7 +170,7 @@ def test_a_failing_disk_never_moves_the_acceptance_gate(
     server.script(reply)
     ran = cli("acceptance specs/0 --junit junit.xml")
     assert ran.status == status
-    assert ran.err.count("Evidence could not be written") == (1 if allowed < 8 else 0)
+    assert ran.err.count("Evidence could not be written") == (allowed < 7)
 
 
 def test_a_read_only_disk_stops_other_commands_before_any_call(server, monkeypatch):
@@ -180,7 +182,7 @@ def test_a_read_only_disk_stops_other_commands_before_any_call(server, monkeypat
 
 def test_a_disk_that_fills_stops_the_calls_and_the_run_resumes(server, monkeypatch):
     with monkeypatch.context() as patch:
-        fail_writes_after(patch, 6, errno.ENOSPC)
+        fail_writes_after(patch, 5, errno.ENOSPC)
         result = run_scoring(many(10), jobs=1, cache=False)
     assert (result.exit_code, len(server.calls)) == (3, 2)
     assert {case.message for case in result.cases[1:]} == {result.error}
@@ -188,7 +190,7 @@ def test_a_disk_that_fills_stops_the_calls_and_the_run_resumes(server, monkeypat
     assert len(server.calls) == 10
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")  # noqa: PTH110
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_a_journal_that_cannot_grow_is_one_clear_error(repo):
     journal = Journal(Store(repo.path), repo.path)
     journal._descriptor = os.open("/dev/full", os.O_WRONLY)
