@@ -1,0 +1,21 @@
+"""The yardstick: send recorded requests through the anthropic SDK, so many at once, and do nothing else."""
+
+import asyncio
+import json
+import sys
+from pathlib import Path
+
+import anthropic
+
+
+async def main(requests, at_once):
+    client, places = anthropic.AsyncAnthropic(), asyncio.Semaphore(at_once)
+
+    async def send(body):
+        async with places:
+            return (await client.messages.create(**body)).content[0].text
+
+    await asyncio.gather(*map(send, requests))
+
+
+asyncio.run(main([json.loads(line) for line in Path(sys.argv[1]).read_text().splitlines()], int(sys.argv[2])))
