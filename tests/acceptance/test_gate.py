@@ -1,5 +1,9 @@
+import shutil
+
 import pytest
 
+from tests.support.docs import tested_commands
+from tests.support.repo import CHECKOUT
 from tests.support.server import Fail
 
 SPEC = """\
@@ -172,3 +176,12 @@ def test_a_block_needs_a_majority_of_blocking_votes(cli, server, votes, status, 
     ran = cli("acceptance spec.md --votes 3 --json")
     assert (ran.status, [ran.case["verdict"], ran.case["confidence"]]) == (status, reading)
     assert len(server.calls) == sum(ran.case["votes"].values()) == 3
+
+
+def test_the_documented_examples_run(cli, server, repo):
+    shutil.copytree(CHECKOUT / "docs/examples/acceptance", repo / "docs/examples/acceptance")
+    repo.write("tests/test_coupons.py", "def test_two_coupons(): ...")
+    server.script(verdict())
+    for command in tested_commands("docs/acceptance.md"):
+        assert cli(command.removeprefix("agenteval ")).status == 0
+    assert len(server.calls) == 2
