@@ -28,7 +28,8 @@ class Markdown:
     """A document whose frontmatter and HTML comments are blanked, so line numbers still hold."""
 
     def __init__(self, text: str) -> None:
-        body = split_frontmatter(text).body
+        # Pasted from a word processor, "## Title" often has a no-break space, and would not be a heading.
+        body = split_frontmatter(text).body.replace("\xa0", " ")
         text = "\n" * (text.count("\n") - body.count("\n")) + body
         self.tokens = _block_parser().parse(text)
         self.lines = text.split("\n")

@@ -53,7 +53,9 @@ def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:
         # Valid UTF-8 stays as it is, even beside bytes that were pasted in from Windows-1252.
         text = data.decode("utf-8", "agenteval-cp1252")
     if "\0" in text:
-        raise InputError("this is not a text file", file=name, remedy="Save it as UTF-8 text.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        cause = "it holds a NUL byte, so it is not a text file"
+        raise InputError(cause, file=name, line=line, remedy="Remove that byte, or save it as UTF-8 text.")
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 

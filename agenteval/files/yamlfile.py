@@ -63,7 +63,7 @@ def parse_yaml(text: str, name: str) -> Document:
             f"this is not valid YAML ({problem})",
             file=name,
             line=line,
-            remedy="Indent with spaces, and quote any value that holds ': ' or starts with a symbol.",
+            remedy=_syntax_remedy(text.split("\n")[max(0, line - 2) : line]),
         ) from None
     if len(roots) > 1:
         line = roots[1].start_mark.line + 1
@@ -102,6 +102,14 @@ def _keys(annotation: Any, place: Sequence[str | int]) -> list[str]:
             place = place[1:]
         return _keys(fields[str(place[0])].annotation, place[1:]) if place else list(fields)
     return [key for argument in get_args(annotation) for key in _keys(argument, place)]
+
+
+def _syntax_remedy(lines: list[str]) -> str:
+    if any("\xa0" in line for line in lines):
+        return "Replace the no-break space on or above this line with an ordinary one."
+    if lines and lines[-1].startswith("```"):
+        return "Remove the Markdown code fence."
+    return "Indent with spaces, and quote any value that holds ': ' or starts with a symbol."
 
 
 def _too_deep(name: str, line: int | None) -> InputError:

@@ -27,7 +27,7 @@ def resolve(text, **settings):
         "## Success Criteria *(mandatory)*",
         "## Success Criteria and Goals",
         "## Success Criteria {#done}",
-        "## Success\u00a0Criteria",
+        "##\u00a0Success\u00a0Criteria",
         "## Requirements (Acceptance Criteria)",
         "## Acceptance",
         "## Acceptance Scenarios",

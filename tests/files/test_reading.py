@@ -25,7 +25,7 @@ def test_a_pasted_windows_byte_does_not_spoil_the_rest(repo):
     ("data", "said"), [(b"PK\x03\x04\0\0abcdefgh", "not a text file"), (b"x" * 101, "limit")]
 )
 def test_a_binary_or_oversized_file_is_refused_by_name(repo, data, said):
-    with pytest.raises(InputError, match=rf"a\.md: .*{said}"):
+    with pytest.raises(InputError, match=rf"a\.md:.*{said}"):
         read_text(repo.write("a.md", data), limit=100)
 
 
@@ -69,12 +69,14 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("a: 1\nb: \x1b\n", "f:2: this is not valid YAML"),
         ("a: 1\n---\nb: 2\n", "f:3: a second YAML document"),
         ("a: {{ x }}\n", "f:1: a key must be plain text"),
+        ("a:\xa01\nb: 2\n", "f:2: .*no-break space"),
+        ("```yaml\na: 1\n```\n", "f:1: .*code fence"),
         ("a: &a [*a]", "nests deeper"),
         ("[" * 60 + "]" * 60, "nests deeper"),
         ("- " * 5000, "nests deeper"),
         (BOMB, "aliases expanded"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_bad_yaml_is_refused_with_its_line(text, said):
     with pytest.raises(InputError, match=said):
