@@ -6,6 +6,9 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+# Claude Code asks for a shaped reply by offering this tool.
+SHAPE_TOOL = "StructuredOutput"
+
 
 @dataclass
 class Call:
@@ -26,13 +29,27 @@ class Call:
 
     @property
     def prompt(self):
-        return _text(self.body["messages"][-1]["content"])
+        """The last turn, leaving out the notes that Claude Code adds after it."""
+        return _text([turn for turn in self.body["messages"] if turn["role"] != "system"][-1]["content"])
 
     @property
     def schema(self):
         if "response_format" in self.body:
             return self.body["response_format"]["json_schema"]["schema"]
+        if SHAPE_TOOL in self.tools:
+            return self.tools[SHAPE_TOOL]
         return self.body.get("output_config", {}).get("format", {}).get("schema")
+
+    @property
+    def tools(self):
+        """The input schema of each tool on offer, by name."""
+        return {tool.get("name"): tool.get("input_schema") for tool in self.body.get("tools", ())}
+
+    @property
+    def tool_results(self):
+        """The text of each tool result so far."""
+        turns = [turn["content"] for turn in self.body["messages"] if isinstance(turn["content"], list)]
+        return [_text(b.get("content", "")) for blocks in turns for b in blocks if b["type"] == "tool_result"]
 
     @property
     def keys(self):
@@ -68,11 +85,19 @@ class Call:
 class Say:
     """A reply with more to it than text. `stop` uses the Messages API's words."""
 
-    content: str | dict = ""
+    content: "str | dict | Use" = ""
     stop: str = "end_turn"
     model: str | None = None
     thinking: str | None = None
     tokens: tuple[int, int] = (100, 20)
+
+
+@dataclass
+class Use:
+    """A call to a tool, in the Messages protocol."""
+
+    tool: str
+    arguments: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -94,7 +119,7 @@ HANG = object()
 
 
 class Server:
-    """Set `respond` to a function from a Call to a str, dict, Say, Fail, Raw or HANG."""
+    """Set `respond` to a function from a Call to a str, dict, Say, Use, Fail, Raw or HANG."""
 
     def __init__(self):
         self.calls = []
@@ -146,9 +171,11 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(reply.status, json.dumps(error).encode(), reply.headers)
         else:
             shape = _message if "/messages" in self.path else _completion
-            self._send(
-                200, json.dumps(shape(reply if isinstance(reply, Say) else Say(reply), call)).encode(), {}
-            )
+            answer = shape(reply if isinstance(reply, Say) else Say(reply), call)
+            if body.get("stream"):
+                self._send(200, _stream(answer), {"content-type": "text/event-stream"})
+            else:
+                self._send(200, json.dumps(answer).encode(), {})
 
     def _send(self, status, body, headers):
         try:
@@ -175,19 +202,58 @@ def _said(say):
 
 def _message(say, call):
     thinking = [{"type": "thinking", "thinking": say.thinking, "signature": "s"}] if say.thinking else []
+    turn, use = len(call.body["messages"]), say.content
+    if isinstance(use, dict) and SHAPE_TOOL in call.tools:
+        use = Use(SHAPE_TOOL, use)
+    if isinstance(use, Use):
+        block = {"type": "tool_use", "id": f"toolu_{turn}", "name": use.tool, "input": use.arguments}
+    else:
+        block = {"type": "text", "text": _said(say)}
     return {
-        "id": "msg_scripted",
+        "id": f"msg_scripted_{turn}",
         "type": "message",
         "role": "assistant",
         "model": say.model or call.model,
-        "content": [*thinking, {"type": "text", "text": _said(say)}],
-        "stop_reason": say.stop,
+        "content": [*thinking, block],
+        "stop_reason": "tool_use" if isinstance(use, Use) and say.stop == "end_turn" else say.stop,
         "usage": {
             "input_tokens": say.tokens[0],
             "output_tokens": say.tokens[1],
             "cache_read_input_tokens": None,
         },
     }
+
+
+def _stream(message):
+    """A whole message as the Messages API's server-sent events."""
+    opening = {
+        **message,
+        "content": [],
+        "stop_reason": None,
+        "usage": {**message["usage"], "output_tokens": 0},
+    }
+    events = [{"type": "message_start", "message": opening}]
+    for index, block in enumerate(message["content"]):
+        if block["type"] == "tool_use":
+            empty = {"input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        else:
+            kind = block["type"]
+            empty, delta = {kind: ""}, {"type": f"{kind}_delta", kind: block[kind]}
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": {**block, **empty}},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    events += [
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": message["stop_reason"]},
+            "usage": message["usage"],
+        },
+        {"type": "message_stop"},
+    ]
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
 
 
 def _completion(say, call):
