@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from agenteval.core.acceptance import AcceptanceCase
     from agenteval.core.errors import AgentevalError, InputError
+    from agenteval.core.evaluation import EvaluateCase
     from agenteval.core.intervals import Estimate
     from agenteval.core.result import Case, Finding, Output, RunResult, Summary
     from agenteval.core.rubric import Score
@@ -38,6 +39,7 @@ __all__ = [
     "AgentevalError",
     "Case",
     "Estimate",
+    "EvaluateCase",
     "Finding",
     "InputError",
     "Interrupted",
@@ -62,6 +64,7 @@ __all__ = [
 _HOMES = {
     "core.acceptance": ["AcceptanceCase"],
     "core.errors": ["AgentevalError", "InputError"],
+    "core.evaluation": ["EvaluateCase"],
     "core.intervals": ["Estimate"],
     "core.result": ["Case", "Finding", "Output", "RunResult", "Summary"],
     "core.rubric": ["Score"],

@@ -1,7 +1,8 @@
 """Each finished call, appended at once, so that a resumed run replays it instead of paying again.
 
-One JSON object a line: a call (`key`, `case`, `model`, `reply`), or `void` with the keys of replies
-that led to an error. A voided reply still counts as spent, but is asked for again.
+One JSON object a line: a call (`key`, `case`, `model`, `reply`), a `note` on work that was no call, or
+`void` with the keys of replies that led to an error. A voided reply still counts as spent, but is asked
+for again.
 """
 
 import json
@@ -25,6 +26,7 @@ class Journal:
     def __init__(self, store: Store, folder: Path | None) -> None:
         self.earlier_usage: dict[str, Usage] = defaultdict(Usage)
         self.earlier_cost = 0.0
+        self.notes: dict[str, str] = {}
         self._store = store
         self._path = folder / JOURNAL if folder else None
         self._replies: dict[str, Reply] = {}
@@ -56,6 +58,9 @@ class Journal:
         whole = {**vars(reply), "tokens": vars(reply.tokens)}
         self._append({"key": key, "case": case, "model": model, "reply": whole})
 
+    def note(self, key: str, text: str) -> None:
+        self._append({"key": key, "note": text})
+
     def void(self, keys: Iterable[str]) -> None:
         self._append({"void": list(keys)})
 
@@ -81,6 +86,9 @@ class Journal:
             if "void" in entry:
                 for key in entry["void"]:
                     self._replies.pop(key, None)
+                return
+            if "note" in entry:
+                self.notes[entry["key"]] = entry["note"]
                 return
             reply = Reply(**{**entry["reply"], "tokens": Tokens(**entry["reply"]["tokens"])})
             self.earlier_usage[entry["case"]].count(reply.tokens, reply.cost_usd)

@@ -85,6 +85,14 @@ class Scope:
         self.run.observer.call_finished()
         return reply
 
+    def remember(self, label: str, inputs: object, text: str) -> None:
+        """Journal the result of work that is no model call, such as a command."""
+        self.run.journal.note(digest(self.case_id, label, inputs), text)
+
+    def recall(self, label: str, inputs: object) -> str | None:
+        """What the run being resumed remembered under this label and these inputs."""
+        return self.run.journal.notes.get(digest(self.case_id, label, inputs))
+
     def discard(self, labels: Iterable[str]) -> None:
         """These replies led to an error, so a resumed run must ask again."""
         self.run.journal.void(self._keys[label] for label in labels)

@@ -36,11 +36,14 @@ class Execution(Generic[CaseT]):
         ]
 
     async def _all(self) -> None:
-        waiting = iter(self._jobs.items())
+        queue = _Queue(self._jobs)
 
         async def worker() -> None:
-            for slug, job in waiting:
-                await self._one(slug, job)
+            while entry := await queue.take():
+                try:
+                    await self._one(*entry)
+                finally:
+                    queue.finish(entry[1])
                 await asyncio.sleep(0)  # a job may never wait, and a signal needs a turn
 
         workers = [asyncio.ensure_future(worker()) for _ in range(min(self._at_once, len(self._jobs)))]
@@ -79,6 +82,34 @@ class Execution(Generic[CaseT]):
     def _finish(self, job: Job[CaseT], scope: Scope, case: CaseT) -> CaseT:
         case.id, case.usage, case.evidence = job.case.id, scope.usage, scope.evidence
         return case
+
+
+class _Queue(Generic[CaseT]):
+    """Hands out jobs in order. One that is waiting for others is set aside, and holds no worker."""
+
+    def __init__(self, jobs: Mapping[str, Job[CaseT]]) -> None:
+        self._unseen = iter(jobs.items())
+        self._held: list[tuple[str, Job[CaseT]]] = []
+        self._finished: set[str] = set()
+        self._progress = asyncio.Event()
+
+    async def take(self) -> tuple[str, Job[CaseT]] | None:
+        while True:
+            for index, entry in enumerate(self._held):
+                if self._finished.issuperset(entry[1].after):
+                    return self._held.pop(index)
+            for entry in self._unseen:
+                if self._finished.issuperset(entry[1].after):
+                    return entry
+                self._held.append(entry)
+            if not self._held:
+                return None
+            self._progress.clear()
+            await self._progress.wait()
+
+    def finish(self, job: Job[CaseT]) -> None:
+        self._finished.add(job.case.id)
+        self._progress.set()
 
 
 def _unjudged(job: Job[CaseT], message: str) -> CaseT:

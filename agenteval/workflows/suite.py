@@ -34,13 +34,14 @@ class Job(Generic[CaseT]):
 
     If `work` raises NotJudged, the result is `case` with status `error`. A run is resumed only when the
     planned `calls` and the `inputs` (whatever else shapes the result, as JSON values) are unchanged.
-    Jobs start in order, so one may wait for an earlier one.
+    Jobs start in order, each once the earlier ones named in `after` have finished, with any status.
     """
 
     case: CaseT
     work: Callable[[Scope], Awaitable[CaseT]] | None = None
     calls: Sequence[Planned] = ()
     inputs: Any = None
+    after: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
