@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from agenteval.core.errors import AgentevalError, InputError
     from agenteval.core.evaluation import EvaluateCase
     from agenteval.core.intervals import Estimate
+    from agenteval.core.outcome import OutcomeCase
     from agenteval.core.result import Case, Finding, Output, RunResult, Summary
     from agenteval.core.rubric import Score
     from agenteval.core.usage import Usage
@@ -44,6 +45,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "Options",
+    "OutcomeCase",
     "Output",
     "RunResult",
     "Score",
@@ -66,6 +68,7 @@ _HOMES = {
     "core.errors": ["AgentevalError", "InputError"],
     "core.evaluation": ["EvaluateCase"],
     "core.intervals": ["Estimate"],
+    "core.outcome": ["OutcomeCase"],
     "core.result": ["Case", "Finding", "Output", "RunResult", "Summary"],
     "core.rubric": ["Score"],
     "core.usage": ["Usage"],

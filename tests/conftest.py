@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from agenteval.cli.main import main
 from agenteval.runs import gateway
+from tests.support.claude import claude_program, fake_claude  # noqa: F401
 from tests.support.repo import Ran, Repo
 from tests.support.server import Server
 

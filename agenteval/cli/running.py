@@ -32,7 +32,7 @@ def run_workflow(
     try:
         try:
             with observed_by(observer):
-                result = workflow(**arguments, **_options(flags))
+                result = workflow(**arguments, **options_from(flags))
         except KeyboardInterrupt as interrupt:
             if not hasattr(interrupt, "result"):
                 raise
@@ -101,7 +101,7 @@ def _stand_in(result: RunResult[Any], flags: dict[str, Any], *, as_json: bool) -
             write_junit(result, flags["junit"])
 
 
-def _options(flags: dict[str, Any]) -> dict[str, Any]:
+def options_from(flags: dict[str, Any]) -> dict[str, Any]:
     options = dict(flags)
     if options.pop("no_cache", False):
         options["cache"] = False

@@ -14,7 +14,7 @@ from itertools import accumulate
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])"
 # A contraction is one word, so that "can" is not found in "can't".
-_TOKEN = re.compile(rf"{_LETTER}+(?:(?:_+|['’](?=t\b)){_LETTER}+)*|[^\s*_`~\u200b-\u200d\ufe0f\ufeff]")
+TOKEN = re.compile(rf"{_LETTER}+(?:(?:_+|['’](?=t\b)){_LETTER}+)*|[^\s*_`~\u200b-\u200d\ufe0f\ufeff]")
 _PREFIX = re.compile(r"(?m)^(?:[ \t]*(?:[+>•]|-(?![\d.])|(?:#{1,6}|\d{1,3}[.)]|\[[ xX]\])(?=[ \t])))+")
 _TYPOGRAPHY = str.maketrans("‘’‚‛“”„‟«»‐‑–—", '\'\'\'\'""""""----')
 _WRAPPING = "\"'“”‘’.… \t\n"
@@ -66,7 +66,7 @@ class _Tokens:
     def __init__(self, text: str, bare: bool) -> None:
         if bare:
             text = _PREFIX.sub(lambda prefix: " " * len(prefix[0]), text)
-        self._spans = [token.span() for token in _TOKEN.finditer(text)]
+        self._spans = [token.span() for token in TOKEN.finditer(text)]
         words = [text[start:end] for start, end in self._spans]
         if not text.isascii():
             words = [unicodedata.normalize("NFC", word).translate(_TYPOGRAPHY) for word in words]

@@ -29,6 +29,11 @@ class AnthropicProvider(Provider):
                 "access", f"the client could not start ({error}). Check the ANTHROPIC_* variables"
             ) from None
 
+    def check(self) -> None:
+        headers = {name.lower() for name, value in self._client.default_headers.items() if value}
+        if self._client.credentials is None and headers.isdisjoint(("x-api-key", "authorization")):
+            raise ProviderError("access", _NO_CREDENTIALS)
+
     def caches(self, request: Request) -> bool:
         return len(request.system) >= CACHEABLE_CHARS
 

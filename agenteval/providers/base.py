@@ -2,8 +2,8 @@
 
 import gc
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from typing import Literal
 
 from agenteval.core.escape import one_line
@@ -34,6 +34,14 @@ class Provider(ABC):
     @abstractmethod
     async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
         """Make one attempt, or raise ProviderError. It is cancelled when time runs out."""
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Held around each attempt, for what all its models share. The wait for it is outside the timeout."""
+        yield
+
+    def check(self) -> None:  # noqa: B027
+        """Raise ProviderError if it is plain, without a call, that none could work."""
 
     def caches(self, request: Request) -> bool:
         """Whether later requests with this system prompt are cheaper once one has been answered."""

@@ -107,7 +107,7 @@ class Gateway:
         successes = lane.throttle.successes
         try:
             for attempt in range(1, MOST_ATTEMPTS + 1):
-                async with lane.throttle as era:
+                async with lane.throttle as era, lane.provider.turn():
                     self._check_open(model)
                     try:
                         return await self._attempt(lane, model, request)

@@ -8,17 +8,17 @@ from typing import Any, Unpack
 from agenteval.core import limits
 from agenteval.core.acceptance import AcceptanceCase, acceptance_authority, gate_status
 from agenteval.core.errors import InputError, NotJudged
-from agenteval.core.result import Finding, RunResult, Summary, tally
+from agenteval.core.result import RunResult, Summary, tally
 from agenteval.core.sections import HeadingNames
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, shown
 from agenteval.files.text import read_text
 from agenteval.judging.asking import judge_once
-from agenteval.judging.measurability import Measured, Remark, measurability_question, measure
+from agenteval.judging.measurability import Measured, measurability_question, measure
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.acceptance.coverage import coverage_question, gather_tests
-from agenteval.workflows.acceptance.resolver import NO_SECTION, Section, Spec, heading_names
+from agenteval.workflows.acceptance.resolver import NO_SECTION, Section, Spec, heading_names, located
 from agenteval.workflows.acceptance.specs import find_specs
 from agenteval.workflows.changes import Changes
 from agenteval.workflows.driver import run_suite
@@ -95,7 +95,7 @@ def _job(config: Config, path: Path, names: HeadingNames, tests: str) -> Job[Acc
             except NotJudged as error:
                 judged.notes.append(f"Coverage was not judged: {error}")
             else:
-                judged.coverage_findings = _located(remarks, file, described)
+                judged.coverage_findings = located(remarks, file, described)
                 judged.findings += [
                     finding.model_copy(update={"message": f"No covering test. {finding.message}"})
                     for finding in judged.coverage_findings
@@ -108,7 +108,7 @@ def _job(config: Config, path: Path, names: HeadingNames, tests: str) -> Job[Acc
 def _gated(case: AcceptanceCase, measured: Measured, section: Section) -> AcceptanceCase:
     seen = measured.observation
     authority = acceptance_authority(seen.measurability, seen.confidence)
-    findings = _located(seen.criteria_findings, case.id, [section])
+    findings = located(seen.criteria_findings, case.id, [section])
     notes = [f"{seen.confidence.capitalize()} confidence, {authority}; judged against {section.kind}."]
     if measured.votes and len(measured.votes) > 1:
         notes.append(f"The votes split: {', '.join(f'{n} {view}' for view, n in measured.votes.items())}.")
@@ -131,16 +131,6 @@ def _gated(case: AcceptanceCase, measured: Measured, section: Section) -> Accept
         votes=measured.votes,
         notes=notes,
     )
-
-
-def _located(remarks: Sequence[Remark], file: str, sections: Sequence[Section]) -> list[Finding]:
-    findings = []
-    for remark in {(remark.target, remark.message): remark for remark in remarks}.values():
-        line = next(filter(None, (section.line_of(remark.target) for section in sections)), None)
-        findings.append(
-            Finding(target=remark.target, message=remark.message, file=file if line else None, line=line)
-        )
-    return findings
 
 
 def _summarize(cases: Sequence[AcceptanceCase], params: Mapping[str, Any]) -> Summary:

@@ -1,14 +1,17 @@
 """Finding the part of a spec to judge: success criteria, else user-visible behaviour, else the overview."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from agenteval.core.acceptance import SectionKind
 from agenteval.core.quotes import find_quote, is_quotable
+from agenteval.core.result import Finding
 from agenteval.core.sections import HEADINGS, HeadingNames, is_scenario
 from agenteval.files.markdown import Heading, Markdown
 from agenteval.files.settings import AcceptanceSettings
+from agenteval.judging.measurability import Remark
 
 NO_SECTION = "It has no Success Criteria, User-Visible Behavior or Overview section with any content."
 
@@ -28,6 +31,17 @@ class Section:
     def line_of(self, target: str) -> int | None:
         span = find_quote(target, self.text)
         return self.numbers[span.line - 1] if span else None
+
+
+def located(remarks: Sequence[Remark], file: str, sections: Sequence[Section]) -> list[Finding]:
+    """A judge's remarks, each once, with the line of its target where that is found."""
+    findings = []
+    for remark in {(remark.target, remark.message): remark for remark in remarks}.values():
+        line = next(filter(None, (section.line_of(remark.target) for section in sections)), None)
+        findings.append(
+            Finding(target=remark.target, message=remark.message, file=file if line else None, line=line)
+        )
+    return findings
 
 
 def heading_names(settings: AcceptanceSettings) -> HeadingNames:
