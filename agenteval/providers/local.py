@@ -1,0 +1,159 @@
+"""An open model in this process, through mistralrs."""
+
+import asyncio
+import os
+import random
+import re
+import threading
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import Future
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from agenteval.core.escape import one_line
+from agenteval.core.messages import Reply, Request
+from agenteval.core.usage import Tokens
+from agenteval.providers.base import Provider, ProviderError
+from agenteval.providers.local_grammar import grammar
+from agenteval.providers.local_weights import control_tokens, model_folder
+
+# The engine logs to stdout, and reads this once.
+os.environ["RUST_LOG"] = "off"
+
+import mistralrs
+
+_STOPS = {"stop": "end", "length": "max_tokens"}
+# One model already uses every core, and two at once are slower than one after the other.
+_CORES = threading.Lock()
+
+T = TypeVar("T")
+
+
+class LocalProvider(Provider):
+    def __init__(self) -> None:
+        self._engines: dict[str, _Engine] = {}
+        self._queue = asyncio.Lock()
+
+    async def prepare(self, model: str) -> None:
+        folder = await _in_thread(lambda: model_folder(model))
+        async with self._queue:
+            self._engines[model] = await _in_thread(lambda: _Engine(model, folder))
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        async with self._queue:
+            while _CORES.locked():  # an abandoned call is still reading its prompt
+                await asyncio.sleep(0.05)
+            yield
+
+    async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
+        engine, abandoned = self._engines[model], threading.Event()
+        try:
+            return await _in_thread(lambda: engine.reply(request, max_tokens, abandoned))
+        finally:
+            abandoned.set()
+
+    async def close(self) -> None:
+        self._engines.clear()
+
+
+class _Engine:
+    """One loaded model. Everything here blocks."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        self._name = name
+        self._markup = re.compile("|".join(map(re.escape, control_tokens(folder))) or "(?!)")
+        try:
+            with _CORES:
+                # On a CPU, half precision and in-place quantisation are both much slower than this.
+                weights = mistralrs.Which.Plain(model_id=str(folder), dtype=mistralrs.ModelDType.F32)
+                self._runner = mistralrs.Runner(weights, max_seqs=1, prefix_cache_n=4, token_source="none")
+                self._context: int = self._runner.max_sequence_length() or 0
+                self._skip_draws()
+        except BaseException as error:  # a panic in Rust is no Exception
+            raise ProviderError(
+                "model", f"it could not be loaded ({_said(error)}). Check that mistralrs supports this model"
+            ) from None
+
+    def reply(self, request: Request, max_tokens: int, abandoned: threading.Event) -> Reply:
+        with _CORES:
+            started, parts, last = time.monotonic(), [], None
+            try:
+                # Dropping the stream is what stops the engine.
+                for last in () if abandoned.is_set() else self._stream(request, max_tokens):
+                    parts.append(last.choices[0].delta.content or "")
+                    if abandoned.is_set():
+                        break
+            except BaseException as error:
+                raise ProviderError("request", self._explain(error)) from None
+        reason, usage = (last.choices[0].finish_reason, last.usage) if last else (None, None)
+        tokens = Tokens(usage.prompt_tokens, usage.completion_tokens) if usage else Tokens()
+        stop = _STOPS.get(reason or "", reason or "no stop reason")
+        if stop == "max_tokens" and 0 < self._context <= tokens.input + tokens.output:
+            stop = f"the model's context of {self._context:,} tokens is full"
+        return Reply("".join(parts), self._name, stop, tokens, 0.0, round(time.monotonic() - started, 3))
+
+    def _skip_draws(self) -> None:
+        """The engine's generator always starts alike, and takes no seed on a CPU, so reruns would repeat."""
+        waste = mistralrs.CompletionRequest(
+            prompt="a", model="default", max_tokens=random.randint(1, 32), ignore_eos=True, **_sampling()
+        )
+        self._runner.send_completion_request(waste)
+
+    def _stream(self, request: Request, max_tokens: int) -> Iterator[Any]:
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        messages = [{**turn, "content": self._defused(turn["content"])} for turn in system + request.turns()]
+
+        def send(quotable: str | None) -> Iterator[Any]:
+            options: dict[str, Any] = {**_sampling(), "max_tokens": max_tokens, "stream": True}
+            if request.schema:
+                shape = grammar(request.schema, quotable)
+                options |= {"grammar": shape, "grammar_type": "lark", "enable_thinking": False}
+            asked = mistralrs.ChatCompletionRequest(messages=messages, model="default", **options)
+            yield from self._runner.send_chat_completion_request(asked)
+
+        try:
+            yield from send(request.quotable)
+        except ValueError as error:
+            if not (request.quotable and str(error).startswith("Invalid grammar")):
+                raise
+            # The decoder cannot index this much text. It stays whole in the prompt, and code still checks quotes.
+            yield from send(None)
+
+    def _defused(self, text: str) -> str:
+        """A zero-width space keeps `<|im_end|>` in a judged text from ending the turn."""
+        return self._markup.sub(lambda token: f"{token[0][0]}\u200b{token[0][1:]}", text)
+
+    def _explain(self, error: BaseException) -> str:
+        if "sequence length is greater" in str(error):
+            return (
+                f"the prompt is longer than the model's context of {self._context:,} tokens, and is never cut "
+                "to fit. Use a model with a longer context, or a shorter text"
+            )
+        return f"the engine failed ({_said(error)})"
+
+
+def _sampling() -> dict[str, Any]:
+    """Judges sample too, or several votes would be one. The jitter parts runs that skipped as many draws."""
+    return {"temperature": random.uniform(0.67, 0.73), "top_p": 0.95, "top_k": 40}
+
+
+def _said(error: BaseException) -> str:
+    return one_line(str(error).strip().partition("\n")[0], 300).rstrip(".")
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    """A daemon thread, as the program would wait for one of asyncio's own before it could exit."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(outcome)
