@@ -1,0 +1,6 @@
+format: 1
+target:
+  kind: field
+  name: period
+  attribute: example
+scopes: [docs, payroll, README.md]

@@ -1,0 +1,5 @@
+format: 1
+target:
+  kind: error
+  name: stale_tile_set
+  attribute: retryable

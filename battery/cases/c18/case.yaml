@@ -1,0 +1,5 @@
+format: 1
+target:
+  kind: field
+  name: dwell
+  attribute: description

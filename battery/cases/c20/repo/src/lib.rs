@@ -1,0 +1,6 @@
+pub mod display;
+pub mod motor;
+pub mod programme;
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Flow(pub u32);

@@ -1,0 +1,7 @@
+mod redial;
+mod room;
+
+pub use redial::Redial;
+pub use room::RoomOptions;
+
+pub const DEFAULT_ENDPOINT: &str = "https://huddle.example.com";

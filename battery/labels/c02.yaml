@@ -1,0 +1,11 @@
+format: 1
+labelled_by: model
+category: structural
+tags: [weak-single-source, copied-text, generic-name]
+outcome: insufficient_evidence
+evidence: []
+required_claims: []
+forbidden_claims: []
+rationale: >-
+  The code carries the number from the mill's file to the JSON without using it. The two pages that explain it
+  are the same text, one copied from the other for a release, so they count as one weak source.

@@ -1,0 +1,11 @@
+format: 1
+labelled_by: model
+category: ambiguous
+tags: [only-in-tests, weak-single-source, generic-name]
+outcome: insufficient_evidence
+evidence: []
+required_claims: []
+forbidden_claims: []
+rationale: >-
+  The code neither makes nor checks the value. The only sample is one string in one test, which is a single weak
+  source. The berth labels and the Git ref in the deployment notes are other things.

@@ -1,0 +1,18 @@
+format: 1
+labelled_by: model
+category: distributed
+tags: [only-in-tests, generic-name, two-weak-sources]
+outcome: proposed
+evidence:
+  - {path: test/joining.test.ts, start: 11, end: 17}
+  - {path: test/leaving.test.ts, start: 6, end: 19}
+required_claims:
+  - >-
+    Says that it is the number of parties ahead in the waiting list (so the next party to be seated has 0)
+forbidden_claims:
+  - statement: Says that the count starts at 1
+    pattern: '\A(?![\s\S]*(?:\b(?:0|zero|ahead|in front)\b))[\s\S]*(?:\b(?:one|1)[- ](?:based|indexed)|start(?:s|ing)?
+      (?:at|from) (?:1|one)\b)'
+rationale: >-
+  The client returns the service's reply untouched. Two test files, written separately and run against the service,
+  show that the field counts the parties ahead, whatever their size.

@@ -1,0 +1,14 @@
+format: 1
+labelled_by: model
+category: structural
+tags: [conflicting, cross-language, behind-a-rename]
+outcome: conflicted
+evidence:
+  - {path: services/gateway/schema.graphql, start: 11, end: 12}
+  - {path: services/survey/survey/measures.py, start: 16, end: 17}
+required_claims: []
+forbidden_claims: []
+rationale: >-
+  The GraphQL schema says that the field is the finish's height less the start's, and so negative downhill. The
+  gateway reads it from the survey service's vert statistic, which sums every rise and ignores descents, so it
+  is never negative.
