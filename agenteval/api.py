@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from agenteval.core.ab_case import AbTestCase
     from agenteval.core.acceptance import AcceptanceCase
     from agenteval.core.errors import AgentevalError, InputError
     from agenteval.core.evaluation import EvaluateCase
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from agenteval.workflows.stored import report
 
 __all__ = [
+    "AbTestCase",
     "AcceptanceCase",
     "AgentevalError",
     "Case",
@@ -64,6 +66,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "core.ab_case": ["AbTestCase"],
     "core.acceptance": ["AcceptanceCase"],
     "core.errors": ["AgentevalError", "InputError"],
     "core.evaluation": ["EvaluateCase"],
