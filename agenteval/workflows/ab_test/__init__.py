@@ -1,0 +1,1 @@
+"""`ab-test`: a skill or agent on two models."""

@@ -1,0 +1,187 @@
+"""A verdict in words: why it was reached, what it rests on, and what would settle it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from agenteval.core import ab_verdict, limits
+from agenteval.core.ab_case import AbTestCase, CriterionCount, Side
+from agenteval.core.difference import Sample
+from agenteval.core.escape import one_line
+from agenteval.core.permutation import Outcomes
+from agenteval.core.result import Finding
+from agenteval.core.rubric import Score
+from agenteval.core.usage import dollars, plural
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`base` and `new` are the two models' judged outputs."""
+
+    case: AbTestCase
+    baseline: Side
+    proposed: Side
+    base: Sequence[Outcomes]
+    new: Sequence[Outcomes]
+    greens: int
+    margin: float
+
+    @property
+    def worse(self) -> list[CriterionCount]:
+        """The criteria on which the proposed model did worse, the largest drop first."""
+        drops = [
+            (each.baseline * len(self.new) - each.proposed * len(self.base), each)
+            for each in self.case.criteria
+        ]
+        return [each for drop, each in sorted(drops, key=lambda pair: -pair[0]) if drop > 0]
+
+    def example(self, criterion: CriterionCount, *, good: bool = False) -> tuple[int, Score]:
+        """The first trial in which the proposed model had this outcome, and its score."""
+        return next(
+            (output.trial, score)
+            for output in self.case.outputs[1::2]
+            for score in output.scores
+            if score.id == criterion.id and score.good == good
+        )
+
+    def counts(self, criterion: CriterionCount) -> str:
+        return (
+            f"{'clean' if criterion.red else 'met'} in {criterion.proposed}/{len(self.new)}, "
+            f"against {self.baseline.label}'s {criterion.baseline}/{len(self.base)}"
+        )
+
+
+def explain(comparison: Comparison) -> None:
+    """Fill in the case's message, findings and notes."""
+    case = comparison.case
+    if case.verdict is None:
+        case.message = _unjudged(case)
+        return
+    case.message = _one_trial(comparison) if case.trials == 1 else _many_trials(comparison)
+    if case.verdict != "PASS":
+        blamed = comparison.worse
+        if case.trials > 1:  # a criterion that slipped in a single trial is noise, if any slipped further
+            blamed = [each for each in blamed if each.baseline - each.proposed > 1] or blamed
+        case.findings = [_finding(comparison, criterion) for criterion in blamed]
+    case.notes += _notes(comparison)
+
+
+def _unjudged(case: AbTestCase) -> str:
+    causes = list(dict.fromkeys(output.error for output in case.outputs if output.error))
+    broken = sum(not output.scores for output in case.outputs)
+    said = " ".join(causes[:2])
+    if case.trials == 1 or broken == len(case.outputs):
+        return said
+    return f"{broken} of {len(case.outputs)} outputs could not be judged; --resume retries only those. {said}"
+
+
+def _one_trial(comparison: Comparison) -> str:
+    case, old, new = comparison.case, comparison.baseline.label, comparison.proposed.label
+    reds = [each for each in case.criteria if each.red]
+    triggers, old_triggers = sum(not each.proposed for each in reds), sum(not each.baseline for each in reds)
+    if case.verdict == "PASS":
+        red = (
+            f"{plural(triggers, 'RED indicator')}, against {old}'s {old_triggers}"
+            if triggers
+            else "no RED indicator"
+        )
+        return f"{new} met every GREEN criterion and triggered {red}. {_cited(comparison, case.criteria[0], good=True)}"
+    if case.verdict == "INCONCLUSIVE":
+        unmet = [each for each in case.criteria if not each.red and not each.proposed]
+        return f"{new} failed {_ids(unmet)}, but so did {old}. {_cited(comparison, unmet[0])}"
+    lost = [each for each in comparison.worse if not each.red]
+    reasons = [f"failed {_ids(lost)}, which {old} passed"] if lost else []
+    if triggers > old_triggers:
+        reasons.append(f"triggered {plural(triggers, 'RED indicator')}, against {old}'s {old_triggers}")
+    return f"{new} {', and '.join(reasons)}. {_cited(comparison, comparison.worse[0])}"
+
+
+def _many_trials(comparison: Comparison) -> str:
+    case, old, new = comparison.case, comparison.baseline.label, comparison.proposed.label
+    margin = f"{comparison.margin:g} points"
+    if case.verdict == "PASS":
+        cited = _cited(comparison, case.criteria[0], good=True)
+        return (
+            f"Over {case.trials} trials {new} is at most {margin} below {old}, with 95% confidence. {cited}"
+        )
+    if case.verdict == "FAIL":
+        worst, chance = comparison.worse[0], max(case.p_value or 0.0, 0.001)
+        return (
+            f"Over {case.trials} trials {new} is worse than {old} (p {'=' if chance > 0.001 else '<'} {chance:.3f}), "
+            f"most of all on {worst.id}: {comparison.counts(worst)}. {_cited(comparison, worst)}"
+        )
+    seldom = [case.criteria[index] for index in ab_verdict.seldom_met(comparison.new, comparison.greens)]
+    dropped = [case.criteria[index] for index in ab_verdict.collapsed(comparison.base, comparison.new)]
+    reasons = [f"it did not meet {_ids(seldom)} in most trials"] if seldom else []
+    if dropped:
+        reasons.append(f"it is {ab_verdict.COLLAPSE_POINTS} points or more worse on {_ids(dropped)}")
+    if not ab_verdict.within(Sample.of(comparison.base), Sample.of(comparison.new), comparison.margin):
+        reasons.append(f"the interval does not rule out a drop of {margin}")
+    blamed = seldom + dropped + comparison.worse
+    cited = f" {_cited(comparison, blamed[0])}" if blamed else ""
+    return f"{case.trials} trials do not show that {new} is worse than {old}, but {', and '.join(reasons)}.{cited}"
+
+
+def _notes(comparison: Comparison) -> Iterable[str]:
+    case = comparison.case
+    if case.verdict == "PASS":
+        yield (
+            f"{plural(case.trials, 'trial')} could have missed wholly bad outputs at a rate of up to "
+            f"{case.missable_rate:.0%}. One bad output in ten goes unseen {_percent(0.9**case.trials)} of the time."
+        )
+    if broken := sum(not output.scores for output in case.outputs):
+        yield (
+            f"{plural(broken, 'output')} could not be judged. "
+            f"The FAIL holds even with each counted in {comparison.proposed.label}'s favour."
+        )
+    if case.met_by_neither:
+        yield (
+            f"Neither model got {', '.join(case.met_by_neither)} right. More trials will not mend that: check the "
+            f"criterion against the {case.subject_kind}, and that it can be met in one turn with no tools."
+        )
+    if case.more_trials:
+        total, cost = case.trials + case.more_trials, case.more_trials_cost_usd
+        price = "an unknown cost" if cost is None else f"roughly {dollars(cost)}"
+        whole = "" if not cost else f", for roughly {dollars(cost / case.more_trials * total)}"
+        yield (
+            f"If these rates hold, about {plural(case.more_trials, 'more trial')} would settle it, at {price}. "
+            f"Trials are never reused, so run --trials {total}{whole}."
+        )
+    elif case.verdict == "INCONCLUSIVE" and case.trials > 1:
+        yield f"If these rates hold, even {limits.TRIALS} trials would not settle it."
+    for side in (comparison.baseline, comparison.proposed):
+        scores = [score for output in case.outputs if output.label == side.label for score in output.scores]
+        if unclear := dict.fromkeys(score.id for score in scores if score.result == "ambiguous"):
+            yield f"The judge found {', '.join(unclear)} ambiguous for {side.label}: scored as the bad outcome."
+
+
+def _finding(comparison: Comparison, criterion: CriterionCount) -> Finding:
+    trial, score = comparison.example(criterion)
+    if comparison.case.trials == 1:
+        lead = f"{criterion.id} {'triggered' if criterion.red else 'failed'}."
+    else:
+        lead = f"{criterion.id} {comparison.counts(criterion)}. In trial {trial}:"
+    return Finding(
+        target=one_line(criterion.text, 200),
+        message=f"{lead} {score.reason} Quote: {_quote(score)}.",
+        file=comparison.case.file,
+        line=criterion.line,
+    )
+
+
+def _cited(comparison: Comparison, criterion: CriterionCount, *, good: bool = False) -> str:
+    trial, score = comparison.example(criterion, good=good)
+    return f"Evidence for {criterion.id}{f' in trial {trial}' if comparison.case.trials > 1 else ''}: {_quote(score)}."
+
+
+def _quote(score: Score) -> str:
+    return (
+        f'"{one_line(score.quote, 120)}" (line {score.line})' if score.quote else "the output holds no words"
+    )
+
+
+def _ids(criteria: Iterable[CriterionCount]) -> str:
+    return ", ".join(criterion.id for criterion in criteria)
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"

@@ -1,0 +1,89 @@
+"""Which cases a run covers: by file, by name, and by what a change can affect."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from agenteval.core.errors import InputError
+from agenteval.files.config import Config
+from agenteval.files.paths import StrPath, named
+from agenteval.workflows.ab_test.check import CASE_FORM, Resolved, definition_files, read_definitions, resolve
+from agenteval.workflows.ab_test.library import Library
+from agenteval.workflows.changes import Changes
+
+MOST_NAMED = 20
+
+
+@dataclass
+class Selection:
+    cases: list[Resolved] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def select(config: Config, file: StrPath | None, name: str | None, changes: Changes | None) -> Selection:
+    paths = definition_files(config) if file is None else [named(config.root, file)]
+    files = [read_definitions(config, path) for path in paths]
+    warnings = [str(problem) for each in files for problem in each.problems]
+    written = [case for each in files for case in each.cases]
+    if not written and file is not None:
+        raise InputError("it holds no test case", file=file, remedy=" ".join([*warnings, CASE_FORM]))
+    if not written and changes is None:
+        raise InputError(
+            f"no test case is in {', '.join(config.settings.ab_test.definitions)}",
+            remedy="Name a definition file, or set ab_test.definitions. `agenteval init` writes a first one.",
+        )
+    chosen = [case for case in written if (name or "").casefold() in case.name.casefold()]
+    if written and not chosen:
+        names = listed(list(dict.fromkeys(case.name for case in written)), ", ")
+        raise InputError(f"no case has '{name}' in its name", file=file, remedy=f"The cases are: {names}.")
+    library = Library.at(config.root)
+    cases = [resolve(config, library, case) for case in chosen]
+    if changes:
+        gone = [each for each in sorted(changes.names) if not (config.root / each).is_file()]
+        deleted = Library(config.root, gone)
+        cases = [case for case in cases if _affected(case, changes, library, deleted)]
+        warnings += changes.warnings + [
+            f"This change deletes {each}, so any cases in it no longer run."
+            for each in gone
+            if any(_matches(each, pattern) for pattern in config.settings.ab_test.definitions)
+        ]
+    for case in cases:
+        warnings += [f"Skipped: {why_skipped(case)}"] if case.problems else map(str, case.warnings)
+    return Selection(cases, warnings)
+
+
+def why_skipped(case: Resolved, *, placed: bool = True) -> str:
+    """The first problem with its remedy, then the others in brief."""
+    if not case.problems:
+        return f"{case.definition.name} is exempted by its heading."
+    first, *others = case.problems
+    placed = placed or first.line != case.definition.line
+    text = str(first if placed else InputError(first.cause, remedy=first.remedy))
+    return text + (f" Also: {'; '.join(other.cause for other in others)}." if others else "")
+
+
+def listed(items: list[str], joint: str) -> str:
+    more = [f"and {len(items) - MOST_NAMED} more"] if len(items) > MOST_NAMED else []
+    return joint.join(items[:MOST_NAMED] + more)
+
+
+def _affected(case: Resolved, changes: Changes, library: Library, deleted: Library) -> bool:
+    """Deleting a file counts even where another of the same name takes its place."""
+    definition = case.definition
+    names = [] if definition.exempt else [(definition.name, False)]
+    names += [(skill, True) for skill in (case.subject.wanted if case.subject else ())]
+    files = [definition.file] + [
+        entry.file
+        for source in (library, deleted)
+        for name, skills_only in names
+        for entry in source.matches(name, skills_only=skills_only)
+    ]
+    return changes.touch(changes.root / file for file in files)
+
+
+def _matches(file: str, pattern: str) -> bool:
+    """As a glob would have, had the file still been there."""
+    head, deep, tail = pattern.partition("**")
+    path = PurePosixPath("/", file)
+    if not deep:
+        return path.match(f"/{pattern}")
+    return path.match(tail.lstrip("/") or "*") and any(folder.match(f"/{head}") for folder in path.parents)
