@@ -58,18 +58,26 @@ def rate(label: str, k: int, n: int) -> Estimate:
 def grouped_rate(label: str, groups: list[tuple[int, int]]) -> Estimate:
     """A pooled rate over (k, n) groups whose members are not independent: a case's trials, say.
 
-    The interval is Wilson's on an effective sample size, which is the pooled size divided by the design
-    effect. Where the data cannot show that effect (one group, or every result alike), each group
-    counts as one observation.
+    The interval is Wilson's, on the effective sample size.
     """
     groups = [(k, n) for k, n in groups if n]
-    hits, size, count = sum(k for k, _ in groups), sum(n for _, n in groups), len(groups)
-    if size == count:
+    hits, size = sum(k for k, _ in groups), sum(n for _, n in groups)
+    if size == len(groups):
         return rate(label, hits, size)
-    share = hits / size
-    effective = size * size / sum(n * n for _, n in groups)
-    if count > 1 and 0 < share < 1:
-        variance = count / (count - 1) * sum((k - share * n) ** 2 for k, n in groups) / size**2
-        effective = max(effective, min(size, share * (1 - share) / variance)) if variance else size
-    low, high = wilson(share * effective, effective)
-    return Estimate(label=label, value=share, low=low, high=high, k=hits, n=size)
+    effective = effective_size(groups)
+    low, high = wilson(hits / size * effective, effective)
+    return Estimate(label=label, value=hits / size, low=low, high=high, k=hits, n=size)
+
+
+def effective_size(groups: list[tuple[int, int]]) -> float:
+    """How many independent observations (k, n) groups are worth: their size over the design effect.
+
+    Where the data cannot show that effect (one group, or every result alike), a group counts as one.
+    """
+    size, count = sum(n for _, n in groups), len(groups)
+    share = sum(k for k, _ in groups) / size
+    least = size * size / sum(n * n for _, n in groups)
+    if count == 1 or share in (0, 1):
+        return least
+    variance = count / (count - 1) * sum((k - share * n) ** 2 for k, n in groups) / size**2
+    return max(least, min(size, share * (1 - share) / variance)) if variance else size
