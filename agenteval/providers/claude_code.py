@@ -5,11 +5,14 @@ import json
 from agenteval.core.messages import Reply, Request
 from agenteval.core.schema import without_bounds
 from agenteval.providers.base import Provider, ProviderError
-from agenteval.providers.claude_code_program import Session, run_claude
+from agenteval.providers.claude_code_program import Session, check_program, run_claude
 
 
 class ClaudeCodeProvider(Provider):
     concurrency = 8  # each call is a process of its own
+
+    def check(self) -> None:
+        check_program()
 
     async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
         # With one turn, a reply of the wrong shape comes back to our repair, which keeps what was valid.

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -155,6 +156,15 @@ def find_program() -> str:
     if program := shutil.which("claude"):
         return str(Path(program).absolute())
     raise ProviderError("access", "no `claude` program is on PATH. Install Claude Code and log in")
+
+
+def check_program() -> None:
+    """Whether it starts. Only a call can tell whether it is logged in."""
+    try:
+        command = [find_program(), "--version"]
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=30, check=True)
+    except (OSError, subprocess.SubprocessError):
+        raise ProviderError("access", "`claude --version` failed. Install Claude Code again") from None
 
 
 def command_line(model: str, system_file: Path) -> list[str]:

@@ -1,7 +1,4 @@
-"""Claude Code for tests: the real program from npm, and a stand-in that prints scripted events.
-
-Import a fixture into a test module to use it.
-"""
+"""Claude Code for tests: the real program from npm, and a stand-in that prints scripted events."""
 
 import json
 import os
@@ -58,9 +55,11 @@ def claude_program(repo, server, monkeypatch, tmp_path_factory):
 _FAKE = """
 import json, os, sys, time
 here = os.path.dirname(__file__)
+if sys.argv[1:] == ["--version"]:
+    sys.exit(0)
 system = next(a.partition("=")[2] for a in sys.argv if a.startswith("--system-prompt-file="))
-seen = dict(arguments=sys.argv[1:], prompt=sys.stdin.buffer.read().decode(), variables=dict(os.environ), pid=os.getpid(),
-            system=open(system, encoding="utf-8").read(), folder=os.getcwd(), files=os.listdir())
+seen = dict(arguments=sys.argv[1:], prompt=sys.stdin.buffer.read().decode(), variables=dict(os.environ),
+            system=open(system, encoding="utf-8").read(), folder=os.getcwd(), files=os.listdir(), pid=os.getpid())
 with open(os.path.join(here, "runs"), "a") as log:
     print(json.dumps(seen), file=log)
 script = json.load(open(os.path.join(here, "script")))
@@ -81,7 +80,8 @@ class FakeClaude:
     def prints(self, *events, err="", status=0, sleep=0):
         """What every run prints: events as JSON lines, strings as they are."""
         out = "\n".join(e if isinstance(e, str) else json.dumps(e, ensure_ascii=False) for e in events)
-        (self._folder / "script").write_text(json.dumps(dict(out=out, err=err, status=status, sleep=sleep)))
+        script = {"out": out, "err": err, "status": status, "sleep": sleep}
+        (self._folder / "script").write_text(json.dumps(script))
 
     @property
     def runs(self):
