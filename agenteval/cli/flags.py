@@ -100,27 +100,37 @@ def workflow_command(
     """
 
     def register(function: Workflow) -> None:
-        own = [p for p in inspect.signature(function).parameters.values() if p.kind is not p.VAR_KEYWORD]
-        shared = [
-            inspect.Parameter(flag, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
-            for flag, (annotation, default) in SHARED.items()
-            if flag not in without
-        ]
-
-        def command(**given: Any) -> None:
+        def run(arguments: dict[str, Any], flags: dict[str, Any]) -> int:
             from agenteval.cli.running import run_workflow
 
-            flags = {parameter.name: given.pop(parameter.name) for parameter in shared}
-            raise typer.Exit(
-                run_workflow(f"{group} {name}".strip(), function, given, flags, advisory=advisory)
-            )
+            return run_workflow(f"{group} {name}".strip(), function, arguments, flags, advisory=advisory)
 
-        command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}
-        command.__doc__ = function.__doc__
-        plain_command(app, name, example=example, panel=panel)(command)
+        plain_command(app, name, example=example, panel=panel)(with_shared_flags(function, run, without))
 
     return register
+
+
+def with_shared_flags(
+    function: Callable[..., Any],
+    run: Callable[[dict[str, Any], dict[str, Any]], int],
+    without: Collection[str],
+) -> Callable[..., None]:
+    """A command with `function`'s own arguments and the shared flags. It exits with `run(arguments, flags)`."""
+    own = [p for p in inspect.signature(function).parameters.values() if p.kind is not p.VAR_KEYWORD]
+    shared = [
+        inspect.Parameter(flag, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+        for flag, (annotation, default) in SHARED.items()
+        if flag not in without
+    ]
+
+    def command(**given: Any) -> None:
+        flags = {parameter.name: given.pop(parameter.name) for parameter in shared}
+        raise typer.Exit(run(given, flags))
+
+    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}
+    command.__doc__ = function.__doc__
+    return command
 
 
 def plain_command(

@@ -34,6 +34,7 @@ class Options(TypedDict, total=False):
     """Keyword arguments that every workflow takes. Each mirrors a flag; None leaves it unset."""
 
     root: StrPath | None
+    store: StrPath | None  # the folder that holds .agenteval/, if not the root; it has no flag
     judge: str | None
     provider: str | None
     tiers: Mapping[str, str] | None
@@ -55,6 +56,7 @@ class Options(TypedDict, total=False):
 @dataclass(frozen=True)
 class Config:
     root: Path
+    store: Path
     settings: Settings  # with every override applied
     dry_run: bool
     resume: bool
@@ -84,6 +86,7 @@ def configure(options: Options) -> Config:
     junit = options.get("junit")
     return Config(
         root=root,
+        store=Path(options.get("store") or root).resolve(),
         settings=_overridden(load_settings(root), options),
         dry_run=options.get("dry_run", False),
         resume=options.get("resume", False),

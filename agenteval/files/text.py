@@ -76,6 +76,14 @@ def write_text(path: Path, text: str) -> None:
         raise
 
 
+def write_output(path: Path, text: str) -> None:
+    """Write where the user asked. That may be a device or a pipe, which must not be replaced."""
+    if path.exists() and not path.is_file():
+        path.write_text(text, encoding="utf-8", errors="replace")
+    else:
+        write_text(path, text)
+
+
 def why(error: Exception) -> str:
     """An operating system error without its number and path."""
     return (getattr(error, "strerror", None) or str(error)).lower()

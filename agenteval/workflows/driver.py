@@ -17,7 +17,7 @@ from agenteval.core.secrets import redact
 from agenteval.core.usage import plural
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
-from agenteval.files.text import why, write_text
+from agenteval.files.text import why, write_output
 from agenteval.reports.markdown import markdown_report
 from agenteval.runs import folder as folders
 from agenteval.runs.cache import JudgmentCache
@@ -51,7 +51,7 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     if config.dry_run:
         return _dry_run(result, list(jobs.values()), config)
     _clear_spending(list(jobs.values()), config, observer)
-    store = Store(config.root, config.secrets, required=not suite.kind.advisory)
+    store = Store(config.store, config.secrets, required=not suite.kind.advisory)
     # With nothing to run there is nothing to keep, unless a merge will look for this shard.
     run = _open_run(store, manifest, config, observer, keep=bool(jobs or config.shard))
     execution = Execution(run, jobs, config.settings.jobs or suite.kind.default_jobs)
@@ -73,7 +73,7 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
 def write_junit(result: RunResult[Any], path: Path) -> None:
     from agenteval.reports.junit import junit_report
 
-    write_text(path, junit_report(result))
+    write_output(path, junit_report(result))
 
 
 def _by_slug(suite: Suite[CaseT]) -> dict[str, Job[CaseT]]:
@@ -209,13 +209,13 @@ def _store_result(
     if run.store.fault:
         went_wrong(run.store.fault)
     if folder:
-        result.run_id, result.run_dir = folder.name, shown(config.root, folder)
+        result.run_id, result.run_dir = folder.name, shown(config.store, folder)
         report = markdown_report(result, config)
         try:
             if run.store.write(folder / folders.REPORT, report):
                 result.reports.append(f"{result.run_dir}/{folders.REPORT}")
             if suite.publish and not interrupted:
-                result.reports += [shown(config.root, path) for path in suite.publish(result, report)]
+                result.reports += [shown(config.store, path) for path in suite.publish(result, report)]
         except StorageError as error:
             went_wrong(str(error))
         except OSError as error:
