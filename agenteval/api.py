@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from agenteval.core.acceptance import AcceptanceCase
     from agenteval.core.errors import AgentevalError, InputError
     from agenteval.core.evaluation import EvaluateCase
+    from agenteval.core.grading import BatteryCase
     from agenteval.core.intervals import Estimate
     from agenteval.core.outcome import OutcomeCase
     from agenteval.core.result import Case, Finding, Output, RunResult, Summary
@@ -40,6 +41,7 @@ __all__ = [
     "AbTestCase",
     "AcceptanceCase",
     "AgentevalError",
+    "BatteryCase",
     "Case",
     "Estimate",
     "EvaluateCase",
@@ -70,6 +72,7 @@ _HOMES = {
     "core.acceptance": ["AcceptanceCase"],
     "core.errors": ["AgentevalError", "InputError"],
     "core.evaluation": ["EvaluateCase"],
+    "core.grading": ["BatteryCase"],
     "core.intervals": ["Estimate"],
     "core.outcome": ["OutcomeCase"],
     "core.result": ["Case", "Finding", "Output", "RunResult", "Summary"],

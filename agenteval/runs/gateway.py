@@ -60,6 +60,12 @@ class Gateway:
         if "" in self._stopped:
             raise NotJudged(self._stopped[""])
 
+    def charge(self, source: str, cost: float | None) -> None:
+        """Count spending against --max-cost."""
+        if cost is None and self._config.settings.max_cost is not None:
+            self.stop(f"{source} reported no usage, so --max-cost cannot be kept. Run without it.")
+        self.spent += cost or 0.0
+
     async def complete(self, model: ModelRef, request: Request) -> Reply:
         try:
             self._check_open(model)
@@ -75,9 +81,7 @@ class Gateway:
         cost = reply.cost_usd
         if cost is None:
             cost = self.prices.of_reply(model, reply.model, reply.tokens)
-        if cost is None and self._config.settings.max_cost is not None:
-            self.stop(f"{model} reported no usage, so --max-cost cannot be kept. Run without it.")
-        self.spent += cost or 0.0
+        self.charge(str(model), cost)
         text = redact(reply.text, self._config.secrets).encode("utf-8", "replace").decode()
         return replace(reply, text=text, cost_usd=cost)
 
