@@ -38,7 +38,7 @@ class Manifest(Record):
     @property
     def suffix(self) -> str:
         """The end of the run's id, by which runs on the same inputs are found without opening any."""
-        return f"-{self.command}-{digest(self.inputs_hash, self.shard)[:8]}"
+        return f"-{self.command.replace(' ', '-')}-{digest(self.inputs_hash, self.shard)[:8]}"
 
 
 def read_record(path: Path, model: type[RecordT]) -> RecordT:
@@ -96,8 +96,9 @@ def run_to_resume(store: Store, manifest: Manifest) -> Path:
     same = [(folder, read_record(folder / MANIFEST, Manifest)) for folder in _ours(store, manifest.suffix)]
     if same:
         return next((folder for folder, earlier in same if not earlier.complete), same[0][0])
+    same_command = manifest.suffix[:-8]
     for folder in _ours(store, ""):
-        if folder.name[18:-8] == f"-{manifest.command}-":
+        if folder.name[:-8].lstrip("0123456789-") == same_command.lstrip("-"):
             change = _difference(read_record(folder / MANIFEST, Manifest), manifest)
             raise InputError(
                 f"run {folder.name} cannot be resumed, because its inputs changed: {change}",
