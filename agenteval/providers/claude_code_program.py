@@ -124,6 +124,7 @@ async def run_claude(
     max_tokens: int,
     history: Sequence[tuple[str, str]] = (),
     arguments: Sequence[str] = (),
+    variables: Mapping[str, str] | None = None,
     retries: int = 0,
     timeout: float = math.inf,
 ) -> Session:
@@ -142,7 +143,7 @@ async def run_claude(
                 timeout=timeout,
                 # Our words come first: the program would itself answer a prompt that starts with a slash.
                 stdin=render_prompt("claude-code", prompt=prompt, history=history),
-                env=environment(os.environ, max_tokens, retries),
+                env=environment({**os.environ, **(variables or {})}, max_tokens, retries),
             )
         except OSError as error:
             trouble: Trouble = "request" if error.errno in (errno.E2BIG, errno.EMFILE) else "access"
@@ -187,14 +188,9 @@ def environment(inherited: Mapping[str, str], max_tokens: int, retries: int) -> 
     }
 
 
-def mcp_arguments(name: str, command: Sequence[str], variables: Mapping[str, str] | None = None) -> list[str]:
-    """Arguments that give the model the tools of one stdio server, and no others. See `Session.servers`."""
-    server = {"command": command[0], "args": list(command[1:]), "env": dict(variables or {})}
-    return [
-        *("--mcp-config", json.dumps({"mcpServers": {name: server}})),
-        *("--allowedTools", f"mcp__{name}"),
-        *("--permission-mode", "dontAsk"),
-    ]
+def mcp_arguments(name: str, config: Path) -> list[str]:
+    """Arguments that give the model the tools of the one server in this file. See `Session.servers`."""
+    return ["--mcp-config", str(config), "--allowedTools", f"mcp__{name}", "--permission-mode", "dontAsk"]
 
 
 def read_session(finished: Finished) -> Session:

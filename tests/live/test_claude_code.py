@@ -148,7 +148,10 @@ def test_a_server_that_never_answers(cli, server):
 
 def test_the_program_calls_our_mcp_server_and_notices_a_broken_one(server, repo):
     def session(*command):
-        arguments = mcp_arguments("gates", [sys.executable, "-m", "agenteval", *command])
+        gates = {"command": sys.executable, "args": ["-m", "agenteval", *command]}
+        arguments = mcp_arguments(
+            "gates", repo.write("mcp.json", json.dumps({"mcpServers": {"gates": gates}}))
+        )
         return asyncio.run(run_claude(SONNET, "", "Go", max_tokens=777, arguments=arguments, timeout=120))
 
     server.script(Use("mcp__gates__acceptance_eval", {"specPath": "spec.md"}), VAGUE, "Done.")
