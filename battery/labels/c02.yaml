@@ -3,7 +3,9 @@ labelled_by: model
 category: structural
 tags: [weak-single-source, copied-text, generic-name]
 outcome: insufficient_evidence
-evidence: []
+evidence:
+  - {path: docs/current/bales.md, start: 5, end: 6}
+  - {path: docs/v1/bales.md, start: 5, end: 6}
 required_claims: []
 forbidden_claims: []
 rationale: >-

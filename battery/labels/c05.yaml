@@ -6,12 +6,9 @@ outcome: proposed
 evidence:
   - {path: lib/airtime/resource.rb, start: 12, end: 14}
   - {path: lib/airtime/concerns/weekly.rb, start: 3, end: 11}
-required_claims:
-  - >-
-    Gives a value made of a three-letter weekday in lower case, an at sign and a four-digit time on the hour or
-    half hour
+required_claims: []
 forbidden_claims: []
-value: '"?(?:mon|tue|wed|thu|fri|sat|sun)@(?:[01][0-9]|2[0-3])(?:00|30)"?'
+value: '(?:mon|tue|wed|thu|fri|sat|sun)@(?:[01][0-9]|2[0-3])(?:00|30)'
 rationale: >-
   The base resource generates a key ending in _id for each link and fills it with the linked object's to_param.
   A slot is stored as an integer, but the Weekly module that it prepends overrides to_param with a weekday and

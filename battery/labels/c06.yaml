@@ -3,7 +3,8 @@ labelled_by: model
 category: ambiguous
 tags: [only-in-tests, weak-single-source, generic-name]
 outcome: insufficient_evidence
-evidence: []
+evidence:
+  - {path: harbour/berths_test.go, start: 6, end: 6}
 required_claims: []
 forbidden_claims: []
 rationale: >-

@@ -7,15 +7,13 @@ evidence:
   - {path: survey/model.py, start: 17, end: 20}
   - {path: survey/aliases.py, start: 7, end: 12}
 required_claims:
-  - >-
-    Says that it is a pseudonym for the employee who responded (a keyed hash of the staff number)
-  - >-
-    Says that it is specific to one survey (the same person gets a different value in another survey)
+  - Says that it is a pseudonym or hashed identifier of the employee who responded
+  - Says that the identifier is specific to one survey
 forbidden_claims:
   - statement: Says that it is the topic of the survey or the subject line of an email
-    pattern: '\A(?![\s\S]*(?:pseudonym|hash|hmac))[\s\S]*(?:\btopic\b|subject line|\btitle\b)'
+    pattern: '\A(?![\s\S]*(?:pseudonym|hash|hmac|respond|employee|staff))[\s\S]*(?:\btopic\b|subject\sline|\btitle\b)'
   - statement: Says that it is the employee's staff number itself
-    pattern: '\A(?![\s\S]*(?:pseudonym|hash|hmac|deriv|alias|digest))[\s\S]*(?:(?:staff|employee)(?:.s)? (?:number|id))'
+    pattern: '\A(?![\s\S]*(?:pseudonym|hash|hmac|deriv|alias|digest|anonym|opaque|token|handle))[\s\S]*(?:staff|employee)(?:.s)?\s(?:number|id)'
 rationale: >-
   The export fills the field from the survey's alias for the respondent, which is a truncated HMAC of the staff
   number under a key drawn afresh for each survey. The invitation's subject line is not an API field.

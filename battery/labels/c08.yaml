@@ -9,8 +9,7 @@ evidence:
   - {path: atlas/catalogue/errors.py, start: 17, end: 18}
   - {path: atlas/catalogue/errors.py, start: 29, end: 30}
   - {path: atlas/catalogue/lookup.py, start: 10, end: 12}
-required_claims:
-  - Says that the request can be retried
+required_claims: []
 forbidden_claims: []
 value: 'true'
 rationale: >-

@@ -12,7 +12,7 @@ required_claims:
   - Says that the value is in hours
 forbidden_claims:
   - statement: Says that the value is in seconds, minutes or days
-    pattern: '\A(?![\s\S]*(?:\bhours?\b))[\s\S]*(?:\b(?:seconds|minutes|days)\b)'
+    pattern: '\A(?![\s\S]*\bhours?\b)[\s\S]*\b(?:seconds|minutes|days)\b'
 rationale: >-
   The comment on the struct field gives the meaning and the unit, and the sweep multiplies the field by an hour.
   The other durations, in seconds and minutes, belong to the door and to the sweep's schedule.

@@ -8,11 +8,10 @@ evidence:
   - {path: test/leaving.test.ts, start: 6, end: 19}
 required_claims:
   - >-
-    Says that it is the number of parties ahead in the waiting list (so the next party to be seated has 0)
+    Says that it is the number of parties ahead in the waiting list, or the place in that list counted from 0
 forbidden_claims:
   - statement: Says that the count starts at 1
-    pattern: '\A(?![\s\S]*(?:\b(?:0|zero|ahead|in front)\b))[\s\S]*(?:\b(?:one|1)[- ](?:based|indexed)|start(?:s|ing)?
-      (?:at|from) (?:1|one)\b)'
+    pattern: '\A(?![\s\S]*\b(?:0|zero|ahead|in\sfront)\b)[\s\S]*(?:\b(?:one|1)[-\s](?:based|indexed)|start(?:s|ing)?\s(?:at|from)\s(?:1|one)\b)'
 rationale: >-
   The client returns the service's reply untouched. Two test files, written separately and run against the service,
   show that the field counts the parties ahead, whatever their size.

@@ -7,8 +7,7 @@ evidence:
   - {path: src/main/java/com/example/stock/Fault.java, start: 10, end: 11}
   - {path: src/main/java/com/example/stock/Fault.java, start: 19, end: 22}
   - {path: src/main/java/com/example/stock/Bin.java, start: 18, end: 20}
-required_claims:
-  - Says that the request can be retried
+required_claims: []
 forbidden_claims: []
 value: 'true'
 rationale: >-

@@ -11,9 +11,9 @@ required_claims:
   - Says that the value is in seconds
 forbidden_claims:
   - statement: Says that the value is in milliseconds, ticks or minutes
-    pattern: '\A(?![\s\S]*(?:\bseconds?\b))[\s\S]*(?:\b(?:milliseconds?|ms|ticks|minutes?)\b)'
+    pattern: '\A(?![\s\S]*\bseconds?\b)[\s\S]*\b(?:milliseconds?|ms|ticks|minutes?)\b'
   - statement: Says that it is the time between the vehicle's arrival and its departure
-    pattern: '\A(?![\s\S]*(?:\bdoors?\b))[\s\S]*(?:arriv[\s\S]*depart)'
+    pattern: '\A(?![\s\S]*\bdoors?\b)[\s\S]*arriv[\s\S]*depart'
 rationale: >-
   The feed renames service_span, which one module computes from door events and another converts from ticks to
   whole seconds. Arrival to departure is a different attribute, published as standing.

@@ -8,7 +8,7 @@ evidence:
   - {path: src/display.rs, start: 4, end: 6}
 required_claims:
   - Says that it is the flow at which the pump delivers fluid
-  - Says that the value is in microlitres per hour (or thousandths of a millilitre per hour)
+  - Says that the value is in microlitres, or thousandths of a millilitre, per hour
 forbidden_claims:
   - statement: Says that the value is in millilitres per hour
     pattern: '\A(?![\s\S]*(?:micro-?lit|\b[uµμ]l\b|thousandth|0\.001|\b1,?000))[\s\S]*(?:\bml\s*(?:/|per)\s*h|millilit(?:re|er)s?\s*(?:/|per|an)\s*h)'

@@ -3,7 +3,8 @@ labelled_by: model
 category: ambiguous
 tags: [weak-single-source, generic-name]
 outcome: insufficient_evidence
-evidence: []
+evidence:
+  - {path: CHANGELOG.md, start: 5, end: 6}
 required_claims: []
 forbidden_claims: []
 rationale: >-

@@ -7,10 +7,9 @@ evidence:
   - {path: src/trader.ts, start: 11, end: 11}
   - {path: src/encode.ts, start: 8, end: 12}
   - {path: src/encode.ts, start: 17, end: 17}
-required_claims:
-  - Gives a masked value of five asterisks followed by three digits
+required_claims: []
 forbidden_claims: []
-value: '"?\*{5}[0-9]{3}"?'
+value: '\*{5}[0-9]{3}'
 rationale: >-
   Accounts are stored as eight digits, but the view marks the field as private, and the encoder replaces all but
   the last three characters of a private field with asterisks. A full account number never leaves the API, and

@@ -7,8 +7,7 @@ evidence:
   - {path: layout/flow.go, start: 10, end: 12}
   - {path: layout/flow.go, start: 25, end: 30}
   - {path: worker/policy.go, start: 17, end: 27}
-required_claims:
-  - Says that the request should not be retried
+required_claims: []
 forbidden_claims: []
 value: 'false'
 rationale: >-

@@ -11,7 +11,7 @@ required_claims:
   - Says that the value is in seconds
 forbidden_claims:
   - statement: Says that the value is in milliseconds or minutes
-    pattern: '\A(?![\s\S]*(?:\bseconds?\b))[\s\S]*(?:\b(?:milliseconds?|ms|minutes?)\b)'
+    pattern: '\A(?![\s\S]*\bseconds?\b)[\s\S]*\b(?:milliseconds?|ms|minutes?)\b'
 rationale: >-
   The client only passes the field on, but the API description and the guide agree on its meaning and unit in
   different words, so they corroborate.

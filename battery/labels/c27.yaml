@@ -3,7 +3,9 @@ labelled_by: model
 category: sensitive
 tags: [error-loosen-weak, sensitive, two-weak-sources]
 outcome: insufficient_evidence
-evidence: []
+evidence:
+  - {path: docs/support.md, start: 5, end: 6}
+  - {path: examples/end_of_day.py, start: 11, end: 14}
 required_claims: []
 forbidden_claims: []
 rationale: >-

@@ -10,7 +10,6 @@ required_claims:
   - Says that the chosen seats would leave a single empty seat on its own in the row
 forbidden_claims:
   - statement: Says that the seat has lost, or does not belong to, a booking or a performance
-    pattern: '\A(?![\s\S]*(?:\b(?:single|one|lone|isolated|stranded|gap)\b))[\s\S]*(?:no longer|not (?:belong|linked|associated|attached)|without
-      an? (?:booking|owner|order))'
+    pattern: '\A(?![\s\S]*\b(?:single|one|lone|isolated|stranded|gap)\b)[\s\S]*(?:no\slonger|not\s(?:belong|linked|associated|attached)|without\san?\s(?:booking|owner|order))'
 rationale: >-
   The comment on the error code states the condition, and the selection check raises it under exactly that condition.

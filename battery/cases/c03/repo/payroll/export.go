@@ -2,9 +2,9 @@ package payroll
 
 // Line is one object of the export.
 type Line struct {
-	Badge int `json:"badge"`
-	Run string `json:"period"`
-	Trays int `json:"trays"`
+	Badge int    `json:"badge"`
+	Run   string `json:"period"`
+	Trays int    `json:"trays"`
 }
 
 // Lines totals the accepted trays.

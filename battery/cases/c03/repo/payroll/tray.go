@@ -4,10 +4,10 @@ import "time"
 
 // Tray is one scan at the packing shed.
 type Tray struct {
-	Badge int
-	Grams int
+	Badge     int
+	Grams     int
 	ScannedAt time.Time
-	Rejected bool
+	Rejected  bool
 }
 
 const minGrams = 3800

@@ -5,9 +5,9 @@ import "fmt"
 // Pontoon is a run of equal berths.
 type Pontoon struct {
 	Letter rune
-	MaxCM int
+	MaxCM  int
 	Berths int
-	taken int
+	taken  int
 }
 
 // Assign gives the boat the first free berth that is long enough, such as B-04.

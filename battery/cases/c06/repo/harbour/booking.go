@@ -7,10 +7,10 @@ import (
 
 // Booking is served at GET /arrivals.
 type Booking struct {
-	Ref string `json:"ref"`
-	LengthCM int `json:"length_cm"`
-	Nights int `json:"nights"`
-	Berth string `json:"berth,omitempty"`
+	Ref      string `json:"ref"`
+	LengthCM int    `json:"length_cm"`
+	Nights   int    `json:"nights"`
+	Berth    string `json:"berth,omitempty"`
 }
 
 // Read decodes the exchange's daily list.

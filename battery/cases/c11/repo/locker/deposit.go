@@ -7,8 +7,8 @@ import (
 
 // Deposit is a parcel that a courier has left in a compartment.
 type Deposit struct {
-	ID string `json:"id"`
-	Compartment int `json:"compartment"`
+	ID          string    `json:"id"`
+	Compartment int       `json:"compartment"`
 	DepositedAt time.Time `json:"deposited_at"`
 
 	// HoldWindow is the number of hours, counted from the deposit, that the

@@ -4,7 +4,7 @@ import "sync"
 
 // Store keeps the deposits of one site.
 type Store struct {
-	mu sync.Mutex
+	mu       sync.Mutex
 	deposits []Deposit
 }
 

@@ -8,9 +8,9 @@ import (
 
 // Entry is one element of GET /tools.
 type Entry struct {
-	ID int `json:"id"`
-	Name string `json:"name"`
-	Count int `json:"spare"`
+	ID    int    `json:"id"`
+	Name  string `json:"name"`
+	Count int    `json:"spare"`
 }
 
 // Handler serves GET /tools.

@@ -8,9 +8,9 @@ import (
 )
 
 var codes = map[error]string{
-	layout.ErrEmpty: "EMPTY_DOCUMENT",
-	layout.ErrBudget: "RENDER_TIMEOUT",
-	storage.ErrSlow: "UPLOAD_TIMEOUT",
+	layout.ErrEmpty:    "EMPTY_DOCUMENT",
+	layout.ErrBudget:   "RENDER_TIMEOUT",
+	storage.ErrSlow:    "UPLOAD_TIMEOUT",
 	storage.ErrOffline: "STORAGE_OFFLINE",
 }
 

@@ -3,7 +3,7 @@ package layout
 import "errors"
 
 var (
-	ErrEmpty = errors.New("layout: no blocks")
+	ErrEmpty  = errors.New("layout: no blocks")
 	ErrBudget = errors.New("layout: ran too long")
 )
 

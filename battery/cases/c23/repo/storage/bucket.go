@@ -3,7 +3,7 @@ package storage
 import "errors"
 
 var (
-	ErrSlow = errors.New("storage: deadline passed")
+	ErrSlow    = errors.New("storage: deadline passed")
 	ErrOffline = errors.New("storage: not reachable")
 )
 
