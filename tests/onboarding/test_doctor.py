@@ -1,0 +1,60 @@
+import pytest
+
+from tests.support.server import Fail
+
+
+def case(ran, name):
+    return next(case for case in ran.json["cases"] if case["id"] == name)
+
+
+def test_it_spends_and_writes_nothing(cli, server, repo):
+    assert (cli("doctor").status, server.calls, list(repo.path.iterdir())) == (0, [], [])
+
+
+def test_a_misspelt_setting_gets_its_line_and_a_suggestion(cli, repo):
+    repo.write("agenteval.yaml", "jobs: 2\njugde: opus\n")
+    ran = cli("doctor")
+    assert ran.status == 1
+    assert "agenteval.yaml:2: 'jugde' is not a known key. Did you mean 'judge'?" in ran.out
+
+
+@pytest.mark.parametrize("profiles", [True, False])
+def test_missing_credentials_are_found_without_a_call(cli, monkeypatch, repo, profiles):
+    if not profiles:
+        monkeypatch.delenv("ANTHROPIC_CONFIG_DIR")
+        monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+        monkeypatch.setenv("HOME", str(repo.path))
+    ran = cli("doctor --json")
+    assert ran.status == 1
+    assert "Set ANTHROPIC_API_KEY" in case(ran, "credentials")["findings"][0]["message"]
+
+
+def test_a_missing_extra_is_named(cli, monkeypatch):
+    import sys
+
+    monkeypatch.setitem(sys.modules, "openai", None)
+    monkeypatch.delitem(sys.modules, "agenteval.providers.openai_api", raising=False)
+    ran = cli("doctor --judge openai:tiny")
+    assert ran.status == 1
+    assert "'openai' extra" in ran.out and "openai not installed" in ran.out
+
+
+def test_every_broken_file_is_listed_with_its_line(cli, server, repo):
+    repo.write(".claude/agents/architect.md", "Review.")
+    repo.write("_docs/model-tests/a.md", "\n### absent (Opus -> Haiku)\n")
+    cli("init")
+    starter = repo / "scenarios/starter.yaml"
+    starter.write_text(starter.read_text().replace("key_points:", "keypoints:"))
+    ran = cli("doctor --json")
+    (scenario,) = case(ran, "scenarios")["findings"]
+    assert "Did you mean 'key_points'?" in scenario["message"]
+    assert starter.read_text().splitlines()[scenario["line"] - 1] == "keypoints:"
+    assert {(f["file"], f["line"]) for f in case(ran, "A/B definitions")["findings"]} == {
+        ("_docs/model-tests/a.md", 2)
+    }
+
+
+@pytest.mark.parametrize(("reply", "status"), [({"ready": True}, 0), ("Ready!", 1), (Fail(401), 1)])
+def test_call_makes_one_test_call(cli, server, reply, status):
+    server.script(reply)
+    assert (cli("doctor --call").status, len(server.calls)) == (status, 1)
