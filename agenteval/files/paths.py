@@ -69,11 +69,13 @@ def glob(root: Path, pattern: str) -> list[Path]:
     except ValueError as error:
         raise InputError(f"the pattern '{pattern}' is not valid ({error})", remedy="Correct it.") from None
     unwanted = _NOT_SOURCE.difference(Path(pattern).parts)
-    return [
-        inside(root, match)
-        for match in matches
-        if match.is_file() and unwanted.isdisjoint(match.relative_to(root).parts)
-    ]
+    files = (m for m in matches if m.is_file() and unwanted.isdisjoint(m.relative_to(root).parts))
+    try:
+        return [inside(root, file) for file in files]
+    except InputError as error:
+        # Even the name of a file out there is not ours to give.
+        cause = f"the pattern '{pattern}' matches a file that leads outside the repository"
+        raise InputError(cause, remedy=error.remedy) from None
 
 
 def walk(folder: Path) -> Iterator[Path]:
