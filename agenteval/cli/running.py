@@ -1,6 +1,7 @@
 """Calling a workflow from the command line, showing what came of it, and choosing the exit status."""
 
 import json
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -27,6 +28,8 @@ def run_workflow(
     *,
     advisory: bool,
 ) -> int:
+    # With no handler, Python would print the SDK's log lines among ours. ANTHROPIC_LOG still shows them.
+    logging.getLogger("anthropic").addHandler(logging.NullHandler())
     as_json = flags.pop("json", False)
     observer = TerminalObserver(Screen(sys.stderr), assume_yes=flags.pop("yes", False))
     try:
