@@ -1,0 +1,1 @@
+"""`battery`: does an agent find grounded answers, and decline when it should?"""

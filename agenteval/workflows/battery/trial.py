@@ -1,0 +1,85 @@
+"""One trial: open, investigate, keep the record, audit it, reconcile and grade."""
+
+from dataclasses import dataclass
+
+from agenteval.core.errors import NotJudged
+from agenteval.core.grading import Label, Trial, grade, wording_scores
+from agenteval.core.investigation import Target
+from agenteval.core.result import Output
+from agenteval.files.config import Config
+from agenteval.files.templates import prompt
+from agenteval.judging.scoring import plan_scoring, score
+from agenteval.runs.planning import Planned
+from agenteval.runs.scope import Scope
+from agenteval.workflows.battery.cases import LabelledCase
+from agenteval.workflows.battery.driving import Driver
+from agenteval.workflows.battery.investigation import Investigation, Limits, Transcript
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    driver: Driver
+    limits: Limits
+    check_meaning: bool = False
+
+
+def plan_trials(config: Config, setup: Setup, case: LabelledCase) -> list[Planned]:
+    trials, label = config.settings.trials, case.label
+    calls = setup.driver.plan(case.assignment, setup.limits, trials)
+    if setup.check_meaning and label.outcome == "proposed":
+        task = _question(case.assignment.target)
+        calls += plan_scoring(config, "meaning", task=task, criteria=label.criteria, times=trials)
+    return calls
+
+
+async def run_trial(scope: Scope, name: str, setup: Setup, case: LabelledCase) -> tuple[Trial, Output]:
+    """A trial that could not be judged has no verdict, and says why. The case's other trials go on."""
+    investigation = Investigation(case.assignment, setup.limits)
+    trial, output, record = Trial(), Output(label=setup.name), None
+    try:
+        try:
+            await setup.driver.investigate(scope, name, investigation)
+        finally:
+            transcript = investigation.transcript()
+            record = scope.keep(f"{name}.investigation.json", transcript.model_dump_json(indent=2))
+        trial = assess(investigation, transcript, case.label, output)
+        if trial.verdict == "GROUNDED" and setup.check_meaning and case.label.criteria:
+            output.path = scope.keep(f"{name}.proposal.txt", output.text)
+            task = _question(case.assignment.target)
+            judged = await score(
+                scope, f"{name}-meaning", task=task, text=output.text, criteria=case.label.criteria
+            )
+            # The judge's word on a forbidden claim supersedes that of its pattern, which found nothing.
+            output.scores = [*(each for each in output.scores if not each.red), *judged]
+            trial = assess(investigation, transcript, case.label, output)
+    except NotJudged as error:
+        trial.verdict = None
+        trial.message = output.error = str(error)
+    trial.record, output.model = record, investigation.model
+    trial.steps, trial.refusals = (
+        len(investigation.log),
+        sum(bool(step.refused) for step in investigation.log),
+    )
+    trial.cost_usd = output.cost_usd = investigation.cost_usd
+    trial.seconds = output.seconds = round(investigation.seconds, 3)
+    return trial, output
+
+
+def assess(investigation: Investigation, transcript: Transcript, label: Label, output: Output) -> Trial:
+    """Grade a record. `output` gets the text, and the scores of its wording unless it has some."""
+    artifacts, submission = investigation.audit(transcript), transcript.submission
+    if submission is None:
+        why = f"It used up {investigation.exhausted}" if investigation.exhausted else "It stopped"
+        return Trial(verdict="NO_ANSWER", message=f"{why} without submitting, which is not a decline.")
+    if submission.outcome == "proposed":
+        output.text = submission.proposal
+        output.scores = output.scores or wording_scores(label, submission)
+    else:
+        said = [submission.outcome, submission.reason, *(claim.statement for claim in submission.claims)]
+        output.text = "\n".join(filter(None, said))
+    return grade(investigation.assignment.target, label, submission, artifacts, output.scores)
+
+
+def _question(target: Target) -> str:
+    return prompt("battery-question", target=target)

@@ -1,0 +1,3 @@
+format: 1
+target: {kind: field, name: ttl, attribute: description}
+scopes: [src, docs]
