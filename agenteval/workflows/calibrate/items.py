@@ -1,0 +1,100 @@
+"""Labelled items, checked before anything is spent."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from agenteval.core import limits
+from agenteval.core.base import digest
+from agenteval.core.calibration import SCORED, SPECS, Label
+from agenteval.core.code_criteria import validate_criterion
+from agenteval.core.errors import InputError, location
+from agenteval.core.escape import one_line
+from agenteval.workflows.calibrate.rows import read_rows
+
+_COLUMNS = ("id", "group", "category", "task", "text", "criterion", "label")
+_LABELS: dict[str, Label] = {
+    **{label: label for label in (*SCORED, *SPECS)},
+    **dict.fromkeys(("true", "yes", "1"), "met"),
+    **dict.fromkeys(("false", "no", "0", "not met"), "unmet"),
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    """Only `task`, `text` and `criterion` reach the judge. A spec has no criterion."""
+
+    id: str
+    line: int
+    group: str
+    category: str
+    task: str
+    text: str
+    criterion: str
+    label: Label
+
+
+def read_items(text: str, file: str) -> list[Item]:
+    items: dict[str, Item] = {}
+    for number, (line, values) in enumerate(read_rows(text, file, _COLUMNS, ("text", "label")), 1):
+        item = _item(values, number, file, line)
+        if (first := items.setdefault(item.id, item)) is not item:
+            cause = f"the id '{one_line(item.id, 60)}' is also on line {first.line}"
+            raise InputError(cause, file=file, line=line, remedy="Give each item its own id, or none.")
+    if not items:
+        raise InputError(
+            "it holds no items", file=file, remedy="Add some, each with text, criterion and label."
+        )
+    return list(items.values())
+
+
+def doubts(items: Sequence[Item], file: str) -> Iterator[str]:
+    """What is allowed, but is more often a slip than meant."""
+    seen: dict[tuple[str, str, str], Item] = {}
+    for item in items:
+        first = seen.setdefault((item.task, item.text, item.criterion), item)
+        if first is not item:
+            how = "and counts twice" if first.label == item.label else "with another label"
+            yield f"{location(file, item.line)}: this repeats the item on line {first.line}, {how}."
+        elif not item.text:
+            yield f"{location(file, item.line)}: the text is empty, so code scores it without the judge."
+
+
+def _item(values: dict[str, Any], number: int, file: str, line: int) -> Item:
+    def refuse(cause: str, remedy: str) -> NoReturn:
+        raise InputError(cause, file=file, line=line, remedy=remedy)
+
+    def cell(name: str) -> str:
+        value = values.get(name)
+        if isinstance(value, list | tuple):
+            refuse(f"'{name}' is a list or an object", "Make it a string.")
+        # JSON can spell half a surrogate pair, which could not be stored.
+        return "" if value is None else str(value).strip().encode("utf-8", "replace").decode()
+
+    text, criterion, written = cell("text"), cell("criterion"), cell("label")
+    label = _LABELS.get(" ".join(written.lower().replace("_", " ").rstrip(".").split()))
+    if values.get("text") is None:
+        refuse("this item has no 'text'", "Add the text to be judged.")
+    if label is None:
+        cause = f"the label is '{one_line(written, 60)}'" if written else "this item has no 'label'"
+        refuse(cause, "Write met or unmet; for a spec, measurable, weak or vague.")
+    if label in SCORED and not criterion:
+        refuse("this item has no 'criterion'", "Add the statement that the label is about.")
+    if label in SPECS and (criterion or not text):
+        refuse(
+            f"the label '{label}' is for a spec, which has a text and no criterion",
+            "Label a criterion met or unmet.",
+        )
+    if len(text) > limits.JUDGED_CHARS:
+        refuse(f"the text is over the limit of {limits.JUDGED_CHARS:,} characters", "Split it.")
+    validate_criterion(criterion, file, line)
+    return Item(
+        id=cell("id") or f"item-{number}",
+        line=line,
+        group=cell("group").casefold() or f"text-{digest(text)[:12]}",  # items on one text go together
+        category=cell("category"),
+        task=cell("task"),
+        text=text,
+        criterion=criterion,
+        label=label,
+    )
