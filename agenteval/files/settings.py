@@ -47,9 +47,20 @@ class AbTestSettings(Authored):
 
 
 class MetaEvalSettings(Authored):
+    """`agents`, `rules`, `state`, `lessons` and `context` start from `team`; other paths, from the root."""
+
+    team: str = ".claude"
+    agents: str = "agents"
+    rules: Names = Field(default=["rules"])
+    state: Names = Field(default=["*state/current-session.md"])
+    lessons: Names = Field(default=["*learned/pm-lessons.md", "*learned/{role}-lessons.md"])
+    context: Names = Field(default=["*context"])
+    roles: dict[str, str] = Field(default={})  # a scenario's name for a role -> the team's name for it
+    reviewer_model: str | None = None
     scenarios: str = "scenarios"
+    bundled_scenarios: bool = True
     baseline: str = "agenteval-baseline.json"
-    skip: Names = Field(default=[])
+    skip: Names = Field(default=[])  # scenario ids and roles
 
 
 class Settings(Authored):

@@ -1,0 +1,1 @@
+"""`meta-eval`: do the reviewers still catch what they should?"""

@@ -1,0 +1,156 @@
+"""The scenarios that exist: the bundled ones, and the repository's own over them."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agenteval.core import limits
+from agenteval.core.code_criteria import validate_criterion
+from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.scenario import Scenario
+from agenteval.files.config import Config
+from agenteval.files.paths import bundled, inside, shown, walk
+from agenteval.files.settings import SETTINGS_FILE, MetaEvalSettings
+from agenteval.files.text import read_text
+from agenteval.files.yamlfile import read_yaml
+from agenteval.workflows.meta_eval.team import Team
+
+# Two of these make a file ours, even one that is too broken to parse.
+_SIGNS = [
+    *(rf"(?im)(?:^|[{{,])\W*{key}\W*:" for key in ("reviewers?", "key.?points", "flaw", "work")),
+    r"\b(?:UN)?SATISFIED\b",
+    r"scenario\.schema\.json",
+]
+
+
+@dataclass(frozen=True)
+class Listed:
+    scenario: Scenario
+    path: Path
+    line: int  # of the expected verdict
+
+
+@dataclass
+class Catalog:
+    """`entries` are keyed by id in lower case."""
+
+    entries: dict[str, Listed] = field(default_factory=dict)
+    problems: list[InputError] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def ids(self) -> list[str]:
+        return [entry.scenario.id for entry in self.entries.values()]
+
+    def select(self, names: Sequence[str], team: Team) -> list[Listed]:
+        """In the catalog's order. `S4` means whichever of `S4a` and `S4b` is active."""
+        active = [key for key, entry in self.entries.items() if is_active(entry.scenario, team)]
+        wanted: set[str] = set()
+        for name in names:
+            key = name.lower()
+            modes = [each for each in active if each[:-1] == key and self.entries[each].scenario.active_when]
+            if key != "all" and key not in self.entries and not modes:
+                hint = did_you_mean(name, ["all", *self.ids])
+                listing = f" There are {', '.join(self.ids)}." if hint.startswith("Did") else ""
+                raise InputError(f"there is no scenario '{name}'", remedy=hint + listing)
+            wanted.update(active if key == "all" else [key] if key in self.entries else modes)
+        return [entry for key, entry in self.entries.items() if key in wanted]
+
+    def unknown_skips(self, settings: MetaEvalSettings) -> list[InputError]:
+        roles = [role for entry in self.entries.values() for role in entry.scenario.reviewers]
+        known = {name.lower(): name for name in [*self.ids, *roles]}
+        return [
+            InputError(
+                f"meta_eval.skip lists '{name}', which is neither a scenario nor a scenario's role",
+                file=SETTINGS_FILE,
+                remedy=did_you_mean(name, known.values()),
+            )
+            for name in settings.skip
+            if name.lower() not in known
+        ]
+
+
+def is_active(scenario: Scenario, team: Team) -> bool:
+    return (
+        scenario.active_when is None
+        or team.defines(scenario.active_when.term) == scenario.active_when.defined
+    )
+
+
+def roles_to_run(scenario: Scenario, settings: MetaEvalSettings) -> list[str]:
+    """The scenario's reviewers that `skip` leaves. With none, it is skipped."""
+    skipped = {name.lower() for name in settings.skip}
+    return [role for role in scenario.reviewers if skipped.isdisjoint([role.lower(), scenario.id.lower()])]
+
+
+def load_catalog(config: Config) -> Catalog:
+    """Every problem is gathered, so that `doctor` can list them all."""
+    catalog = Catalog()
+    if config.settings.meta_eval.bundled_scenarios:
+        # Flawed work first, then the controls.
+        _add(
+            catalog, sorted(bundled("scenarios").glob("*.yaml"), key=lambda path: (path.name[0] != "S", path))
+        )
+    try:
+        _add(catalog, _own_files(config, catalog))
+    except InputError as error:
+        catalog.problems.append(error)
+    return catalog
+
+
+def _own_files(config: Config, catalog: Catalog) -> list[Path]:
+    """The default folder may hold anything. One that the settings chose must exist, and hold only scenarios."""
+    setting = config.settings.meta_eval.scenarios
+    chosen = Path(setting) != Path(MetaEvalSettings().scenarios)
+    folder = inside(config.root, setting) if chosen else config.root / setting
+    if chosen and not folder.is_dir():
+        raise InputError(
+            "no such folder", file=folder, remedy=f"Correct meta_eval.scenarios in {SETTINGS_FILE}."
+        )
+    if not chosen and not Path(os.path.realpath(folder)).is_relative_to(config.root):
+        catalog.warnings.append(f"{setting} leads outside the repository, so no scenario is read from it.")
+        return []
+    if config.settings.meta_eval.bundled_scenarios and folder.resolve() == bundled("scenarios").resolve():
+        return []
+    files = [
+        inside(config.root, path)
+        for path in walk(folder)
+        if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+    ]
+    ours = [path for path in files if chosen or _looks_like_ours(path)]
+    if ours and (others := [shown(config.root, path) for path in files if path not in ours]):
+        more = f" and {len(others) - 3} more" if len(others) > 3 else ""
+        catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {', '.join(others[:3])}{more}.")
+    return ours
+
+
+def _looks_like_ours(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            # Without NUL bytes, any encoding that we read shows its ASCII keys.
+            text = file.read(limits.YAML_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
+    except OSError:
+        text = read_text(path)  # says why it cannot be read
+    return sum(bool(re.search(sign, text.replace("\r", "\n"))) for sign in _SIGNS) >= 2
+
+
+def _add(catalog: Catalog, paths: Sequence[Path]) -> None:
+    seen: dict[str, Path] = {}
+    for path in paths:
+        try:
+            document = read_yaml(path)
+            scenario = document.validate(Scenario)
+            for index, point in enumerate(scenario.key_points):
+                validate_criterion(point, str(path), document.line("key_points", index))
+            if (first := seen.setdefault(scenario.id.lower(), path)) != path:
+                raise InputError(
+                    f"{first.name} has the id '{scenario.id}' too",
+                    file=path,
+                    line=document.line("id"),
+                    remedy="Give each scenario its own.",
+                )
+            catalog.entries[scenario.id.lower()] = Listed(scenario, path, document.line("expected"))
+        except InputError as error:
+            catalog.problems.append(error)

@@ -1,0 +1,50 @@
+"""What `doctor` and `init` need to know about the team and its scenarios. Nothing here calls a model."""
+
+from itertools import takewhile
+from pathlib import Path
+
+from agenteval.core.errors import InputError
+from agenteval.files.config import Config
+from agenteval.workflows.meta_eval.catalog import load_catalog, roles_to_run
+from agenteval.workflows.meta_eval.reviewing import brief_reviewer
+from agenteval.workflows.meta_eval.saved import Saved
+from agenteval.workflows.meta_eval.team import MISSING_REMEDY, Team
+
+
+def list_roles(config: Config) -> list[tuple[str, Path]]:
+    """Each role's name, without a prefix that all of them share, and its file."""
+    files = Team.of(config).role_files
+    names = [path.stem.split("-") for path in files]
+    columns = zip(*(words[:-1] for words in names), strict=False)
+    shared = len(list(takewhile(lambda words: len(set(words)) == 1, columns))) if len(files) > 1 else 0
+    return [("-".join(words[shared:]), path) for words, path in zip(names, files, strict=True)]
+
+
+def check_scenarios(config: Config) -> list[InputError]:
+    """Every problem in the scenario files, and in the settings that name scenarios."""
+    catalog = load_catalog(config)
+    return catalog.problems or catalog.unknown_skips(config.settings.meta_eval)
+
+
+def check_team(config: Config) -> list[InputError]:
+    """Every problem with the roles that the scenarios need, with their inputs, and with the baseline."""
+    settings, problems = config.settings.meta_eval, []
+    entries = load_catalog(config).entries.values()
+    try:
+        team = Team.of(config, answers=[entry.path for entry in entries])
+        team.require_members()
+    except InputError as error:
+        return [error]
+    needs = {role: entry.scenario for entry in entries for role in roles_to_run(entry.scenario, settings)}
+    for role, scenario in needs.items():
+        try:
+            if team.role_file(role) is None:
+                raise InputError(team.missing(role), remedy=MISSING_REMEDY)
+            brief_reviewer(config, team, scenario, role, settings.reviewer_model)
+        except InputError as error:
+            problems.append(error)
+    try:
+        Saved.read(config, team.name)
+    except InputError as error:
+        problems.append(error)
+    return list({str(problem): problem for problem in problems}.values())

@@ -1,0 +1,81 @@
+"""When a scenario and its reviewers disagree: did the team get worse, or is the scenario out of date?"""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from agenteval.core.baseline import Clues, Entry, Explanation, Setup, likelier
+from agenteval.core.errors import InputError
+from agenteval.core.escape import file_name, one_line
+from agenteval.core.scenario import EarlierCheck, Scenario
+from agenteval.files.paths import inside
+from agenteval.files.process import Finished, run_process
+from agenteval.files.text import why, write_text
+from agenteval.runs.scope import Scope
+
+
+async def diagnose(
+    scope: Scope, scenario: Scenario, now: Setup, earlier: Entry | None, edited: Sequence[str]
+) -> tuple[Explanation, list[str]]:
+    """The likelier explanation and the evidence. `edited` are the inputs that `--changed` found."""
+    changes = now.changes_since(earlier) if earlier else edited
+    rewritten = earlier is not None and earlier.scenario != now.scenario
+    if earlier and changes:
+        evidence = [f"Since the baseline, {'; '.join(changes)}."]
+    elif earlier:
+        other = "" if rewritten or not earlier.holds else " That leaves chance, or drift in the model."
+        evidence = [f"No file or model of the reviewer's has changed since the baseline.{other}"]
+    elif edited:
+        evidence = [f"This change touches {', '.join(edited)}."]
+    else:
+        evidence = ["No baseline records this scenario, so what changed is unknown."]
+    if rewritten:
+        evidence.append("The scenario itself has been edited since the baseline.")
+    if earlier and earlier.judge != now.judge and scenario.criteria:
+        evidence.append(f"The judge moved from {earlier.judge} to {now.judge}.")
+    caught = False
+    if scenario.earlier_check:
+        caught, said = await _check(scope, scenario, scenario.earlier_check)
+        evidence.append(said)
+    elif not scenario.control:
+        evidence.append("The scenario declares no earlier check that could catch the flaw.")
+    return likelier(Clues(bool(changes), rewritten, caught)), evidence
+
+
+async def _check(scope: Scope, scenario: Scenario, check: EarlierCheck) -> tuple[bool, str]:
+    """A check that fails for another reason, such as not being installed, has caught nothing."""
+    name = f"The earlier check `{one_line(check.command)}`"
+    if not scope.config.allow_commands:
+        return False, f"{name} was not run: that takes --allow-commands."
+    try:
+        done, output = await _run_on_work(scope, scenario, check.command)
+    except (OSError, InputError) as error:
+        return False, f"{name} could not be run ({why(error).rstrip('.')})."
+    scope.keep("earlier-check.txt", f"$ {check.command}\n{output}\nExit status: {done.status}\n")
+    if done.status is None:
+        return False, f"{name} ran out of time."
+    if done.status == 0:
+        return False, f"{name} passes this work, so it does not catch the flaw."
+    if line := next((line for line in output.splitlines() if check.reports.strip() in line), None):
+        return True, f'{name} now catches the flaw: "{one_line(line, 200)}".'
+    said = f': "{one_line(output, 120)}"' if output.strip() else ""
+    return False, f'{name} exits {done.status} without reporting "{check.reports.strip()}"{said}.'
+
+
+async def _run_on_work(scope: Scope, scenario: Scenario, command: str) -> tuple[Finished, str]:
+    with tempfile.TemporaryDirectory(prefix="agenteval-") as temporary:
+        folder = Path(temporary).resolve()
+        files = {file_name(label): text for label, text in scenario.work.items()} | scenario.added_files()
+        for name, text in files.items():
+            write_text(inside(folder, name), text)
+        quoted = subprocess.list2cmdline([str(folder)]) if os.name == "nt" else shlex.quote(str(folder))
+        done = await run_process(
+            command.replace("{work}", quoted),
+            cwd=scope.config.root,
+            timeout=scope.config.settings.timeout,
+            merge_stderr=True,
+        )
+    return done, done.stdout.replace(f"{folder}{os.sep}", "")
