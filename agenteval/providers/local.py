@@ -68,8 +68,10 @@ class _Engine:
         try:
             with _CORES:
                 # On a CPU, half precision and in-place quantisation are both much slower than this.
-                weights = mistralrs.Which.Plain(model_id=str(folder), dtype=mistralrs.ModelDType.F32)
-                self._runner = mistralrs.Runner(weights, max_seqs=1, prefix_cache_n=4, token_source="none")
+                weights: Any = mistralrs.Which.Plain(model_id=str(folder), dtype=mistralrs.ModelDType.F32)
+                self._runner: Any = mistralrs.Runner(
+                    weights, max_seqs=1, prefix_cache_n=4, token_source="none"
+                )
                 self._context: int = self._runner.max_sequence_length() or 0
                 self._skip_draws()
         except BaseException as error:  # a panic in Rust is no Exception
