@@ -66,12 +66,18 @@ def explain(comparison: Comparison) -> None:
 
 
 def _unjudged(case: AbTestCase) -> str:
-    causes = list(dict.fromkeys(output.error for output in case.outputs if output.error))
-    broken = sum(not output.scores for output in case.outputs)
-    said = " ".join(causes[:2])
-    if case.trials == 1 or broken == len(case.outputs):
-        return said
-    return f"{broken} of {len(case.outputs)} outputs could not be judged; --resume retries only those. {said}"
+    """A cause that hit everything stands alone, so that an outage reads the same in every case."""
+    errors = [output.error or "" for output in case.outputs]
+    if len(set(errors)) == 1:
+        return errors[0]
+    broken = [output for output in case.outputs if output.error]
+    if case.trials == 1:
+        return " ".join(f"No score for {output.label}: {output.error}" for output in broken)
+    first = broken[0]
+    return (
+        f"{len(broken)} of {len(errors)} outputs could not be judged; --resume retries only those. "
+        f"The first is {first.label}'s in trial {first.trial}: {first.error}"
+    )
 
 
 def _one_trial(comparison: Comparison) -> str:

@@ -1,0 +1,7 @@
+# Open models that run in process. They show the workflow, and are too small to gate on.
+provider: local
+judge: HuggingFaceTB/SmolLM2-360M-Instruct
+max_tokens: 400
+timeout: 900
+ab_test:
+  definitions: [smaller-model.md]
