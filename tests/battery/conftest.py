@@ -1,0 +1,1 @@
+from tests.support.battery import cases, scripted  # noqa: F401
