@@ -1,0 +1,134 @@
+"""Functions that were declared and never written. It reads text, not syntax trees, so that a hunk will do."""
+
+import re
+from collections.abc import Iterator
+
+from agenteval.core.stretches import Stretch
+
+_DEF = re.compile(r"^([ \t]*)(?:async[ \t]+)?def[ \t]+(?:self\.)?(\w+[?!]?)", re.MULTILINE)
+_SIGNATURE_END = re.compile(r"[^:\n]*:")
+_NOTHING = re.compile(
+    r'(?:"\s*"[\s;]*)?(?:(?P<filler>pass|\.\.\.)|(?P<raises>raise NotImplemented(?:Error)?\b[^\n(]*(?:\([^()]*\))?))?',
+    re.DOTALL,
+)
+_INTERFACE = re.compile(
+    r"\b(?:Protocol|ABC|ABCMeta|Interface)\b"
+    r"|^\s*class (?:_?(?:Base|Abstract|Null|Noop)\w*|\w+(?:Base|Mixin|Interface))\b"
+)
+_DECLARES = re.compile(
+    r"\s*@(?:[\w.]*\.)?(?:abstract\w+|overload|group|callback|singledispatch\w*|hookspec)\b"
+)
+_DELIBERATE = re.compile(
+    r"subclass|overrid|intentional|deliberate|on purpose|no-?op\b|nothing|not supported|unsupported\b",
+    re.IGNORECASE,
+)
+_MAY_BE_EMPTY = re.compile(r"__(?:init|a?exit|del)__|_*no_?op\w*|constructor|initialize", re.IGNORECASE)
+
+_STATEMENT = r"(?:^|(?<=[{;=>)]))[ \t]*(?:return )?"
+_GIVES_UP = re.compile(
+    _STATEMENT + r"(?:throw (?:new )?NotImplemented\w*|(?:todo|unimplemented)!|(?-i:TODO))\s?\(", re.MULTILINE
+)
+_FAILS_SAYING = re.compile(
+    _STATEMENT + r"(?:throw (?:new )?[\w:.\\]+|raise \w*|panic!?|fatalError)[ (]\s*(?P<quote>\")",
+    re.MULTILINE,
+)
+_NOT_WRITTEN = re.compile(
+    r".(?:method |function )?(?:not (?:yet )?implemented|unimplemented|todo\b|implement me|stub\b)",
+    re.IGNORECASE,
+)
+_PARAMETERS = r"(?:<[^(){}\n]{0,80}>)?\((?:[^(){};]|\([^(){}]{0,200}\)){0,400}\)"
+_EMPTY_BODY = re.compile(
+    r"^[ \t]*(?:(?:export|default|public|private|protected|internal|static"
+    r"|async|pub(?:\(\w+\))?|override|final|suspend) )*"
+    rf"(?:(?:function\*?|fn|fun|func) (?P<receiver>\([^()\n]*\) )?(?P<declared>\w+) ?{_PARAMETERS}[^{{}};=\n]{{0,120}}"
+    rf"|(?:const|let|var) (?P<arrow>\w+) = (?:async )?{_PARAMETERS}(?:: [^={{}}\n]{{1,80}})? =>"
+    rf"|(?:(?!new |else |return |record |class |struct )[\w<>\[\],:*&]+ )?"
+    rf"(?P<method>[a-z]\w*){_PARAMETERS}(?:: [^={{}}\n]{{1,80}}| throws [\w, ]+)?"
+    rf"|(?:void|int|bool|string|Task\S*) (?P<typed>[A-Z]\w*){_PARAMETERS})"
+    r"\s{0,80}(?<!interface)(?<!struct)\{(?P<body>\s*)\}",
+    re.MULTILINE,
+)
+_KEYWORDS = {"if", "for", "while", "switch", "catch", "function", "with", "using", "lock", "synchronized"}
+
+Stub = tuple[
+    str | None, int, int
+]  # the function's name if known, and the indexes of its first and last lines
+
+
+def stubs(stretch: Stretch) -> list[Stub]:
+    """Those that a diff only shows as context are left out, as are interfaces and declared no-ops."""
+    if stretch.language == "pyi":
+        return []
+    found = [*_indented(stretch), *_braced(stretch)]
+    return [stub for stub in found if any(line.new for line in stretch.lines[stub[1] : stub[2] + 1])]
+
+
+def _indented(stretch: Stretch) -> Iterator[Stub]:
+    """Python and Ruby."""
+    code, lines = stretch.skeleton, stretch.skeleton.split("\n")
+    for header in _DEF.finditer(code):
+        name, depth, start = header[2], len(header[1]), _after_parameters(code, header.end())
+        colon = _SIGNATURE_END.match(code, start)
+        start = colon.end() if colon else start
+        first, opening = stretch.index_at(header.start()), stretch.index_at(start)
+        end = next((i for i in range(opening + 1, len(lines)) if _is_outside(lines[i], depth)), len(lines))
+        body = "\n".join([code[start : start + 400].partition("\n")[0], *lines[opening + 1 : end]]).strip()
+        nothing = _NOTHING.fullmatch(body)
+        if not nothing or (not colon and (end == len(lines) or lines[end].strip() != "end")):
+            continue
+        if not nothing["filler"] and not nothing["raises"] and end == len(lines) and stretch.fragment:
+            continue  # the body may follow the hunk
+        last = max(index for index in range(opening, end) if stretch.lines[index].text.strip())
+        said = "\n".join(line.text for line in stretch.lines[opening : last + 1])
+        excused = _DELIBERATE.search(said) or (_MAY_BE_EMPTY.fullmatch(name) and not nothing["raises"])
+        if not excused and not _is_declaration(lines, first, depth):
+            yield name, first, last
+
+
+def _after_parameters(code: str, start: int) -> int:
+    """The offset past the brackets that follow a function's name."""
+    depth = 0
+    for offset in range(start, min(len(code), start + 5000)):
+        if not depth and code[offset] not in "([":
+            return offset
+        depth += (code[offset] in "([") - (code[offset] in ")]")
+    return len(code)
+
+
+def _is_outside(line: str, depth: int) -> bool:
+    return line.strip() not in ("", '"') and len(line) - len(line.lstrip()) <= depth
+
+
+def _is_declaration(lines: list[str], first: int, depth: int) -> bool:
+    """Whether the function is marked abstract or the like, or belongs to an interface."""
+    decorating = True
+    for index in range(first - 1, -1, -1):
+        line = lines[index]
+        if depth and _is_outside(line, depth - 1) and not line.lstrip().startswith(")"):
+            return bool(_INTERFACE.search(" ".join(lines[index:first]).partition(":")[0]))
+        if decorating and _DECLARES.match(line):
+            return True
+        if _is_outside(line, depth) and not line.lstrip().startswith(("@", ")")):
+            decorating = False
+            if not depth:
+                break
+    return False
+
+
+def _braced(stretch: Stretch) -> Iterator[Stub]:
+    code, text = stretch.skeleton, stretch.text
+    confessions = [
+        found
+        for found in _FAILS_SAYING.finditer(code)
+        if _NOT_WRITTEN.match(text, found.start("quote")) and "raise NotImplementedError" not in found[0]
+    ]
+    for found in [*_GIVES_UP.finditer(code), *confessions]:
+        index = stretch.index_at(found.end())
+        if not _DELIBERATE.search(stretch.lines[index].text):
+            yield None, index, index
+    for found in _EMPTY_BODY.finditer(code):
+        name = found["declared"] or found["arrow"] or found["method"] or found["typed"]
+        marker = found["receiver"] and name[0].islower()  # how Go seals an interface
+        explained = text[slice(*found.span("body"))].strip()
+        if name not in _KEYWORDS and not (marker or explained or _MAY_BE_EMPTY.fullmatch(name)):
+            yield name, stretch.index_at(found.start()), stretch.index_at(found.end())

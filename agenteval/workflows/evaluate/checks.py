@@ -1,0 +1,57 @@
+"""Commands that settle criteria. Their exit status decides, and what they print is the evidence."""
+
+import re
+
+from agenteval.core.errors import NotJudged
+from agenteval.core.escape import one_line
+from agenteval.core.evaluation import CheckRun, Point
+from agenteval.core.rubric import Score
+from agenteval.core.secrets import redact
+from agenteval.runs.scope import Scope
+from agenteval.workflows.evaluate.workspace import Workspace
+
+TAIL_CHARS = 4000
+
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_UNSTARTED = re.compile(r"([^\s:]+): (?:(?:command )?not found|Permission denied|No such file)")
+
+
+async def run_check(
+    scope: Scope, workspace: Workspace, name: str, command: str, number: int, text: str, path: str
+) -> CheckRun:
+    """The text is on standard input, and in the file at `path`."""
+    variables = {"OUTPUT": path, "ROUND": str(number)}
+    done = await workspace.run(scope, command, text, variables, merge_stderr=True)
+    printed = redact(_COLOUR.sub("", done.stdout), scope.config.secrets).strip()
+    run = CheckRun(name=name, command=command, exit_status=done.status, output=tail(printed))
+    run.path = scope.keep(f"round-{number}-check-{name}.txt", f"$ {command}\n{printed}\n[{_ending(run)}]\n")
+    # The shell could not start the check itself. That says nothing about the work.
+    if done.status in (126, 127) and any(program in command for program in _UNSTARTED.findall(run.output)):
+        raise NotJudged(f"The check `{command}` could not run ({last_line(printed)}). Correct the command.")
+    return run
+
+
+def check_score(point: Point, run: CheckRun) -> Score:
+    said = last_line(run.output)
+    reason = f"`{run.command}` {_ending(run)}" + (f": {said}" if said else ".")
+    score = Score.of(point, "met" if run.exit_status == 0 else "unmet", reason, None, "code")
+    if not score.good:
+        aim = "finishes in time and exits 0" if run.exit_status is None else "exits 0"
+        score.change = f"Change the work so that `{run.command}` {aim}." + (
+            f" It now ends: {said}" if said else ""
+        )
+    return score
+
+
+def tail(text: str) -> str:
+    return text if len(text) <= TAIL_CHARS else f"[earlier output cut]\n{text[-TAIL_CHARS:]}"
+
+
+def last_line(text: str) -> str:
+    return one_line(text.strip().rpartition("\n")[2].strip("= "), 200)
+
+
+def _ending(run: CheckRun) -> str:
+    if run.exit_status is None:
+        return "did not finish within --timeout, and was ended"
+    return f"exited {run.exit_status}" if run.exit_status >= 0 else f"was ended by signal {-run.exit_status}"

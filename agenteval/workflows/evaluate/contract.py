@@ -1,0 +1,133 @@
+"""What a piece of work is held to: its task, its criteria, and the commands that settle some of them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from agenteval.core.code_criteria import code_rule, validate_criterion
+from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.evaluation import Point
+from agenteval.core.usage import plural
+from agenteval.core.wording import checks_meant, is_about_security, without_blocking_mark
+from agenteval.files.templates import prompt
+from agenteval.workflows.evaluate.package import Written
+
+Checks = str | Sequence[str] | Mapping[str, str]
+
+# The anti-patterns that a user may waive, as they may a check.
+WAIVABLE = {"placeholders": "placeholder", "stubs": "stub", "scope": "scope-creep"}
+# Lower case only, so that `CI=1 pytest` is a command and not a check named CI.
+_NAMED = re.compile(r"([a-z][a-z0-9_-]*)=(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Contract:
+    """`scope` is the judge's question about scope creep. It is an anti-pattern, so it is not among `points`."""
+
+    task: str
+    points: list[Point]
+    scope: Point | None
+    checks: dict[str, str]
+    waived: list[str]
+    warnings: list[str]
+
+    @property
+    def judged(self) -> list[Point]:
+        """What is read off the text, by code or by the judge."""
+        return [point for point in self.points if not point.check] + ([self.scope] if self.scope else [])
+
+
+def read_checks(given: Checks) -> dict[str, str]:
+    """Commands by name. One given with no name is named for its position."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    checks: dict[str, str] = {}
+    for number, text in enumerate([given] if isinstance(given, str) else given, 1):
+        found = _NAMED.fullmatch(text.strip())
+        name, command = found.groups() if found else (f"check-{number}", text)
+        if name in checks:
+            raise InputError(f"the check '{name}' is given twice", remedy="Join the commands with &&.")
+        checks[name] = command
+    return checks
+
+
+def draw_up(
+    task: str | None,
+    criteria: Sequence[Written],
+    checks: Mapping[str, str],
+    waive: Sequence[str],
+    *,
+    in_plan: bool = False,
+) -> Contract:
+    """Refuses whatever could not be verified, before anything is spent. `in_plan` words the remedies."""
+    task, waived = (task or "").strip(), list(dict.fromkeys(waive))
+    stated = list({each.text + str(each.check): each for each in _interpreted(criteria)}.values())
+    wanted = [each.check for each in stated if each.check]
+    for name, command in checks.items():
+        if not command.strip():
+            raise InputError(f"the check '{name}' has no command", remedy="Give it one.")
+        if name in waived:
+            raise InputError(f"the check '{name}' is both given and waived", remedy="Keep one of the two.")
+    for name in waived:
+        if name not in (known := [*wanted, *WAIVABLE]):
+            raise InputError(f"there is no '{name}' to waive", remedy=did_you_mean(name, known))
+    _require_checks([each for each in stated if each.check not in (None, *checks, *waived)], in_plan)
+    own = [
+        Written(f"`{checks[name].strip()}` succeeds.", check=name) for name in checks if name not in wanted
+    ]
+    points = [
+        Point(id=f"C{number}", text=each.text, blocking=each.blocking, check=each.check)
+        for number, each in enumerate([each for each in [*stated, *own] if each.check not in waived], 1)
+    ]
+    if not points:
+        how = (
+            "Add `criteria` or a `rubric`."
+            if in_plan
+            else "Add --criterion TEXT or --rubric code|content|research|FILE."
+        )
+        raise InputError("there are no criteria to judge by", remedy=how)
+    warnings = []
+    if len(stated) > 5 or len(stated) + len(own) < 3:
+        count = plural(len(stated) + len(own), "criterion", "criteria")
+        warnings.append(f"The work is held to {count}. Three to five specific ones work best.")
+    scope = None
+    if task and "scope" not in waived:
+        scope = Point(id=f"C{len(points) + 1}", text=prompt("evaluate-scope"))
+    elif "scope" not in waived:
+        warnings.append("No task was given, so scope creep was not judged. Add --task TEXT.")
+    return Contract(task, points, scope, dict(checks), waived, warnings)
+
+
+def _interpreted(criteria: Sequence[Written]) -> Iterator[Written]:
+    """Each criterion with what its wording implies: that it blocks, or that only a command can settle it."""
+    marked = {
+        without_blocking_mark(each.text)[0]
+        for each in criteria
+        if each.blocking or without_blocking_mark(each.text)[1]
+    }
+    for each in criteria:
+        text = without_blocking_mark(each.text)[0]
+        if not text:
+            raise InputError(
+                "a criterion is empty", file=each.file, line=each.line, remedy="Write it or remove it."
+            )
+        validate_criterion(text, each.file, each.line)
+        meant: Sequence[str | None] = [each.check] if each.check or code_rule(text) else checks_meant(text)
+        for check in meant or [None]:
+            yield Written(text, text in marked or is_about_security(text), check, each.file, each.line)
+
+
+def _require_checks(lacking: Sequence[Written], in_plan: bool) -> None:
+    if not lacking:
+        return
+    names = list(dict.fromkeys(str(each.check) for each in lacking))
+    if in_plan:
+        add = ", ".join(f"{name}: COMMAND" for name in names)
+        remedy = f"Add `checks: {{{add}}}`, or `waive: [{', '.join(names)}]`."
+    else:
+        add = " ".join(f'--check {name}="COMMAND"' for name in names)
+        remedy = f"Add {add}, or {' '.join(f'--waive {name}' for name in names)}."
+    quoted = " and ".join(dict.fromkeys(f'"{each.text}"' for each in lacking))
+    raise InputError(
+        f"only a command can settle {quoted}", file=lacking[0].file, line=lacking[0].line, remedy=remedy
+    )

@@ -1,0 +1,160 @@
+"""The revise loop: judge, hand back the exact changes, judge afresh, and escalate what is not accepted."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.evaluation import CheckRun, EvaluateCase, Round
+from agenteval.core.result import Output
+from agenteval.files.config import Config
+from agenteval.files.paths import shown
+from agenteval.files.templates import render
+from agenteval.runs.planning import Planned
+from agenteval.runs.scope import Scope
+from agenteval.workflows.evaluate.checks import run_check
+from agenteval.workflows.evaluate.contract import Contract
+from agenteval.workflows.evaluate.package import split_claim
+from agenteval.workflows.evaluate.rounds import assess, plan_round
+from agenteval.workflows.evaluate.telling import explain
+from agenteval.workflows.evaluate.workers import Brief, Worker, produce
+from agenteval.workflows.evaluate.workspace import Workspace, evidence_file
+
+WORKER_TOKENS = 1000  # a guess at an output's length, for estimates
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One piece of work. Without `text`, the worker writes the first round too.
+
+    `source` is the file that `text` came from, where `offset` lines stand above it.
+    """
+
+    contract: Contract
+    workspace: Workspace
+    worker: Worker | None = None
+    revisions: int = 0
+    text: str | None = None
+    claim: str | None = None
+    source: str | None = None
+    offset: int = 0
+    inputs: Mapping[str, str] = field(default_factory=dict)
+
+    def blank_case(self, name: str) -> EvaluateCase:
+        contract = self.contract
+        return EvaluateCase(
+            id=name,
+            status="error",
+            message=" ".join(self._commands()),
+            task=contract.task or None,
+            claim=self.claim,
+            criteria=contract.points,
+            waived=contract.waived,
+            needs=list(self.inputs),
+        )
+
+    def planned(self, config: Config) -> list[Planned]:
+        """The most that it could take: every revision is counted."""
+        calls, later = [], "(the output, once it exists)"
+        for number in range(1, self.revisions + 2):
+            given = self.text if number == 1 else None
+            if given is None and self.worker and not isinstance(self.worker, str):
+                review = Round(
+                    number=number - 1, verdict="REVISE", changes=["(the changes, if any are needed)"]
+                )
+                brief = Brief(self.contract.task, self.inputs, *((later, review) if number > 1 else ()))
+                unseen = WORKER_TOKENS * (len(self.inputs) + (number > 1))
+                request = brief.request(self.workspace)
+                calls.append(
+                    Planned(f"round-{number}-worker", self.worker, request, 1, WORKER_TOKENS, unseen)
+                )
+            calls += plan_round(config, self.contract, self.inputs, number, given)
+        return calls
+
+    def fingerprint(self, config: Config) -> object:
+        """What shapes the result beside the planned calls."""
+        places = [shown(config.root, path) for path in (self.workspace.folder, self.workspace.file) if path]
+        return [self.contract, self.worker, self.revisions, self.text, self.claim, places]
+
+    def _commands(self) -> list[str]:
+        said = [f"The worker is `{self.worker}`."] if isinstance(self.worker, str) else []
+        said += [f"Would run the check `{command}`." for command in self.contract.checks.values()]
+        if self.workspace.file:
+            said.append(f"Each round would be written to {self.workspace.file.name}.")
+        return [*said, "Later rounds happen only after REVISE."] if self.revisions else said
+
+
+async def see_through(scope: Scope, assignment: Assignment, case: EvaluateCase) -> EvaluateCase:
+    """The finished case. If a measurement breaks it has status `error`, and keeps the rounds before that."""
+    case, workspace = case.model_copy(deep=True), assignment.workspace
+    with workspace.on_trial(scope) as trial:
+        try:
+            await _rounds(scope, assignment, case)
+        except (NotJudged, InputError) as error:
+            case.message = f"In round {len(case.rounds) + 1}: {error}" if case.rounds else str(error)
+            if len(case.outputs) > len(case.rounds):
+                case.outputs[-1].error = str(error)
+        else:
+            last = case.rounds[-1]
+            trial.accepted = last.verdict == "ACCEPT"
+            case.status, case.verdict = "pass" if trial.accepted else "fail", last.verdict
+            case.claim, case.changes, case.blocking_failures = (
+                last.claim,
+                last.changes,
+                last.blocking_failures,
+            )
+    file = shown(scope.config.root, workspace.file) if workspace.file else None
+    if case.verdict:
+        as_given = assignment.text is not None and len(case.rounds) == 1
+        explain(case, assignment.source if as_given else None, assignment.offset)
+    if trial.accepted:
+        case.accepted = case.outputs[-1].path
+        if assignment.text is None or len(case.rounds) > 1:
+            case.notes.append(f"The accepted text is in {file or f'the run folder, as {case.accepted}'}.")
+    elif case.verdict and assignment.worker:
+        case.escalation = scope.keep("escalation.md", render("reports/escalation.md.j2", case=case))
+    if trial.restored:
+        case.notes.append(f"{file} was put back as it was. Every round's text is in the evidence.")
+    return case
+
+
+async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> None:
+    contract, workspace, inputs = assignment.contract, assignment.workspace, assignment.inputs
+    brief = Brief(contract.task, inputs)
+    kind = workspace.file.name if workspace.file else assignment.source
+    for number in range(1, assignment.revisions + 2):
+        if number == 1 and assignment.text is not None:
+            output, claim = Output(label="round 1", text=assignment.text), assignment.claim
+        else:
+            assert assignment.worker
+            output = await produce(scope, assignment.worker, brief, workspace, number)
+            output.text, claim = split_claim(output.text)
+        text = output.text
+        output.path = scope.keep(f"round-{number}.txt", text)
+        case.outputs.append(output)
+        workspace.show(scope, text)
+        checks = await _checks(scope, assignment, number, text)
+        output.scores, review = await assess(scope, contract, inputs, number, text, checks, kind)
+        review.claim = claim
+        case.rounds.append(review)
+        if review.verdict != "REVISE" or number > assignment.revisions:
+            return
+        # The revision may change what these checks saw. The last round's are never replayed: they decide.
+        scope.remember(f"round-{number}-checks", text, json.dumps([run.model_dump() for run in checks]))
+        brief = Brief(contract.task, inputs, text, review)
+
+
+async def _checks(scope: Scope, assignment: Assignment, number: int, text: str) -> list[CheckRun]:
+    """One after another, since a build may make what the tests need."""
+    if earlier := scope.recall(f"round-{number}-checks", text):
+        return [CheckRun.model_validate(run) for run in json.loads(earlier)]
+    runs = []
+    for name, command in assignment.contract.checks.items():
+        path = evidence_file(scope, f"round-{number}.txt", text)
+        runs.append(await run_check(scope, assignment.workspace, name, command, number, text, path))
+    if runs and (held := assignment.workspace.held()) is not None and held.rstrip("\n") != text.rstrip("\n"):
+        raise NotJudged(
+            "A check changed the file under review, so the checks and the judge would not see the same text. "
+            "Use the check's read-only form, such as --check in place of --fix."
+        )
+    return runs

@@ -1,0 +1,144 @@
+"""The three-label package, and lists of criteria as people write them."""
+
+import re
+from dataclasses import dataclass, field
+from textwrap import dedent
+
+from agenteval.core.errors import InputError
+from agenteval.files.markdown import Markdown
+
+OUTPUT, CLAIM, CRITERIA, TASK = "GENERATOR OUTPUT", "GENERATOR CLAIM", "EVALUATION CRITERIA", "TASK"
+
+# The output may be any text, an unclosed fence included, so a label is a matter of one line and not of
+# Markdown's structure. One inside a fence counts too: if it is not the only one, nothing is guessed.
+_LABEL = re.compile(
+    r"\s{0,3}(?:#{1,6}\s*)?(?:\d[.)]\s*)?[*_]{0,3}"
+    r"(?P<name>generator[\s_]+(?:output|claim)|evaluation[\s_]+criteria|(?:original[\s_]+)?task)"
+    r"(?:[*_]{1,3}\s*[:：]|\s*[:：][*_]{1,3}(?!\S)|\s*[:：]|[*_]{0,3}\s*#*\s*$)\s*(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_UNDERLINE = re.compile(r"(?:={3,}|-{4,})\s*")
+_WRAPPED = re.compile(r"\s*(`{3,}|~{3,})[^\n`]*\n(.*?)\n?\1\s*", re.DOTALL)
+_OTHER_BULLET = re.compile(r"(?m)^([ \t]*)(?:[•◦▪●‣·–—][ \t]*|(?:\(\w{1,2}\)|[a-z]\)|[-*+](?=\t))[ \t]+)")
+_CHECKBOX = re.compile(r"\[[ xX]\] ")
+_SEPARATELY = "Pass the parts separately: --output FILE, --task-file FILE, --claim TEXT and --rubric FILE."
+
+
+@dataclass(frozen=True)
+class Written:
+    """A criterion as its author gave it, and where."""
+
+    text: str
+    blocking: bool = False
+    check: str | None = None
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Package:
+    """`offset` is the number of lines above the output in its file."""
+
+    output: str
+    claim: str | None = None
+    task: str | None = None
+    criteria: list[Written] = field(default_factory=list)
+    offset: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_package(text: str, name: str) -> Package:
+    inner = _WRAPPED.fullmatch(text)
+    if inner and _LABEL.match(inner[2].lstrip("\n")):
+        text = "\n" * text.count("\n", 0, inner.start(2)) + inner[2]
+    parts = _parts(text.split("\n"), name)
+    if OUTPUT not in parts:
+        parts = _parts(dedent(text).split("\n"), name)
+    if OUTPUT not in parts:
+        remedy = "Add that label, or pass the work itself with --output FILE."
+        raise InputError(f"it has no {OUTPUT} label", file=name, remedy=remedy)
+    offset, output = parts[OUTPUT]
+    above, listed = parts.get(CRITERIA, (0, ""))
+    criteria, warnings = read_criteria(listed, name, above)
+    claim, task = (parts.get(label, (0, ""))[1].strip() or None for label in (CLAIM, TASK))
+    return Package(output, claim, task or _task_within(output), criteria, offset, warnings)
+
+
+def split_claim(text: str) -> tuple[str, str | None]:
+    """A worker that answers with a package has its claim taken off. It cannot set its own criteria."""
+    opening = _LABEL.match(text.lstrip().partition("\n")[0])
+    if not opening or _name(opening) != OUTPUT:
+        return text, None
+    package = read_package(text, "the worker's reply")
+    return package.output, package.claim
+
+
+def unwrapped(text: str) -> str:
+    """The content of a text that is wholly one code fence."""
+    inner = _WRAPPED.fullmatch(text)
+    return inner[2] if inner and f"\n{inner[1]}" not in inner[2] else text
+
+
+def read_criteria(text: str, name: str, offset: int = 0) -> tuple[list[Written], list[str]]:
+    """The items of its lists, or with no list each line; and a warning for prose that was passed over."""
+    document = Markdown("\n" + _OTHER_BULLET.sub(r"\1- ", dedent(text.replace("\xa0", " "))))
+    items: dict[int, list[str]] = {}
+    loose: dict[int, str] = {}
+    item = None
+    for token in document.tokens:
+        if token.level == 1 and token.type == "list_item_open" and token.map:
+            item = items[token.map[0]] = []
+        elif token.level == 0:
+            item = None
+        if item is not None and token.content:
+            item.append(" ".join(line.strip() for line in token.content.strip().split("\n")))
+    for token, content in zip(document.tokens, document.tokens[1:], strict=False):
+        if token.level == 0 and token.type == "paragraph_open" and token.map:
+            rows = list(enumerate(map(str.strip, content.content.split("\n")), token.map[0]))
+            table = len(rows) > 2 and re.fullmatch(r"[|:\s-]+", rows[1][1])
+            loose |= {
+                line: row.strip("| ") for line, row in rows[2 if table else 0 :] if not row.endswith(":")
+            }
+    found = {line: _CHECKBOX.sub("", " ".join(parts), 1) for line, parts in items.items()} or loose
+    warnings = [
+        f"{name}:{offset + line}: this is not an item of the list, so it is not a criterion."
+        for line in (list(loose)[:1] if items else ())
+    ]
+    return [Written(each, file=name, line=offset + line) for line, each in found.items() if each], warnings
+
+
+def _parts(lines: list[str], name: str) -> dict[str, tuple[int, str]]:
+    """Each label's text, and the number of lines above that text."""
+    starts: dict[str, tuple[int, str]] = {}
+    current = None
+    for index, line in enumerate(lines):
+        found = _LABEL.match(line)
+        if not found or (_name(found) == TASK and current in (OUTPUT, TASK)):
+            continue
+        current = _name(found)
+        if current in starts:
+            cause = f"{current} also stands at line {starts[current][0] + 1}, so the package is ambiguous"
+            raise InputError(cause, file=name, line=index + 1, remedy=_SEPARATELY)
+        starts[current] = index, found["rest"]
+    ends = [*(index for index, _ in starts.values()), len(lines)][1:]
+    parts = {}
+    for (label, (index, rest)), end in zip(starts.items(), ends, strict=True):
+        body = [rest, *lines[index + 1 : end]]
+        if not rest and len(body) > 1 and _UNDERLINE.fullmatch(body[1]):
+            body[1] = ""
+        blank = next((number for number, line in enumerate(body) if line.strip()), len(body))
+        parts[label] = index + blank, "\n".join(body[blank:]).rstrip()
+    return parts
+
+
+def _name(label: re.Match[str]) -> str:
+    return " ".join(label["name"].upper().replace("_", " ").split()).removeprefix("ORIGINAL ")
+
+
+def _task_within(output: str) -> str | None:
+    """An orchestrator may put the task at the head of the output. Its first paragraph is taken to be it."""
+    first, _, rest = output.partition("\n")
+    found = _LABEL.match(first)
+    if not found or _name(found) != TASK:
+        return None
+    return f"{found['rest']}\n{rest}".strip().partition("\n\n")[0] or None

@@ -1,0 +1,87 @@
+"""Who writes and revises: a model or a command. Neither is shown the criteria."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from agenteval.core.errors import NotJudged
+from agenteval.core.evaluation import Round
+from agenteval.core.messages import Request
+from agenteval.core.models import ModelRef
+from agenteval.core.result import Output
+from agenteval.core.stretches import language_of
+from agenteval.files.templates import prompt
+from agenteval.runs.scope import Scope
+from agenteval.workflows.evaluate.checks import last_line
+from agenteval.workflows.evaluate.package import unwrapped
+from agenteval.workflows.evaluate.workspace import Workspace, evidence_file
+
+Worker = ModelRef | str  # a string is a shell command
+
+
+@dataclass(frozen=True)
+class Brief:
+    """All that a worker is told. `inputs` are the accepted outputs of the tasks that this one needs."""
+
+    task: str
+    inputs: Mapping[str, str]
+    previous: str | None = None
+    review: Round | None = None
+
+    def request(self, workspace: Workspace) -> Request:
+        file = workspace.file.name if workspace.file else None
+        return Request(prompt("worker-system"), prompt("worker", brief=self, file=file))
+
+
+async def produce(scope: Scope, worker: Worker, brief: Brief, workspace: Workspace, number: int) -> Output:
+    """The text of round `number`."""
+    label, request = f"round-{number}-worker", brief.request(workspace)
+    if isinstance(worker, str):
+        text = scope.recall(label, [worker, request])
+        if text is None:
+            text = await _run(scope, label, worker, brief, workspace, number)
+            scope.remember(label, [worker, request], text)
+        return Output(label=f"round {number}", text=text)
+    reply = await scope.generate(label, worker, request)
+    bare = workspace.file and language_of(workspace.file.name) not in ("md", "markdown", "mdx")
+    return Output(
+        label=f"round {number}",
+        text=unwrapped(reply.text) if bare else reply.text,
+        model=reply.model,
+        cost_usd=reply.cost_usd,
+        seconds=reply.seconds,
+    )
+
+
+async def _run(
+    scope: Scope, label: str, command: str, brief: Brief, workspace: Workspace, number: int
+) -> str:
+    """The workspace's file if the command changed it, and otherwise what the command printed."""
+    text = brief.request(workspace).prompt + "\n"
+    scope.keep(f"{label}.stdin.txt", text)
+    variables = {"ROUND": str(number), "TASK_ID": scope.case_id}
+    if brief.inputs:
+        variables["INPUTS"] = evidence_file(scope, "inputs.json", json.dumps(brief.inputs, indent=2))
+    if brief.review and brief.previous is not None:
+        variables["OUTPUT"] = evidence_file(scope, f"round-{number - 1}.txt", brief.previous)
+        variables["CHANGES"] = evidence_file(
+            scope, f"{label}.changes.txt", "\n".join(brief.review.changes) + "\n"
+        )
+    held, modified = workspace.held(), workspace.modified()
+    done = await workspace.run(scope, command, text, variables)
+    scope.keep(f"{label}.log.txt", f"$ {command}\n[stdout]\n{done.stdout}\n[stderr]\n{done.stderr}")
+    if done.status is None:
+        limit = scope.config.settings.timeout
+        raise NotJudged(f"`{command}` did not finish within {limit:g} s, and was ended. Raise --timeout.")
+    if done.status != 0:
+        said = last_line(done.stderr or done.stdout)
+        raise NotJudged(f"`{command}` exited {done.status}" + (f": {said}" if said else "."))
+    now = workspace.held()
+    if now is not None and (now != held or workspace.modified() != modified or not done.stdout.strip()):
+        workspace.freshen(modified)
+        return now
+    if not done.stdout.strip():
+        raise NotJudged(
+            f"`{command}` printed nothing. It must print the whole output, or write it to the file."
+        )
+    return done.stdout

@@ -1,0 +1,87 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agenteval.core.errors import InputError
+from agenteval.workflows.evaluate.package import read_criteria, read_package
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}:\n",
+        "{}: ",
+        "**{}:**\n",
+        "**{}**: ",
+        "**{}**\n\n",
+        "## {}\n\n",
+        "### **{}:**\n",
+        "{}\n======\n",
+        "__{}__\n",
+    ],
+)
+@pytest.mark.parametrize("case", [str.upper, str.title])
+def test_labels_in_any_dress(form, case):
+    parts = {
+        "generator output": "**Work**\n\n## Part",
+        "generator claim": "Done.",
+        "evaluation criteria": "- A\n- B",
+    }
+    text = "My reasoning.\n\n" + "\n\n".join(form.format(case(label)) + body for label, body in parts.items())
+    package = read_package(text, "p.md")
+    assert (package.output, package.claim) == ("**Work**\n\n## Part", "Done.")
+    assert [each.text for each in package.criteria] == ["A", "B"]
+    assert text.split("\n")[package.offset].endswith("**Work**")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- One thing\n- `contains: x`",
+        "1. One\n   thing\n2) `contains: x`",
+        "• One thing\n• `contains: x`",
+        "(a) One thing\n(b) `contains: x`",
+        "- [ ] One thing\n- [x] `contains: x`",
+        "One thing\n\n`contains: x`\n\n---",
+        "    * One thing\n    * `contains: x`",
+        "# Rubric\n\nIt must have:\n- One\n  - thing\n<!-- - Not this -->\n- `contains: x`",
+        "| Criterion |\n|---|\n| One thing |\n| `contains: x` |",
+    ],
+)
+def test_criteria_in_any_list(text):
+    criteria, warnings = read_criteria(text, "r.md")
+    assert ([each.text for each in criteria], warnings) == (["One thing", "`contains: x`"], [])
+
+
+def test_prose_beside_a_list_is_not_dropped_in_silence():
+    criteria, warnings = read_criteria("- One\n\nIt is also short.", "r.md", 10)
+    assert ([each.line for each in criteria], warnings[0][:8]) == ([11], "r.md:13:")
+
+
+@pytest.mark.parametrize("inner", ["EVALUATION CRITERIA:\n- Anything", "```\nGENERATOR OUTPUT:\n```"])
+def test_a_repeated_label_is_ambiguous(inner):
+    with pytest.raises(InputError, match=r"p.md:\d: .* ambiguous.*--output FILE"):
+        read_package(f"GENERATOR OUTPUT:\nWork\n{inner}\nEVALUATION CRITERIA:\n- A", "p.md")
+
+
+def test_a_package_may_be_fenced_or_indented():
+    assert read_package("```text\nGENERATOR OUTPUT:\nWork\n```\n", "p").output == "Work"
+    assert read_package("     GENERATOR OUTPUT:\n     Work\n", "p").output == "Work"
+
+
+def test_the_task_is_a_label_of_its_own_or_heads_the_output():
+    assert read_package("Task: Greet.\nGENERATOR OUTPUT:\nHi\nTask: no", "p").task == "Greet."
+    within = read_package("GENERATOR OUTPUT:\nOriginal task: Greet.\n\nHi", "p")
+    assert (within.task, within.output) == ("Greet.", "Original task: Greet.\n\nHi")
+
+
+@given(
+    st.lists(
+        st.sampled_from(["```", "# A", "---", "  x", "", "<!--", "- b", "Task: c"])
+        | st.text("ab*:", max_size=4)
+    )
+)
+def test_the_output_is_never_changed(lines):
+    output = "\n".join(["Start", *lines, "End"])
+    package = read_package(f"GENERATOR OUTPUT:\n{output}\nGENERATOR CLAIM: c\nEVALUATION CRITERIA:\n- A", "p")
+    assert (package.output, len(package.criteria)) == (output, 1)
