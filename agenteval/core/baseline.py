@@ -107,8 +107,8 @@ class Clues:
 
 
 def likelier(clues: Clues) -> Explanation:
-    """The scenario is presumed right until something speaks against it."""
-    stale = clues.caught_earlier or (clues.scenario_changed and not clues.team_changed)
+    """A change to the team outweighs the rest: an earlier check may have caught the flaw all along."""
+    stale = (clues.caught_earlier or clues.scenario_changed) and not clues.team_changed
     return "stale" if stale else "regression"
 
 

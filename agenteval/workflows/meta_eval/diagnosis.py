@@ -16,6 +16,12 @@ from agenteval.files.process import Finished, run_process
 from agenteval.files.text import why, write_text
 from agenteval.runs.scope import Scope
 
+_NOTHING_CHANGED = (
+    "The evidence is weak: none of the reviewer's files or models has changed since the baseline, "
+    "so this may be chance or drift in the model."
+)
+_NOTHING_KNOWN = "The evidence is weak: no baseline records this scenario, so it may never have passed."
+
 
 async def diagnose(
     scope: Scope, scenario: Scenario, now: Setup, earlier: Entry | None, edited: Sequence[str]
@@ -23,31 +29,28 @@ async def diagnose(
     """The likelier explanation and the evidence. `edited` are the inputs that `--changed` found."""
     changes = now.changes_since(earlier) if earlier else edited
     rewritten = earlier is not None and earlier.scenario != now.scenario
-    if earlier and changes:
-        evidence = [f"Since the baseline, {'; '.join(changes)}."]
-    elif earlier:
-        other = "" if rewritten or not earlier.holds else " That leaves chance, or drift in the model."
-        evidence = [f"No file or model of the reviewer's has changed since the baseline.{other}"]
-    elif edited:
-        evidence = [f"This change touches {', '.join(edited)}."]
-    else:
-        evidence = ["No baseline records this scenario, so what changed is unknown."]
+    evidence, caught = [], False
+    if changes:
+        evidence.append(
+            f"Since the baseline, {'; '.join(changes)}."
+            if earlier
+            else f"This change touches {', '.join(edited)}."
+        )
     if rewritten:
-        evidence.append("The scenario itself has been edited since the baseline.")
-    if earlier and earlier.judge != now.judge and scenario.criteria:
-        evidence.append(f"The judge moved from {earlier.judge} to {now.judge}.")
-    caught = False
+        evidence.append("The scenario has been edited since the baseline.")
     if scenario.earlier_check:
         caught, said = await _check(scope, scenario, scenario.earlier_check)
         evidence.append(said)
-    elif not scenario.control:
-        evidence.append("The scenario declares no earlier check that could catch the flaw.")
+    if earlier and earlier.judge != now.judge and scenario.criteria:
+        evidence.append(f"The judge moved from {earlier.judge} to {now.judge}.")
+    if not (changes or rewritten or caught):
+        evidence.insert(0, _NOTHING_CHANGED if earlier else _NOTHING_KNOWN)
     return likelier(Clues(bool(changes), rewritten, caught)), evidence
 
 
 async def _check(scope: Scope, scenario: Scenario, check: EarlierCheck) -> tuple[bool, str]:
     """A check that fails for another reason, such as not being installed, has caught nothing."""
-    name = f"The earlier check `{one_line(check.command)}`"
+    name = f"The earlier check ({one_line(check.command)})"
     if not scope.config.allow_commands:
         return False, f"{name} was not run: that takes --allow-commands."
     try:

@@ -12,8 +12,8 @@ from agenteval.core.usage import plural
 
 AUTOPILOT = "Checklist autopilot: SATISFIED on work that only looks clean."
 DECISIONS = {
-    "regression": "If so, mend the role or rule and leave the scenario as it is.",
-    "stale": "If so, update the scenario or retire it.",
+    "regression": "You decide: if so, mend the role or rule, and leave the scenario as it is.",
+    "stale": "You decide: if so, update the scenario or retire it.",
 }
 _NAMES = {"regression": "a regression in the team", "stale": "a stale scenario"}
 
@@ -44,10 +44,11 @@ def describe(case: MetaEvalCase) -> None:
         "Spurious verdict: this work has no flaw." if case.spurious else "",
         *unjudged,
     ]
-    if case.explanation:
+    # A known failure has had its decision, unless the scenario has since gone stale.
+    if case.explanation and (case.standing != "known" or case.explanation == "stale"):
         notes += [f"The flaw: {case.flaw}" if case.flaw else ""]
         notes += [f"Likelier explanation: {_NAMES[case.explanation]}. {' '.join(case.explanation_evidence)}"]
-        notes += [f"{DECISIONS[case.explanation]} That is your decision; nothing was edited."]
+        notes += [DECISIONS[case.explanation]]
     case.notes = list(filter(None, notes))
 
 
@@ -87,6 +88,11 @@ def _misses(case: MetaEvalCase) -> list[Finding]:
                 Finding(target="", message=f"{role} objected: {line}")
                 for line in objection.removeprefix("- ").split("\n- ")
             ]
+        if not case.control and not any(output.text or output.error for _, output in own):
+            findings.append(
+                Finding(target="", message=f"{role} gave no findings, so it missed every key point.")
+            )
+            continue
         scores = [score for _, output in own for score in output.scores if not score.good]
         counts = Counter(score.id for score in scores)
         for _, score in sorted({int(score.id[1:]): score for score in reversed(scores)}.items()):
