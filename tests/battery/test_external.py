@@ -89,8 +89,14 @@ def test_claude_without_a_login_is_started_once(cli, cases, fake_claude):
         "message": {},
     }
     fake_claude.prints(failed, {"type": "result", "is_error": True, "result": "Not logged in"})
-    ran = cli(f"{OWN} --driver claude-code --jobs 1")
+    ran = cli(f"{OWN} --driver claude-code --provider claude-code --jobs 1")
     assert (ran.status, len(fake_claude.runs), ran.err.count("Not logged in")) == (3, 1, 1)
+
+
+def test_nothing_is_spent_when_the_judge_has_no_key(cli, cases, fake_claude):
+    ran = cli(f"{OWN} --driver claude-code")
+    assert (ran.status, fake_claude.runs) == (3, [])
+    assert "--provider claude-code" in ran.err
 
 
 def test_the_missing_extra_is_named(cli, cases, monkeypatch):

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from agenteval.core.investigation import Target
+from agenteval.core.messages import Request
+from agenteval.core.models import ModelRef
 from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
@@ -25,6 +27,11 @@ class Driver(ABC):
     def inputs(self, assignment: Assignment) -> Any:
         """Whatever of the driver's own shapes this case's result."""
         return None
+
+
+def estimated(model: ModelRef, first: Request, limits: Limits, trials: int) -> Planned:
+    turns = min(USUAL_TURNS, limits.steps) * trials
+    return Planned("investigation", model, first, turns, TOKENS_WRITTEN, TOKENS_SEEN)
 
 
 def task_prompt(target: Target, limits: Limits) -> str:

@@ -24,7 +24,7 @@ from agenteval.providers.base import ProviderError, quick_import
 from agenteval.providers.claude_code_program import mcp_arguments, run_claude
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
-from agenteval.workflows.battery.driving import TOKENS_SEEN, TOKENS_WRITTEN, USUAL_TURNS, Driver, task_prompt
+from agenteval.workflows.battery.driving import Driver, estimated, task_prompt
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Step
 
 if TYPE_CHECKING:
@@ -55,6 +55,8 @@ class _Journalled(Record):
 
 
 class _External(Driver):
+    stops_itself = False  # at the limits; then it is left to finish, and to say what it cost
+
     def __init__(self, source: str) -> None:
         if not find_spec("mcp"):
             remedy = "Install agenteval with its 'mcp' extra, such as pip install \".[mcp]\" in a clone."
@@ -95,7 +97,8 @@ class _External(Driver):
                 config, started = Path(scratch, "mcp.json"), time.monotonic()
                 config.write_text(served.config, encoding="utf-8")
                 running = asyncio.ensure_future(self._run(scope, investigation, served, config))
-                served.on_overrun = running.cancel
+                if not self.stops_itself:
+                    served.on_overrun = running.cancel
                 try:
                     await asyncio.wait([running])
                 finally:
@@ -119,14 +122,15 @@ class _External(Driver):
 
 
 class ClaudeCodeDriver(_External):
+    stops_itself = True
+
     def __init__(self, model: ModelRef) -> None:
         super().__init__(str(model))
         self._model = model
 
     def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
         request = Request(prompt("battery-system", tools={}), task_prompt(assignment.target, limits))
-        turns = min(USUAL_TURNS, limits.steps) * trials
-        return [Planned("investigation", self._model, request, turns, TOKENS_WRITTEN, TOKENS_SEEN)]
+        return [estimated(self._model, request, limits, trials)]
 
     async def _run(
         self, scope: Scope, investigation: Investigation, served: "Served", config: Path
@@ -155,10 +159,10 @@ class ClaudeCodeDriver(_External):
                 else 0.0,
                 out_of_money=session.result.get("subtype") == "error_max_budget_usd",
             )
-            if not ended.out_of_money and (error := session.error):
-                raise error
             if stop := session.broken_stop:
                 ended.fault = f"{self._model}: {Reply('', '', stop).fault}."
+            elif not ended.out_of_money and (error := session.error):
+                raise error
         except TimeoutError:
             return _Ended(fault=_timed_out("claude", limits))
         except ProviderError as error:

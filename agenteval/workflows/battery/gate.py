@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
-from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.errors import InputError, NotJudged, did_you_mean
 from agenteval.core.grading import BatteryCase, Trial
 from agenteval.core.intervals import rate
 from agenteval.core.metrics import MEASURES
@@ -14,6 +14,8 @@ from agenteval.core.models import ModelRef, resolve_model
 from agenteval.core.result import RunResult
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, bundled, named
+from agenteval.providers.base import ProviderError
+from agenteval.providers.registry import open_provider
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery.baseline import BaselineDriver
 from agenteval.workflows.battery.cases import LabelledCase, case_ids, load_cases
@@ -23,7 +25,7 @@ from agenteval.workflows.battery.investigation import Limits
 from agenteval.workflows.battery.scripted import ScriptedDriver
 from agenteval.workflows.battery.summary import summarize
 from agenteval.workflows.battery.tool_loop import ModelDriver
-from agenteval.workflows.battery.trial import Setup, plan_trials, run_trial
+from agenteval.workflows.battery.trial import MEANING, Setup, plan_trials, run_trial
 from agenteval.workflows.driver import run_suite
 from agenteval.workflows.suite import Job, Kind, Suite
 
@@ -94,6 +96,9 @@ def battery_run(
         "labelledBy": sorted({case.label.labelled_by for case in selected} - {""}),
     }
     jobs = [_job(config, setup, case) for case in selected]
+    judged = any(call.label == MEANING for job in jobs for call in job.calls)
+    if judged and driver in ("claude-code", "command") and not config.dry_run:
+        _require_judge(config)
     return run_suite(Suite(KIND, jobs, params, if_empty="No case meets all of those filters."), config)
 
 
@@ -186,6 +191,16 @@ def _driver(
     if script:
         return ScriptedDriver(named(config.root, script), case_ids(cases))
     return CommandDriver(command) if command else BASELINE.driver
+
+
+def _require_judge(config: Config) -> None:
+    """Another program has its own login, and would spend on every case before the judge was found to have none."""
+    try:
+        open_provider(config.judge.provider).check()
+    except ProviderError as error:
+        raise NotJudged(
+            f"The judge cannot be reached, so nothing was spent: {error}. --no-check-meaning needs no judge."
+        ) from None
 
 
 def _limits(config: Config, steps: int, cost: float) -> Limits:

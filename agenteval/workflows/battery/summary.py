@@ -107,6 +107,13 @@ def _notes(cases: Sequence[BatteryCase], ours: Sequence[Graded], params: Mapping
         )
     if silent := sum(trial.verdict == "NO_ANSWER" for trial in trials):
         notes.append(f"{plural(silent, 'investigation')} ended with no answer, which counts as wrong.")
+    said = {trial.said == "proposed" for trial in trials if trial.said}
+    if len(said) == 1 and len({expected == "proposed" for expected, _ in ours}) > 1:
+        notes.append(
+            "It never declined, whatever the evidence."
+            if said == {True}
+            else "It never proposed anything, so its correct declines show no judgment."
+        )
     if flaky := [case.id for case in cases if case.flaky]:
         notes.append(f"Flaky, being right in some trials and wrong in others: {', '.join(flaky)}.")
     if params["trials"] > 1:

@@ -13,7 +13,7 @@ from agenteval.judging.asking import Question, ask, question
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery import tools
-from agenteval.workflows.battery.driving import TOKENS_SEEN, TOKENS_WRITTEN, USUAL_TURNS, Driver, task_prompt
+from agenteval.workflows.battery.driving import Driver, estimated, task_prompt
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits
 
 
@@ -53,8 +53,7 @@ class ModelDriver(Driver):
 
     def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
         request = _turn(task_prompt(assignment.target, limits), ()).request
-        turns = min(USUAL_TURNS, limits.steps) * trials
-        return [Planned("investigation", self._model, request, turns, TOKENS_WRITTEN, TOKENS_SEEN)]
+        return [estimated(self._model, request, limits, trials)]
 
     async def investigate(self, scope: Scope, label: str, investigation: Investigation) -> None:
         text = task_prompt(investigation.assignment.target, investigation.limits)

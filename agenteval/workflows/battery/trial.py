@@ -15,6 +15,8 @@ from agenteval.workflows.battery.cases import LabelledCase
 from agenteval.workflows.battery.driving import Driver
 from agenteval.workflows.battery.investigation import Investigation, Limits, Transcript
 
+MEANING = "meaning"  # the label of the judge's call
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -29,7 +31,7 @@ def plan_trials(config: Config, setup: Setup, case: LabelledCase) -> list[Planne
     calls = setup.driver.plan(case.assignment, setup.limits, trials)
     if setup.check_meaning and label.outcome == "proposed":
         task = _question(case.assignment.target)
-        calls += plan_scoring(config, "meaning", task=task, criteria=label.criteria, times=trials)
+        calls += plan_scoring(config, MEANING, task=task, criteria=label.criteria, times=trials)
     return calls
 
 
@@ -48,7 +50,7 @@ async def run_trial(scope: Scope, name: str, setup: Setup, case: LabelledCase) -
             output.path = scope.keep(f"{name}.proposal.txt", output.text)
             task = _question(case.assignment.target)
             judged = await score(
-                scope, f"{name}-meaning", task=task, text=output.text, criteria=case.label.criteria
+                scope, f"{name}-{MEANING}", task=task, text=output.text, criteria=case.label.criteria
             )
             # The judge's word on a forbidden claim supersedes that of its pattern, which found nothing.
             output.scores = [*(each for each in output.scores if not each.red), *judged]
