@@ -1,0 +1,1 @@
+"""The MCP front door. Only `server` needs the `mcp` extra."""

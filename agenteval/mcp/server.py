@@ -1,0 +1,182 @@
+"""Three workflows as MCP tools. The SDK runs each call in a worker thread, and keeps stdout for the protocol."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from agenteval import __version__, api
+from agenteval.core.acceptance import AcceptanceCase, SpecCase
+from agenteval.core.errors import AgentevalError
+from agenteval.core.outcome import OutcomeCase
+from agenteval.core.secrets import redact, secrets_in
+from agenteval.mcp.fence import Fence
+from agenteval.workflows.evaluate.rubrics import BUNDLED
+
+Verdict = dict[str, Any]
+
+
+def _about(text: str) -> Any:
+    return Field(description=text)
+
+
+SpecPath = Annotated[str, _about("The spec's path from the repository's root.")]
+Model = Annotated[str | None, _about("The judge: opus, sonnet, haiku or [provider:]name. Usually left out.")]
+
+
+class Tools:
+    """Each method's name, arguments and docstring are what a client sees."""
+
+    def __init__(self, fence: Fence) -> None:
+        self._fence = fence
+
+    def acceptance_eval(
+        self,
+        specPath: SpecPath,
+        testGlobs: Annotated[list[str] | None, _about("Test files to check coverage against.")] = None,
+        testContent: Annotated[str | None, _about("Test code to check coverage against.")] = None,
+        model: Model = None,
+    ) -> Verdict:
+        """Before work starts: can this spec's success be measured?
+
+        If `authority` is "blocking", stop and report the findings: a person must add measurable criteria.
+        Otherwise the findings are advice. If `status` is "error", nothing was judged: tell the user why.
+        """
+        return _gate(
+            AcceptanceCase(id=specPath, status="error"),
+            lambda: api.acceptance(
+                self._fence.file(specPath),
+                tests=testGlobs or (),
+                test_content=testContent,
+                **self._fence.options(model),
+            ),
+        )
+
+    def outcome_eval(
+        self,
+        specPath: SpecPath,
+        diff: Annotated[str | None, _about("The whole change as a unified diff, new files included.")] = None,
+        diffPath: Annotated[str | None, _about("Or a file that holds the diff.")] = None,
+        testOutput: Annotated[str | None, _about("What the tests printed, unedited.")] = None,
+        testOutputPath: Annotated[str | None, _about("Or a file that holds what they printed.")] = None,
+        model: Model = None,
+    ) -> Verdict:
+        """After the work: does this diff meet the spec? Give `diff` or `diffPath`.
+
+        If `authority` is "blocking", the work must not merge until `unmetCriteria` are met.
+        Otherwise the findings are advice. If `status` is "error", nothing was judged: tell the user why.
+        """
+
+        def run() -> "api.RunResult[Any]":
+            if (diff is None) == (not diffPath):
+                raise api.InputError("one diff is needed", remedy="Give either `diff` or `diffPath`.")
+            return api.outcome(
+                self._fence.file(specPath),
+                diff=self._fence.file(diffPath) if diffPath else None,
+                diff_text=diff,
+                test_output=self._fence.file(testOutputPath) if testOutputPath else None,
+                test_output_text=testOutput,
+                **self._fence.options(model),
+            )
+
+        return _gate(OutcomeCase(id=specPath, status="error"), run)
+
+    def evaluate(
+        self,
+        output: Annotated[str | None, _about("The work to judge, whole.")] = None,
+        outputPath: Annotated[str | None, _about("Or a file that holds it.")] = None,
+        package: Annotated[
+            str | None, _about("Or a three-label package: the output, claim and criteria.")
+        ] = None,
+        task: Annotated[str | None, _about("What was asked for, in the words it was asked in.")] = None,
+        claim: Annotated[
+            str | None, _about("What its author says it does. The judge never sees this.")
+        ] = None,
+        criteria: Annotated[
+            list[str] | None, _about("Three to five specific statements that must hold.")
+        ] = None,
+        blocking: Annotated[list[str] | None, _about("Further criteria, whose failure means REJECT.")] = None,
+        rubric: Annotated[str | None, _about(f"More criteria: {', '.join(BUNDLED)}, or a file.")] = None,
+        waive: Annotated[
+            list[str] | None,
+            _about(
+                'Checks to leave unverified. No command runs here, so rubric "code" needs ["build", "tests"].'
+            ),
+        ] = None,
+        model: Model = None,
+    ) -> Verdict:
+        """Have a fresh judge score a piece of work against criteria, with a verified quote for each.
+
+        ACCEPT: go ahead. REVISE: make the listed `changes` and call again, at most twice, then ask the user.
+        REJECT: stop and report `blockingFailures`. An error is no verdict: do not go ahead on it.
+        """
+        try:
+            if sum(each is not None for each in (output, outputPath, package)) != 1:
+                raise api.InputError(
+                    "one piece of work is needed", remedy="Give `output`, `outputPath` or `package`."
+                )
+            result = api.evaluate(
+                text=output,
+                output=None if outputPath is None else self._fence.file(outputPath),
+                package_text=package,
+                task=task,
+                claim=claim,
+                criteria=criteria or (),
+                blocking=blocking or (),
+                rubric=self._rubric(rubric) if rubric else None,
+                waive=waive or (),
+                **self._fence.options(model),
+            )
+        except Exception as error:
+            raise ToolError(_reason(error)) from None
+        (case,) = result.cases
+        if case.status == "error":
+            raise ToolError(f"Nothing was judged. {case.message}")
+        scores = [score.model_dump(mode="json") for score in case.outputs[-1].scores]
+        return {**_verdict(result), "scores": scores}
+
+    def _rubric(self, name: str) -> str | Path:
+        return name if name.lower() in BUNDLED else self._fence.file(name)
+
+
+def build_server(options: "api.Options") -> MCPServer[Any]:
+    tools = Tools(Fence(options))
+    server: MCPServer[Any] = MCPServer("agenteval", version=__version__, log_level="WARNING")
+    # Not read-only: a call spends tokens, and keeps its evidence under .agenteval/.
+    hints = ToolAnnotations(read_only_hint=False, destructive_hint=False)
+    for tool in (tools.acceptance_eval, tools.outcome_eval, tools.evaluate):
+        server.add_tool(tool, annotations=hints)
+    return server
+
+
+def _gate(unjudged: SpecCase, run: Callable[[], "api.RunResult[Any]"]) -> Verdict:
+    """A gate never throws: whatever goes wrong reads INCONCLUSIVE, low, advisory, with the reason."""
+    try:
+        result = run()
+    except Exception as error:
+        unjudged.message = _reason(error)
+        result = api.RunResult(command="", cases=[unjudged])
+    verdict = _verdict(result)
+    return {**verdict, "rationale": verdict["rationale"] or verdict["message"]}
+
+
+def _verdict(result: "api.RunResult[Any]") -> Verdict:
+    """The one case, without the texts that the caller already has, and with what the run adds to it."""
+    (case,) = result.cases
+    return {
+        **case.model_dump(mode="json", exclude={"outputs", "estimates", "evidence", "gates"}),
+        **result.model_dump(mode="json", include={"exit_code", "run_id", "warnings", "reports"}),
+    }
+
+
+def _reason(error: Exception) -> str:
+    known = isinstance(error, AgentevalError)
+    text = str(error) if known else f"A bug in agenteval ({type(error).__name__}: {error}). Please report it."
+    if "--check" in text or "--allow-commands" in text:
+        text += " This server runs no commands: name such checks in `waive`, or use the command line."
+    return redact(text, secrets_in(os.environ)).encode(errors="replace").decode()
