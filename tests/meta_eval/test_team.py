@@ -80,6 +80,12 @@ def test_a_missing_role_fails_its_scenarios_unless_skipped(cli, team, server):
     assert cli("meta-eval C3").status == 2
 
 
+def test_an_emptied_role_is_a_missing_one(cli, small, server):
+    small.write(".claude/agents/crew-architect.md", "---\nname: architect\n---\n\n")
+    ran = cli("meta-eval all --json")
+    assert (ran.status, ran.case["missingRoles"], server.calls) == (1, ["architect"], [])
+
+
 def test_two_files_for_one_role_are_ambiguous_until_the_settings_choose(cli, team):
     team.write(".claude/agents/cloud/cloud-architect.md", "ROLE-cloud")
     ran = cli("meta-eval S1")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from agenteval.core import limits
@@ -89,14 +90,20 @@ def load_catalog(config: Config) -> Catalog:
     """Every problem is gathered, so that `doctor` can list them all."""
     catalog = Catalog()
     if config.settings.meta_eval.bundled_scenarios:
-        # Flawed work first, then the controls.
-        _add(
-            catalog, sorted(bundled("scenarios").glob("*.yaml"), key=lambda path: (path.name[0] != "S", path))
-        )
+        catalog.entries.update(_bundled().entries)
+        catalog.problems += _bundled().problems
     try:
         _add(catalog, _own_files(config, catalog))
     except InputError as error:
         catalog.problems.append(error)
+    return catalog
+
+
+@cache
+def _bundled() -> Catalog:
+    """Flawed work first, then the controls."""
+    catalog = Catalog()
+    _add(catalog, sorted(bundled("scenarios").glob("*.yaml"), key=lambda path: (path.name[0] != "S", path)))
     return catalog
 
 
@@ -120,7 +127,11 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
         if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
     ]
     ours = [path for path in files if chosen or _looks_like_ours(path)]
-    if ours and (others := [shown(config.root, path) for path in files if path not in ours]):
+    # Beside real scenarios, or when empty, a file may be one that got damaged.
+    others = [
+        shown(config.root, path) for path in files if path not in ours and (ours or not path.stat().st_size)
+    ]
+    if others:
         more = f" and {len(others) - 3} more" if len(others) > 3 else ""
         catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {', '.join(others[:3])}{more}.")
     return ours

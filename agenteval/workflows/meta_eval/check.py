@@ -38,8 +38,8 @@ def check_team(config: Config) -> list[InputError]:
     needs = {role: entry.scenario for entry in entries for role in roles_to_run(entry.scenario, settings)}
     for role, scenario in needs.items():
         try:
-            if team.role_file(role) is None:
-                raise InputError(team.missing(role), remedy=MISSING_REMEDY)
+            if absence := team.absence(role):
+                raise InputError(absence, remedy=MISSING_REMEDY)
             brief_reviewer(config, team, scenario, role, settings.reviewer_model)
         except InputError as error:
             problems.append(error)

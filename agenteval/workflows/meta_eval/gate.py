@@ -111,9 +111,9 @@ class _Planner:
         if not roles:
             case.status, case.message = "skipped", "Listed under meta_eval.skip."
             return Job(case)
-        if missing := [role for role in roles if team.role_file(role) is None]:
-            case.status, case.verdict, case.missing_roles = "fail", "FAIL", missing
-            case.message = " ".join(team.missing(role) for role in missing) + f" {MISSING_REMEDY}"
+        if missing := {role: why for role in roles if (why := team.absence(role))}:
+            case.status, case.verdict, case.missing_roles = "fail", "FAIL", list(missing)
+            case.message = " ".join([*missing.values(), MISSING_REMEDY])
             return Job(case)
         reviewers = [brief_reviewer(config, team, scenario, role, self.model) for role in roles]
         setup = self.setups[scenario.id] = setup_of(config, scenario, reviewers)

@@ -78,9 +78,17 @@ class Team:
             )
         return found[0] if found else None
 
-    def missing(self, role: str) -> str:
-        name = self._own_name(role)
-        return f"The role '{role}' is missing: {self.folder} has no {name}.md or *-{name}.md."
+    def absence(self, role: str) -> str | None:
+        """Why nobody can play this role, if so. Emptying its file is as good as deleting it."""
+        name, path = self._own_name(role), self.role_file(role)
+        if path is None:
+            return f"The role '{role}' is missing: {self.folder} has no {name}.md or *-{name}.md."
+        own = self._input("role", path)
+        return (
+            None
+            if split_frontmatter(own.text).body.strip()
+            else f"The role '{role}' is empty, in {own.name}."
+        )
 
     def inputs(self, role: str, supplied: Mapping[str, str]) -> list[Input]:
         """Everything that this reviewer is given, its role first. `supplied` stands in for context files."""
