@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import ceil
-from statistics import NormalDist
 from typing import Literal
 
 from agenteval.core import limits
 from agenteval.core.difference import Sample, difference
-from agenteval.core.permutation import Outcomes, declines, p_value, smallest_p_value
+from agenteval.core.permutation import Outcomes, p_value, smallest_p_value, trials_to_show
 
 Verdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
 
@@ -72,18 +70,13 @@ def trials_to_settle(
     baseline: Sequence[Outcomes], proposed: Sequence[Outcomes], greens: int, margin: float
 ) -> int | None:
     """About how many trials in all would give a PASS or a FAIL if the rates seen held. None if too many."""
-    trials, needs = len(proposed), []
-    found = declines(baseline, proposed)
-    if found and max(found) > 0:
-        # A decline grows with the root of the trials. Bonferroni's bar stands in for the test's own.
-        bar = NormalDist().inv_cdf(1 - SIGNIFICANCE / len(found))
-        needs.append(max(trials + 1, ceil(trials * (bar / max(found)) ** 2)))
+    needs = [trials_to_show(baseline, proposed, SIGNIFICANCE)]
     if not seldom_met(proposed, greens) and not collapsed(baseline, proposed):
         base, new = Sample.of(baseline), Sample.of(proposed)
-        more = range(trials + 1, limits.TRIALS + 1)
+        more = range(len(proposed) + 1, limits.TRIALS + 1)
         enough = (n for n in more if within(replace(base, trials=n), replace(new, trials=n), margin))
-        needs.append(next(enough, limits.TRIALS + 1))
-    return min((need for need in needs if need <= limits.TRIALS), default=None)
+        needs.append(next(enough, None))
+    return min((need for need in needs if need and need <= limits.TRIALS), default=None)
 
 
 def missable_rate(trials: int) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import combinations
 from math import ceil, comb, sqrt
+from statistics import NormalDist
 
 # One output: for each criterion, whether it came out on the good side.
 Outcomes = Sequence[bool]
@@ -18,24 +19,34 @@ def smallest_p_value(trials: int) -> float:
     return 1 / min(comb(2 * trials, trials), MOST_SPLITS)
 
 
-def declines(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> list[float]:
-    """How much worse the proposed model is, in standard errors: on each criterion, then on their total.
+def trials_to_show(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes], level: float) -> int | None:
+    """About how many trials would bring the p-value below `level` if the rates held. None if nothing declined.
 
-    One that is the same in every output can show nothing, and is left out.
+    A normal approximation, with a continuity correction and Bonferroni's bar, stands in for the test.
     """
-    return [_decline(column) for column in _columns(baseline, proposed)]
+    columns = set(_columns(baseline, proposed))
+    bar = NormalDist().inv_cdf(1 - level / max(1, len(columns)))
+    needs = []
+    for column in columns:
+        excess, spread = _excess(column), bar * _error(column)
+        if excess > 0:
+            # With f times the trials it takes excess * f - 1/2 >= spread * sqrt(f).
+            root = (spread + sqrt(spread**2 + 2 * excess)) / (2 * excess)
+            needs.append(max(len(proposed) + 1, ceil(len(proposed) * root**2)))
+    return min(needs, default=None)
 
 
 def p_value(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> float:
     """The share of splits of all the outputs whose largest decline is at least the observed one.
 
-    The largest is a criterion's when that one collapses, and the total's when all slip a little.
+    Declines are in standard errors, on each criterion and on their total. The largest is a criterion's
+    when that one collapses, and the total's when all slip a little.
     Both models must have the same number of outputs.
     """
     columns = _columns(baseline, proposed)
     if not columns:
         return 1.0
-    observed = max(map(_decline, columns))
+    observed = max(_excess(column) / _error(column) for column in columns)
     each, members = _splits(len(proposed))
     reached = 0
     for column in columns:
@@ -47,20 +58,24 @@ def p_value(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> float
 
 
 def _columns(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> list[tuple[int, ...]]:
-    """Faults in each output. Sorted, so that the order of the trials cannot move a sampled p-value."""
+    """Each output's faults on each criterion and in all, leaving out any count that never varies.
+
+    Sorted, so that the order of the trials cannot move a sampled p-value.
+    """
     faults = [[int(not good) for good in row] for rows in (baseline, proposed) for row in sorted(rows)]
     columns = [*zip(*faults, strict=True), tuple(map(sum, faults))]
     return [column for column in columns if len(set(column)) > 1]
 
 
-def _decline(column: Sequence[int]) -> float:
-    return (sum(column[len(column) // 2 :]) - sum(column) / 2) / _error(column)
+def _excess(column: Sequence[int]) -> float:
+    """The proposed model's faults beyond an even share."""
+    return sum(column[len(column) // 2 :]) - sum(column) / 2
 
 
 def _error(column: Sequence[int]) -> float:
     """The standard deviation, over all splits, of the faults that land in the proposed half."""
     size = len(column)
-    return sqrt((size * sum(count * count for count in column) - sum(column) ** 2) / (4 * size * (size - 1)))
+    return sqrt((size * sum(count * count for count in column) - sum(column) ** 2) / (4 * (size - 1)))
 
 
 @lru_cache(maxsize=4)

@@ -41,7 +41,7 @@ def test_a_collapse_fails_and_names_its_criterion(cli, server):
     server.respond = scripted(proposed=lambda n: {"R1": "met", "G1": "unmet" if n == 1 else "met"})
     ran = cli(f"ab-test {FILE} --trials 4 --json")
     assert (ran.status, ran.case["pValue"]) == (1, pytest.approx(1 / 70))
-    assert "most of all on R1: clean in 0/4, against Opus's 4/4" in ran.case["message"]
+    assert "most of all on R1: triggered in 4/4, against Opus's 0/4" in ran.case["message"]
     assert [finding["target"] for finding in ran.case["findings"]] == ["Invents"]
 
 

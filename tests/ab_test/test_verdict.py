@@ -1,5 +1,6 @@
 import random
 from itertools import product
+from math import ceil
 
 import pytest
 from hypothesis import given, settings
@@ -97,11 +98,17 @@ def test_the_bound_stays_open_when_every_trial_looks_alike():
 def test_the_trials_said_to_settle_it_do():
     assert trials_to_settle([GOOD] * 4, [GOOD] * 4, 8, 10) == 7
     assert [verdict([GOOD] * n, [GOOD] * n, 8, 10) for n in (6, 7)] == ["INCONCLUSIVE", "PASS"]
-    slipping = [lacking(0), GOOD, GOOD] * 2
-    needed = trials_to_settle([GOOD] * 6, slipping, 8, 10)
-    assert 6 < needed <= 12
-    assert verdict([GOOD] * 12, slipping * 2, 8, 10) == "FAIL"
     assert trials_to_settle([lacking(0)] * 10, [lacking(0)] * 10, 8, 10) is None
+
+
+@pytest.mark.parametrize(("trials", "slips", "needed"), [(4, 1, 18), (6, 2, 13), (10, 3, 14)])
+def test_the_trials_said_to_show_a_slip_are_near_what_the_test_needs(trials, slips, needed):
+    def run(count):
+        bad = ceil(count * slips / trials)
+        return [(True, True)] * count, [(True, False)] * bad + [(True, True)] * (count - bad)
+
+    assert trials_to_settle(*run(trials), 1, 10) == needed
+    assert [verdict(*run(count), 1, 10) for count in (needed * 2 // 3, needed)] == ["INCONCLUSIVE", "FAIL"]
 
 
 def test_the_rate_that_could_be_missed():

@@ -44,10 +44,11 @@ class Comparison:
         )
 
     def counts(self, criterion: CriterionCount) -> str:
-        return (
-            f"{'clean' if criterion.red else 'met'} in {criterion.proposed}/{len(self.new)}, "
-            f"against {self.baseline.label}'s {criterion.baseline}/{len(self.base)}"
+        old, new = (
+            f"{len(outputs) - good if criterion.red else good}/{len(outputs)}"
+            for good, outputs in ((criterion.baseline, self.base), (criterion.proposed, self.new))
         )
+        return f"{'triggered' if criterion.red else 'met'} in {new}, against {self.baseline.label}'s {old}"
 
 
 def explain(comparison: Comparison) -> None:
@@ -119,12 +120,12 @@ def _many_trials(comparison: Comparison) -> str:
     dropped = [case.criteria[index] for index in ab_verdict.collapsed(comparison.base, comparison.new)]
     reasons = [f"it did not meet {_ids(seldom)} in most trials"] if seldom else []
     if dropped:
-        reasons.append(f"it is {ab_verdict.COLLAPSE_POINTS} points or more worse on {_ids(dropped)}")
+        reasons.append(f"it is {ab_verdict.COLLAPSE_POINTS} points or more below {old} on {_ids(dropped)}")
     if not ab_verdict.within(Sample.of(comparison.base), Sample.of(comparison.new), comparison.margin):
         reasons.append(f"the interval does not rule out a drop of {margin}")
     blamed = seldom + dropped + comparison.worse
     cited = f" {_cited(comparison, blamed[0])}" if blamed else ""
-    return f"{case.trials} trials do not show that {new} is worse than {old}, but {', and '.join(reasons)}.{cited}"
+    return f"{case.trials} trials neither fail {new} nor pass it: {', and '.join(reasons)}.{cited}"
 
 
 def _notes(comparison: Comparison) -> Iterable[str]:

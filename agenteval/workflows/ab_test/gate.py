@@ -79,7 +79,7 @@ def _job(config: Config, resolved: Resolved, folder: ResultsFolder, margin: floa
     )
     if resolved.problems or subject is None:
         case.exempt, case.gates = written.exempt, not written.exempt
-        case.message = why_skipped(resolved, placed=False)
+        case.message = why_skipped(resolved, alone=False)
         return Job(case)
     contest = _contest(resolved, subject, config.settings.trials)
     case.status, case.trials = "error", contest.trials

@@ -1,5 +1,6 @@
 """Which cases a run covers: by file, by name, and by what a change can affect."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -51,14 +52,17 @@ def select(config: Config, file: StrPath | None, name: str | None, changes: Chan
     return Selection(cases, warnings)
 
 
-def why_skipped(case: Resolved, *, placed: bool = True) -> str:
-    """The first problem with its remedy, then the others in brief."""
+def why_skipped(case: Resolved, *, alone: bool = True) -> str:
+    """The first problem with its remedy, then the others in brief. Unless `alone`, the case is already named."""
+    name = case.definition.name
     if not case.problems:
-        return f"{case.definition.name} is exempted by its heading."
+        return f"{name if alone else 'It'} is exempted by its heading."
     first, *others = case.problems
-    placed = placed or first.line != case.definition.line
-    text = str(first if placed else InputError(first.cause, remedy=first.remedy))
-    return text + (f" Also: {'; '.join(other.cause for other in others)}." if others else "")
+    causes = [re.sub(rf"^{re.escape(name)} ", "it ", problem.cause) for problem in case.problems]
+    text = str(first)
+    if not alone and first.line == case.definition.line:
+        text = str(InputError(causes[0][0].upper() + causes[0][1:], remedy=first.remedy))
+    return text + (f" Also, {'; '.join(causes[1:])}." if others else "")
 
 
 def listed(items: list[str], joint: str) -> str:
