@@ -16,10 +16,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from agenteval.core.ab_case import AbTestCase
     from agenteval.core.acceptance import AcceptanceCase
+    from agenteval.core.calibration import CalibrationCase
     from agenteval.core.errors import AgentevalError, InputError
     from agenteval.core.evaluation import EvaluateCase
     from agenteval.core.grading import BatteryCase
     from agenteval.core.intervals import Estimate
+    from agenteval.core.meta_eval import MetaEvalCase
     from agenteval.core.outcome import OutcomeCase
     from agenteval.core.result import Case, Finding, Output, RunResult, Summary
     from agenteval.core.rubric import Score
@@ -42,12 +44,14 @@ __all__ = [
     "AcceptanceCase",
     "AgentevalError",
     "BatteryCase",
+    "CalibrationCase",
     "Case",
     "Estimate",
     "EvaluateCase",
     "Finding",
     "InputError",
     "Interrupted",
+    "MetaEvalCase",
     "Options",
     "OutcomeCase",
     "Output",
@@ -70,10 +74,12 @@ __all__ = [
 _HOMES = {
     "core.ab_case": ["AbTestCase"],
     "core.acceptance": ["AcceptanceCase"],
+    "core.calibration": ["CalibrationCase"],
     "core.errors": ["AgentevalError", "InputError"],
     "core.evaluation": ["EvaluateCase"],
     "core.grading": ["BatteryCase"],
     "core.intervals": ["Estimate"],
+    "core.meta_eval": ["MetaEvalCase"],
     "core.outcome": ["OutcomeCase"],
     "core.result": ["Case", "Finding", "Output", "RunResult", "Summary"],
     "core.rubric": ["Score"],
