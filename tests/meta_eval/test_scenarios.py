@@ -101,9 +101,11 @@ def test_an_unrelated_scenarios_folder_is_left_alone(cli, team):
     assert ([case["id"] for case in ran.json["cases"]], ran.json["warnings"]) == (ALL, [])
 
 
-def test_an_emptied_scenario_does_not_vanish_quietly(cli, team):
-    team.write("scenarios/mean.yaml", "")
-    assert "scenarios/mean.yaml" in cli("meta-eval S1 --dry-run --json").json["warnings"][0]
+def test_an_empty_or_linked_scenario_does_not_vanish_quietly(cli, team):
+    team.write("scenarios/empty.yaml", "")
+    (team / "scenarios/outside.yaml").symlink_to(CHECKOUT / "scenarios/S1.yaml")
+    (warning,) = cli("meta-eval S1 --dry-run --json").json["warnings"]
+    assert "scenarios/empty.yaml, scenarios/outside.yaml" in warning
 
 
 def test_a_folder_named_in_the_settings_must_exist(cli, team):

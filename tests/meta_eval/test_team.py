@@ -94,6 +94,15 @@ def test_two_files_for_one_role_are_ambiguous_until_the_settings_choose(cli, tea
     assert "ROLE-cloud" in request(cli, "S1")["system"]
 
 
+def test_a_team_at_the_root_is_named_the_same_on_every_machine(cli, repo):
+    repo.write("agents/architect.md", "ROLE-architect")
+    repo.write("rules/all.md", "RULES")
+    repo.write("agenteval.yaml", "meta_eval:\n  team: ./\n")
+    ran = cli("meta-eval S1 --dry-run --json")
+    assert ran.json["params"]["team"] == "."
+    assert ran.case["message"] == "architect is given agents/architect.md, rules/all.md"
+
+
 def test_an_exact_name_wins(cli, team):
     team.write(".claude/agents/architect.md", "ROLE-exact")
     assert "ROLE-exact" in request(cli, "S1")["system"]

@@ -20,7 +20,7 @@ from agenteval.workflows.meta_eval.team import Team
 
 # Two of these make a file ours, even one that is too broken to parse.
 _SIGNS = [
-    *(rf"(?im)(?:^|[{{,])\W*{key}\W*:" for key in ("reviewers?", "key.?points", "flaw", "work")),
+    *(rf"(?im)(?:^|[{{,])\W{{0,12}}{key}\W{{0,4}}:" for key in ("reviewers?", "key.?points", "flaw", "work")),
     r"\b(?:UN)?SATISFIED\b",
     r"scenario\.schema\.json",
 ]
@@ -116,25 +116,30 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
         raise InputError(
             "no such folder", file=folder, remedy=f"Correct meta_eval.scenarios in {SETTINGS_FILE}."
         )
-    if not chosen and not Path(os.path.realpath(folder)).is_relative_to(config.root):
-        catalog.warnings.append(f"{setting} leads outside the repository, so no scenario is read from it.")
-        return []
     if config.settings.meta_eval.bundled_scenarios and folder.resolve() == bundled("scenarios").resolve():
         return []
+    if not _stays_inside(config.root, folder):
+        catalog.warnings.append(f"{setting} leads outside the repository, so no scenario is read from it.")
+        return []
     files = [
-        inside(config.root, path)
-        for path in walk(folder)
-        if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+        path for path in walk(folder) if path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."
     ]
-    ours = [path for path in files if chosen or _looks_like_ours(path)]
-    # Beside real scenarios, or when empty, a file may be one that got damaged.
-    others = [
-        shown(config.root, path) for path in files if path not in ours and (ours or not path.stat().st_size)
-    ]
+    if chosen:
+        return [inside(config.root, path) for path in files]
+    readable = {
+        path for path in files if _stays_inside(config.root, path) and path.is_file() and path.stat().st_size
+    }
+    ours = sorted(filter(_looks_like_ours, readable))
+    # A file that is empty or out of reach, or that stands beside real scenarios, may be one that got damaged.
+    others = sorted(shown(config.root, path) for path in set(files).difference(ours or readable))
     if others:
         more = f" and {len(others) - 3} more" if len(others) > 3 else ""
         catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {', '.join(others[:3])}{more}.")
     return ours
+
+
+def _stays_inside(root: Path, path: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(root)
 
 
 def _looks_like_ours(path: Path) -> bool:

@@ -43,7 +43,7 @@ class Team:
     def __init__(self, root: Path, settings: MetaEvalSettings, answers: Iterable[Path] = ()) -> None:
         self.root = root
         self.settings = settings
-        self.name = posixpath.normpath(shown(root, inside(root, settings.team)))
+        self.name = Path(os.path.relpath(inside(root, settings.team), root)).as_posix()
         self.folder = self._from_root(settings.agents)
         self.warnings: list[str] = []
         self._answers = {os.path.realpath(path) for path in answers}
