@@ -34,8 +34,8 @@ _IN_COMMENT = re.compile(
     r"|@todo\b|(?:todo|fixme)(?=\s*[:(]|\s*$| (?:implement|add|fix|handle|remove)\b)"
     r"|(?:placeholder|stub)(?: (?:implementation|logic|code|for now)\b|(?=[.\s]*$))"
     r"|not (?:yet )?implemented(?: yet)?(?=[.\s]*$)|implement (?:me|this|later)(?=[.!\s]*$| later| here)"
-    r"|(?:(?:add|put|insert) )?(?:your|the) (?:\w+ )?(?:code|logic|implementation) (?:goes )?here"
-    r"|(?:\w+ )?(?:code|logic|implementation) goes here"
+    r"|(?:add|put|insert|your) (?:\w+ ){0,2}(?:code|logic|implementation) (?:goes )?here"
+    r"|(?:\w+ ){0,2}(?:code|logic|implementation) goes here"
     r"|(?:\.\.\.|…) ?\(?(?:the )?(?:rest of|remaining|existing|same as before)\b"
     r"|(?:the )?rest of (?:the )?\w+ (?:here|unchanged|omitted|(?:remains|stays) (?:the same|unchanged)))",
     re.IGNORECASE | re.MULTILINE,

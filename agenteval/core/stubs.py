@@ -15,6 +15,7 @@ _INTERFACE = re.compile(
     r"\b(?:Protocol|ABC|ABCMeta|Interface)\b"
     r"|^\s*class (?:_?(?:Base|Abstract|Null|Noop)\w*|\w+(?:Base|Mixin|Interface))\b"
 )
+_FOR_HEIRS = re.compile(r"\b(?:subclass|abstract\b|base class|interface\b|overrid)", re.IGNORECASE)
 _DECLARES = re.compile(
     r"\s*@(?:[\w.]*\.)?(?:abstract\w+|overload|group|callback|singledispatch\w*|hookspec)\b"
 )
@@ -81,7 +82,7 @@ def _indented(stretch: Stretch) -> Iterator[Stub]:
         last = max(index for index in range(opening, end) if stretch.lines[index].text.strip())
         said = "\n".join(line.text for line in stretch.lines[opening : last + 1])
         excused = _DELIBERATE.search(said) or (_MAY_BE_EMPTY.fullmatch(name) and not nothing["raises"])
-        if not excused and not _is_declaration(lines, first, depth):
+        if not excused and not _is_declaration(stretch, lines, first, depth):
             yield name, first, last
 
 
@@ -89,7 +90,7 @@ def _after_parameters(code: str, start: int) -> int:
     """The offset past the brackets that follow a function's name."""
     depth = 0
     for offset in range(start, min(len(code), start + 5000)):
-        if not depth and code[offset] not in "([":
+        if depth > 20 or (not depth and code[offset] not in "(["):
             return offset
         depth += (code[offset] in "([") - (code[offset] in ")]")
     return len(code)
@@ -99,13 +100,13 @@ def _is_outside(line: str, depth: int) -> bool:
     return line.strip() not in ("", '"') and len(line) - len(line.lstrip()) <= depth
 
 
-def _is_declaration(lines: list[str], first: int, depth: int) -> bool:
+def _is_declaration(stretch: Stretch, lines: list[str], first: int, depth: int) -> bool:
     """Whether the function is marked abstract or the like, or belongs to an interface."""
     decorating = True
     for index in range(first - 1, -1, -1):
         line = lines[index]
         if depth and _is_outside(line, depth - 1) and not line.lstrip().startswith(")"):
-            return bool(_INTERFACE.search(" ".join(lines[index:first]).partition(":")[0]))
+            return _is_interface(stretch, lines, index)
         if decorating and _DECLARES.match(line):
             return True
         if _is_outside(line, depth) and not line.lstrip().startswith(("@", ")")):
@@ -113,6 +114,16 @@ def _is_declaration(lines: list[str], first: int, depth: int) -> bool:
             if not depth:
                 break
     return False
+
+
+def _is_interface(stretch: Stretch, lines: list[str], index: int) -> bool:
+    """Whether the class at this line exists to be inherited: by its bases, its name, its docstring or its use."""
+    header = " ".join(lines[index : index + 20]).partition(":")[0]
+    if not (name := re.match(r"\s*class (\w+)", header)):
+        return False
+    opening = "\n".join(line.text for line in stretch.lines[index : index + 8]).partition("def ")[0]
+    heir = re.search(rf"class \w+(?:\([^()]*| < )\b{name[1]}\b", stretch.skeleton)
+    return bool(_INTERFACE.search(header) or _FOR_HEIRS.search(opening) or heir)
 
 
 def _braced(stretch: Stretch) -> Iterator[Stub]:

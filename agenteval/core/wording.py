@@ -60,7 +60,7 @@ def without_blocking_mark(text: str) -> tuple[str, bool]:
 
 
 def is_about_security(text: str) -> bool:
-    return not code_rule(text) and bool(_SECURITY.search(text))
+    return not code_rule(text) and bool(_SECURITY.search(" ".join(text.split())))
 
 
 def checks_meant(text: str) -> list[str]:

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -85,6 +87,15 @@ def test_waiting_tasks_do_not_starve_an_independent_branch(run):
         flags="-j 2 --timeout 20",
     )
     assert ran.status == 0
+
+
+def test_an_interrupt_puts_the_file_back_and_leaves_no_task_waiting(repo):
+    kept = repo.write("a.txt", "mine")
+    first = task("a", write_to="a.txt", checks=["kill -INT $PPID; sleep 60"])
+    repo.write("plan.yaml", json.dumps({"tasks": [first, task("b", "a", command="touch ran")]}))
+    line = [sys.executable, "-m", "agenteval", "dispatch", "plan.yaml", "--allow-commands"]
+    assert subprocess.run(line, capture_output=True, timeout=50).returncode == 130
+    assert (kept.read_text(), (repo / "ran").exists()) == ("mine", False)
 
 
 def test_one_job_at_a_time_gives_the_same_result(run):

@@ -91,6 +91,7 @@ def test_a_diff_is_not_a_file_that_checks_read(server, repo):
     "reviser",
     [
         'tr - + < "$AGENTEVAL_OUTPUT"',
+        'tr - + < add.py > "$AGENTEVAL_OUTPUT"; echo I have mended the copy.',
         'tr - + < "$AGENTEVAL_OUTPUT" > add.py; echo I have mended it.',
         'grep -q "exits 0" && grep -q "exits 0" "$AGENTEVAL_CHANGES" && tr - + < add.py',
     ],
@@ -99,6 +100,7 @@ def test_a_reviser_prints_the_revision_or_edits_the_file(cli, repo, reviser):
     ran = cli(CODE, "--reviser", reviser)
     assert (verdicts(ran), ran.case["outputs"][1]["text"]) == (["REVISE", "ACCEPT"], MENDED)
     assert ((repo / "add.py").read_text(), ran.json["usage"]["calls"]) == (MENDED, 0)
+    assert (repo.runs[-1] / ran.case["outputs"][0]["path"]).read_text() == BROKEN
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,7 @@ def test_a_package_may_be_fenced_or_indented():
 
 def test_the_task_is_a_label_of_its_own_or_heads_the_output():
     assert read_package("Task: Greet.\nGENERATOR OUTPUT:\nHi\nTask: no", "p").task == "Greet."
+    assert read_package("GENERATOR OUTPUT:\nHi\nGENERATOR CLAIM:\nTask: done", "p").task is None
     within = read_package("GENERATOR OUTPUT:\nOriginal task: Greet.\n\nHi", "p")
     assert (within.task, within.output) == ("Greet.", "Original task: Greet.\n\nHi")
 

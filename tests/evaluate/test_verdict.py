@@ -73,6 +73,7 @@ def test_some_criteria_can_be_settled_only_by_a_command(text, checks):
     [
         ("Are there security issues (XSS, injection, exposed secrets)?", True),
         ("No SQL injection", True),
+        ("No security\xa0flaws", True),
         ("It has no hard-coded secrets", True),
         ("It uses dependency injection", False),
         ("The note mentions the security update", False),

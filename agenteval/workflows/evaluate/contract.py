@@ -72,9 +72,7 @@ def draw_up(
         if name not in (known := [*wanted, *WAIVABLE]):
             raise InputError(f"there is no '{name}' to waive", remedy=did_you_mean(name, known))
     _require_checks([each for each in stated if each.check not in (None, *checks, *waived)], in_plan)
-    own = [
-        Written(f"`{checks[name].strip()}` succeeds.", check=name) for name in checks if name not in wanted
-    ]
+    own = [Written(_check_criterion(name, checks[name]), check=name) for name in checks if name not in wanted]
     points = [
         Point(id=f"C{number}", text=each.text, blocking=each.blocking, check=each.check)
         for number, each in enumerate([each for each in [*stated, *own] if each.check not in waived], 1)
@@ -117,6 +115,11 @@ def _interpreted(criteria: Sequence[Written]) -> Iterator[Written]:
             yield Written(text, text in marked or is_about_security(text), check, each.file, each.line)
 
 
+def _check_criterion(name: str, command: str) -> str:
+    unnamed = re.fullmatch(r"check-\d+", name)
+    return f"`{command.strip()}` succeeds." if unnamed else f"The {name} check passes."
+
+
 def _require_checks(lacking: Sequence[Written], in_plan: bool) -> None:
     if not lacking:
         return
@@ -127,7 +130,7 @@ def _require_checks(lacking: Sequence[Written], in_plan: bool) -> None:
     else:
         add = " ".join(f'--check {name}="COMMAND"' for name in names)
         remedy = f"Add {add}, or {' '.join(f'--waive {name}' for name in names)}."
-    quoted = " and ".join(dict.fromkeys(f'"{each.text}"' for each in lacking))
+    quoted = " and ".join(dict.fromkeys('"' + each.text.rstrip(".") + '"' for each in lacking))
     raise InputError(
         f"only a command can settle {quoted}", file=lacking[0].file, line=lacking[0].line, remedy=remedy
     )

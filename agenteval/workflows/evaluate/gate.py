@@ -177,7 +177,7 @@ def _summarize(cases: Sequence[EvaluateCase], params: Mapping[str, Any]) -> Summ
                     each.id,
                     each.word.upper(),
                     one_line(each.criterion, 60),
-                    each.reason + (f' "{one_line(each.quote, 80)}"' if each.quote else ""),
+                    each.reason + (f' "{one_line(each.quote, 80)}"' if each.quote not in each.reason else ""),
                 ]
                 for each in output.scores
             ],

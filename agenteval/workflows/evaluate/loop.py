@@ -99,7 +99,7 @@ async def see_through(scope: Scope, assignment: Assignment, case: EvaluateCase) 
             trial.accepted = last.verdict == "ACCEPT"
             case.status, case.verdict = "pass" if trial.accepted else "fail", last.verdict
             case.claim, case.changes, case.blocking_failures = (
-                last.claim,
+                last.claim or case.claim,
                 last.changes,
                 last.blocking_failures,
             )
@@ -150,7 +150,7 @@ async def _checks(scope: Scope, assignment: Assignment, number: int, text: str) 
         return [CheckRun.model_validate(run) for run in json.loads(earlier)]
     runs = []
     for name, command in assignment.contract.checks.items():
-        path = evidence_file(scope, f"round-{number}.txt", text)
+        path = evidence_file(scope, f"round-{number}-copy.txt", text)
         runs.append(await run_check(scope, assignment.workspace, name, command, number, text, path))
     if runs and (held := assignment.workspace.held()) is not None and held.rstrip("\n") != text.rstrip("\n"):
         raise NotJudged(

@@ -113,7 +113,8 @@ def _parts(lines: list[str], name: str) -> dict[str, tuple[int, str]]:
     current = None
     for index, line in enumerate(lines):
         found = _LABEL.match(line)
-        if not found or (_name(found) == TASK and current in (OUTPUT, TASK)):
+        # What the generator wrote cannot become the task, which the judge is shown as ours.
+        if not found or (_name(found) == TASK and current in (OUTPUT, CLAIM, TASK)):
             continue
         current = _name(found)
         if current in starts:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from agenteval.core.errors import NotJudged
 from agenteval.core.evaluation import Round
@@ -11,6 +12,7 @@ from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
 from agenteval.core.stretches import language_of
 from agenteval.files.templates import prompt
+from agenteval.files.text import read_text
 from agenteval.runs.scope import Scope
 from agenteval.workflows.evaluate.checks import last_line
 from agenteval.workflows.evaluate.package import unwrapped
@@ -56,18 +58,19 @@ async def produce(scope: Scope, worker: Worker, brief: Brief, workspace: Workspa
 async def _run(
     scope: Scope, label: str, command: str, brief: Brief, workspace: Workspace, number: int
 ) -> str:
-    """The workspace's file if the command changed it, and otherwise what the command printed."""
+    """Whichever the command edited, its copy of the output or the workspace's file; or else what it printed."""
     text = brief.request(workspace).prompt + "\n"
     scope.keep(f"{label}.stdin.txt", text)
     variables = {"ROUND": str(number), "TASK_ID": scope.case_id}
     if brief.inputs:
         variables["INPUTS"] = evidence_file(scope, "inputs.json", json.dumps(brief.inputs, indent=2))
     if brief.review and brief.previous is not None:
-        variables["OUTPUT"] = evidence_file(scope, f"round-{number - 1}.txt", brief.previous)
+        variables["OUTPUT"] = evidence_file(scope, f"round-{number - 1}-copy.txt", brief.previous)
         variables["CHANGES"] = evidence_file(
             scope, f"{label}.changes.txt", "\n".join(brief.review.changes) + "\n"
         )
-    held, modified = workspace.held(), workspace.modified()
+    copy = Path(variables["OUTPUT"]) if "OUTPUT" in variables else None
+    copied, held, modified = copy and read_text(copy), workspace.held(), workspace.modified()
     done = await workspace.run(scope, command, text, variables)
     scope.keep(f"{label}.log.txt", f"$ {command}\n[stdout]\n{done.stdout}\n[stderr]\n{done.stderr}")
     if done.status is None:
@@ -76,6 +79,8 @@ async def _run(
     if done.status != 0:
         said = last_line(done.stderr or done.stdout)
         raise NotJudged(f"`{command}` exited {done.status}" + (f": {said}" if said else "."))
+    if copy and copy.is_file() and (edited := read_text(copy)) != copied:
+        return edited
     now = workspace.held()
     if now is not None and (now != held or workspace.modified() != modified or not done.stdout.strip()):
         workspace.freshen(modified)

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,7 +55,8 @@ class Workspace:
         finally:
             if self.file and not trial.accepted and self._bytes() != before:
                 trial.restored = True
-                self._keep(scope)
+                with suppress(InputError, NotJudged):  # nothing may stand in the way of putting it back
+                    self._keep(scope)
                 self._write(before)
 
     def freshen(self, since: float) -> None:
@@ -113,5 +114,5 @@ def writable(path: Path) -> Path:
 
 
 def evidence_file(scope: Scope, name: str, text: str) -> str:
-    """Keep the text, and return a path to it that a command can open."""
+    """Keep a copy for a command to open, and return its path. The command is free to alter it."""
     return str((scope.run.folder or Path()) / (scope.keep(name, text) or ""))
