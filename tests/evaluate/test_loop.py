@@ -129,3 +129,16 @@ def test_a_resumed_run_repeats_no_revision_and_reruns_only_the_deciding_checks(c
     assert (verdicts(ran), len(server.calls)) == (["REVISE", "ACCEPT"], 3)
     assert (repo / "log").read_text().split() == ["c1", "r", "c2", "c2"]
     assert (repo / "note.md").read_text() == "Second draft.\n"
+
+
+def test_a_reviser_of_a_diff_edits_the_tree_and_prints_the_new_diff(cli, server, repo):
+    repo.write("add.py", "def add(a, b):\n    pass  # TODO\n")
+    repo.commit()
+    repo.write("add.py", BROKEN)
+    line = (
+        "evaluate --output - --rubric code --task Add. --waive build --json --check 'tests=grep -q + add.py'"
+    )
+    reviser = "tr - + < add.py > new && mv new add.py && git diff"
+    ran = cli(line, "--reviser", reviser, stdin=repo.git("diff"))
+    assert (verdicts(ran), ran.json["warnings"]) == (["REVISE", "ACCEPT"], [])
+    assert "+    return a + b" in server.calls[1].part()
