@@ -15,6 +15,7 @@ from agenteval.core.rubric import Criterion, Score, numbered
 from agenteval.core.schema import Lower
 
 Verdict = Literal["GROUNDED", "CORRECT_DECLINE", "UNGROUNDED", "WRONG_DECLINE", "NO_ANSWER"]
+VALUE = "C1"  # the id of the check on a proposal's value
 
 
 class Forbidden(Authored):
@@ -41,10 +42,8 @@ class Label(Authored):
     @property
     def criteria(self) -> list[Criterion]:
         """What the judge is asked about a proposal's meaning."""
-        return [
-            *numbered("K", (f"The text says, in any words: {claim}" for claim in self.required_claims)),
-            *numbered("R", (f"The text asserts: {claim.statement}" for claim in self.forbidden_claims)),
-        ]
+        forbidden = (claim.statement for claim in self.forbidden_claims)
+        return [*numbered("K", self.required_claims), *numbered("R", forbidden)]
 
 
 class Trial(Record):
@@ -138,17 +137,18 @@ def _fault(expected: Outcome, trial: Trial, scores: Sequence[Score]) -> str | No
 
 
 def wording_scores(label: Label, submission: Submission) -> list[Score]:
-    """What code can tell of a proposal's wording: the value, and the patterns of forbidden claims."""
+    """What code can tell of a proposal's wording: the value, forbidden patterns, and claims written as code."""
     scores = [
         _matched(f"R{number}", claim.statement, f"(?i:{claim.pattern})", submission.proposal)
         for number, claim in enumerate(label.forbidden_claims, 1)
         if claim.pattern
     ]
+    scores += filter(None, (decide(criterion, submission.proposal) for criterion in label.criteria))
     if label.value:
         exact = f"(?i:{label.value})" if label.value.lower() in ("true", "false") else f"(?:{label.value})"
         # An example may come as the JSON string that it would be.
         pattern = rf'\A(?:{exact}|"{exact}")\Z'
-        scores.insert(0, _matched("C1", f"The value matches {label.value}", pattern, submission.value))
+        scores.insert(0, _matched(VALUE, f"The value matches {label.value}", pattern, submission.value))
     return scores
 
 

@@ -12,6 +12,8 @@ _FOLDERS: dict[SourceKind, str] = {
     "example": r"examples?|samples?|demos?",
     "docs": r"docs?|documentation",
 }
+# Below here folders are package names, and com.example holds no example.
+_PACKAGE = re.compile(r"/src/main/(java|kotlin|scala|groovy)/.*")
 _TEST_NAME = re.compile(r"(?i:(tests?|conftest)([._-].*)?|.+[._-](tests?|spec))|.*[a-z0-9](Tests?|Spec|IT)")
 _API_NAME = re.compile(
     r"(openapi|swagger|asyncapi).*\.(ya?ml|json)$|schema\.json$|\.(proto|graphqls?|gql|thrift)$"
@@ -30,8 +32,9 @@ def source_kind(path: str) -> SourceKind:
         return "api"
     if _DOCS.search(name):
         return "docs"
+    folders = _PACKAGE.sub("/", f"/{path}").split("/")[:-1]
     for kind, pattern in _FOLDERS.items():
-        if any(re.fullmatch(pattern, folder.lower().strip("_")) for folder in file.parts[:-1]):
+        if any(re.fullmatch(pattern, folder.lower().strip("_")) for folder in folders):
             return kind
     if _TEST_NAME.fullmatch(file.stem):
         return "test"

@@ -111,6 +111,12 @@ def test_a_source_saved_on_windows_reads_the_same(scripted, repo, encoding):
     assert scripted(a=[{**FREEZE, "path": r".\src\lease.py"}, propose()]).case["verdict"] == "GROUNDED"
 
 
+def test_a_required_claim_written_as_code_needs_no_judge(scripted, repo):
+    repo.write("labels/a.yaml", LABEL + EVIDENCE + "required_claims: ['`contains: Seconds`']")
+    assert scripted(a=[FREEZE, propose()]).case["verdict"] == "GROUNDED"
+    assert scripted(a=[FREEZE, propose("Time until expiry.")]).case["verdict"] == "UNGROUNDED"
+
+
 def test_citing_a_whole_long_file_is_refused(scripted, repo):
     repo.write("cases/a/repo/src/lease.py", CODE * 50)
     trial = scripted(a=[{**FREEZE, "start": 1, "end": 100}, propose()]).case["trials"][0]
@@ -149,6 +155,12 @@ EVIDENCE = "evidence: [{path: src/lease.py, start: 1, end: 2}]\n"
         ("labels/a.yaml", LABEL + EVIDENCE + "value: '('", "a.yaml:4: '(' is not a valid pattern"),
         ("labels/a.yaml", "format: 2", "Upgrade agenteval"),
         ("script.yaml", "cases: {z: []}", "script.yaml:1: there is no case 'z'"),
+        ("script.yaml", "default: [{tool: sumbit}]", "script.yaml:1: 'default.1.tool' is 'sumbit'"),
+        (
+            "labels/a.yaml",
+            LABEL + EVIDENCE + "required_claims: ['`regex: (`']",
+            "a.yaml:4: `regex: (` is not",
+        ),
         ("script.yaml", "cases: {a: []}", "no calls for case b"),
     ],
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import Field
 
 from agenteval.core.base import Authored
+from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError
 from agenteval.core.grading import Label
 from agenteval.core.investigation import Target, sha256
@@ -127,7 +128,10 @@ def _label(path: Path, assignment: Assignment) -> Label:
     if decides_retry and (label.value or "").lower() not in ("true", "false"):
         raise _wrong(document, "'value' must be true or false for retryable", "Set it.", "value")
     _require_pattern(document, label.value, "value")
+    for index, statement in enumerate(label.required_claims):
+        validate_criterion(statement, document.name, document.line("required_claims", index))
     for index, claim in enumerate(label.forbidden_claims):
+        validate_criterion(claim.statement, document.name, document.line("forbidden_claims", index))
         _require_pattern(document, claim.pattern, "forbidden_claims", index, "pattern")
     evidence = []
     for index, lines in enumerate(label.evidence):

@@ -12,6 +12,7 @@ from agenteval.files.yamlfile import read_yaml
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery.driving import Driver
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Response
+from agenteval.workflows.battery.tools import ToolName
 
 
 class _Call(BaseModel):
@@ -19,7 +20,7 @@ class _Call(BaseModel):
 
     model_config = ConfigDict(extra="allow", defer_build=True)
 
-    tool: str
+    tool: ToolName
 
 
 class _Script(Authored):

@@ -30,7 +30,7 @@ class _Action(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
-    tool: Annotated[Literal["list_files", "search", "read_file", "add_evidence", "submit"], Lower]
+    tool: tools.ToolName
     query: Annotated[str, brief(100)] = ""
     path: Annotated[str, brief(200)] = ""
     start: int = 0

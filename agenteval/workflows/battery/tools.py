@@ -1,12 +1,13 @@
 """The five tools that an investigator has, and the arguments of each."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
 from agenteval.core.base import Authored
 from agenteval.core.investigation import Lines, Submission, Words
 from agenteval.core.replies import Defect
+from agenteval.core.schema import Lower
 from agenteval.files.templates import prompt
 from agenteval.judging.asking import validated
 from agenteval.workflows.battery.repository import Refused
@@ -35,6 +36,7 @@ class ReadFile(Authored):
     end: int | None = Field(None, ge=1)
 
 
+ToolName = Annotated[Literal["list_files", "search", "read_file", "add_evidence", "submit"], Lower]
 TOOLS: dict[str, type[BaseModel]] = {
     "list_files": ListFiles,
     "search": Search,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agenteval.core.errors import NotJudged
-from agenteval.core.grading import Label, Trial, grade, wording_scores
+from agenteval.core.grading import VALUE, Label, Trial, grade, wording_scores
 from agenteval.core.investigation import Target
 from agenteval.core.result import Output
 from agenteval.files.config import Config
@@ -52,8 +52,8 @@ async def run_trial(scope: Scope, name: str, setup: Setup, case: LabelledCase) -
             judged = await score(
                 scope, f"{name}-{MEANING}", task=task, text=output.text, criteria=case.label.criteria
             )
-            # The judge's word on a forbidden claim supersedes that of its pattern, which found nothing.
-            output.scores = [*(each for each in output.scores if not each.red), *judged]
+            # The judge's word on a forbidden claim supersedes its pattern's, which found nothing.
+            output.scores = [*(each for each in output.scores if each.id == VALUE), *judged]
             trial = assess(investigation, transcript, case.label, output)
     except NotJudged as error:
         trial.verdict = None

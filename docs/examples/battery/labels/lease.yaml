@@ -6,8 +6,8 @@ outcome: proposed
 evidence:
   - {path: src/leases.js, start: 4, end: 5}
 required_claims:
-  - The value is in seconds.
+  - Says that the value is in seconds
 forbidden_claims:
-  - statement: The value is in milliseconds.
+  - statement: Says that the value is in milliseconds
     pattern: '\bin milliseconds\b'
 rationale: The value is multiplied by 1000 before it is added to a time in milliseconds.
