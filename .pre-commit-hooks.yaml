@@ -8,6 +8,7 @@
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   always_run: true
   require_serial: true
+  exclude: ^- # a file named --dry-run would be read as a flag
   verbose: true
   minimum_pre_commit_version: "3.2.0"
 

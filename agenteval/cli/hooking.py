@@ -1,22 +1,22 @@
 """Running the gates for a git hook, and choosing whether git goes on."""
 
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any, cast
 
 from agenteval.cli.running import run_workflow
 from agenteval.core.errors import InputError
 from agenteval.files.config import Options, resolve_root
 from agenteval.reports.console import Screen
-from agenteval.workflows.hooks import Subject, chosen_gates, incoming, subject_of
+from agenteval.workflows.hooks import Subject, chosen_gates, subjects
 
 
 def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], *, push: bool) -> int:
     """The first gate that stops git ends the hook, so its reason is the last thing on screen."""
     gates, root = chosen_gates(names), resolve_root(flags.get("root"))
-    for change in incoming(root, sys.stdin.read() if push else None, os.environ):
-        with subject_of(root, change, files) as subject:
+    with closing(subjects(root, files, sys.stdin.read() if push else None)) as each:
+        for subject in each:
             for gate in gates:
                 if status := _run_gate(gate, subject, flags):
                     return status

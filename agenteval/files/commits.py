@@ -44,11 +44,6 @@ def pushed(top: Path, ref: str, local: str, remote: str) -> Incoming | None:
     return None if base == commit else Incoming(ref.removeprefix("refs/heads/"), base, commit)
 
 
-def names_in(top: Path, change: Incoming) -> set[str]:
-    listing = git(top, "diff-tree", "-r", "-z", "--name-only", change.base or _empty_tree(top), change.tree)
-    return set(filter(None, listing.split("\0")))
-
-
 @contextmanager
 def checked_out(top: Path, change: Incoming) -> Iterator[tuple[Path, str]]:
     """A work tree that holds the change and nothing else, and the ref that it differs from.
@@ -89,13 +84,9 @@ def _scratch(top: Path, base: str, tree: str) -> Iterator[Path]:
             git(top, "worktree", "remove", "--force", str(folder))
 
 
-def _empty_tree(top: Path) -> str:
-    return git(top, "mktree").strip()
-
-
 def _empty_commit(top: Path) -> str:
     who = ("-c", "user.name=agenteval", "-c", "user.email=agenteval@example.invalid")
-    return git(top, *who, "commit-tree", "--no-gpg-sign", "-m", "Nothing", _empty_tree(top)).strip()
+    return git(top, *who, "commit-tree", "--no-gpg-sign", "-m", "Nothing", git(top, "mktree").strip()).strip()
 
 
 def _commit(top: Path, name: str) -> str | None:

@@ -1,5 +1,6 @@
 """Annotations and the job summary for GitHub Actions."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,16 +18,21 @@ def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator
     def command(
         level: str, title: str, message: str, file: str | None = None, line: int | None = None
     ) -> str:
-        place = {"file": shown(workspace, root / file), "line": line} if file else {}
+        path = Path(os.path.normpath(root / file)) if file else None
+        place = (
+            {"file": shown(workspace, path), "line": line} if path and path.is_relative_to(workspace) else {}
+        )
         fields = {**place, "title": f"agenteval {result.command}: {title}"}
         listed = ",".join(f"{name}={_property(str(value))}" for name, value in fields.items() if value)
         return f"::{level} {listed}::{_data(message)}"
 
+    if result.error:
+        yield command("error", "stopped short", result.error)
     for breach in result.summary.breaches:
         yield command("error", "threshold missed", breach)
     for warning in result.warnings:
         yield command("warning", "warning", warning)
-    said: set[str] = set()
+    said = {result.error}
     for case in sorted(result.cases, key=lambda case: not blocks(case, result.strict)):
         blocking = blocks(case, result.strict)
         if case.status == "error" and case.message not in said:
@@ -50,7 +56,8 @@ def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator
 def job_summary(report: str) -> str:
     if len(report.encode()) <= SUMMARY_BYTES:
         return report
-    kept = report.encode()[:SUMMARY_BYTES].decode(errors="ignore").rpartition("\n## ")[0]
+    fits = report.encode()[:SUMMARY_BYTES].decode(errors="ignore")
+    kept = fits.rpartition("\n## ")[0] or fits.rpartition("\n")[0]
     return f"{kept}\n\nThe report is cut here to fit. The run folder holds all of it.\n"
 
 

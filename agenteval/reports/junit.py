@@ -11,20 +11,23 @@ from agenteval.core.result import Case, RunResult, blocks
 
 
 def junit_report(result: RunResult[Any]) -> str:
-    suite = Element("testsuite", name=f"agenteval {result.command}", timestamp=result.started_at[:19])
+    suite = Element("testsuite", name=f"agenteval {result.command}")
+    if result.started_at:
+        suite.set("timestamp", one_line(result.started_at[:19]))
 
     def add(name: str, outcome: str | None, message: str, details: str = "", kind: str = "") -> Element:
         test = SubElement(suite, "testcase", name=one_line(name), classname=f"agenteval.{result.command}")
         if outcome:
-            SubElement(test, outcome, message=one_line(message), type=kind or outcome).text = printable(
-                details
-            )
+            child = SubElement(test, outcome, message=one_line(message), type=one_line(kind or outcome))
+            child.text = printable(details)
         elif details:
             SubElement(test, "system-out").text = printable(details)
         return test
 
     for case in result.cases:
-        test = add(case.id, _outcome(case, result.strict), case.message, _details(case), case.verdict or "")
+        # An unjudged case may carry a stand-in verdict, which is not what went wrong.
+        kind = "not judged" if case.status == "error" else case.verdict or case.status
+        test = add(case.id, _outcome(case, result.strict), case.message, _details(case), kind)
         test.set("time", f"{sum(output.seconds or 0 for output in case.outputs):.3f}")
         if case.file:
             test.set("file", one_line(case.file))
@@ -43,6 +46,8 @@ def junit_report(result: RunResult[Any]) -> str:
     }
     attributes = {**{name: str(count) for name, count in totals.items()}, "time": f"{result.seconds:.3f}"}
     suite.attrib.update(attributes)
+    if result.warnings:
+        SubElement(suite, "system-err").text = printable("\n".join(result.warnings))
     document = Element("testsuites", attributes)
     document.append(suite)
     indent(document)

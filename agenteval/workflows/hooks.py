@@ -1,8 +1,7 @@
 """`hook`: the gates, run on exactly what a commit, merge or push brings in."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ from typing import Any
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.result import RunResult
 from agenteval.files import commits
-from agenteval.files.commits import Incoming
 from agenteval.files.config import Options, configure
 from agenteval.files.git import in_repository
 from agenteval.files.paths import find_root
@@ -24,7 +22,7 @@ GATES = ("acceptance", "meta-eval", "ab-test")  # the cheapest first
 class Subject:
     """Where a change can be judged. Evidence and the cache stay under `home`, the user's own root.
 
-    `files` replace the diff when pre-commit was asked for files that are not part of any change.
+    `files` replace the diff when a person, and not git, started the hook: `pre-commit run --all-files`.
     """
 
     name: str
@@ -80,34 +78,30 @@ def chosen_gates(names: Sequence[str]) -> list[str]:
     return [gate for gate in GATES if gate in names or not names]
 
 
-def incoming(root: Path, pushes: str | None, environment: Mapping[str, str]) -> list[Incoming]:
-    """`pushes` is what git gives a pre-push hook. pre-commit reads that itself, and sets variables instead."""
+def subjects(root: Path, files: Sequence[str], pushes: str | None) -> Generator[Subject, None, None]:
+    """Each change to be judged. Its files are there until the next is asked for.
+
+    `pushes` is what git gives a pre-push hook. pre-commit reads that itself, and sets variables instead.
+    """
     if not in_repository(root):
         raise InputError("this is not in a git repository", file=root, remedy="Run it from a git hook.")
-    top = find_root(root)
+    top, variable = find_root(root), os.environ.get
     if pushes is not None:
-        updates = [
-            _update(line, number) for number, line in enumerate(pushes.splitlines(), 1) if line.strip()
-        ]
-    elif local := environment.get("PRE_COMMIT_TO_REF") or environment.get("PRE_COMMIT_LOCAL_BRANCH"):
-        ref = environment.get("PRE_COMMIT_REMOTE_BRANCH", local)
-        updates = [(ref, local, environment.get("PRE_COMMIT_FROM_REF", ""))]
-    else:
-        return [commits.staged(top)]
-    changes = filter(None, (commits.pushed(top, *update) for update in updates))
-    return list({(change.base, change.tree): change for change in changes}.values())
-
-
-@contextmanager
-def subject_of(root: Path, change: Incoming, files: Sequence[str]) -> Iterator[Subject]:
-    top = find_root(root)
-    if files and not commits.names_in(top, change).issuperset(files):
-        yield Subject("the files named", root, root, change.base or "HEAD", files)
+        lines = enumerate(pushes.splitlines(), 1)
+        changes = [commits.pushed(top, *_update(line, number)) for number, line in lines if line.strip()]
+    elif local := variable("PRE_COMMIT_TO_REF") or variable("PRE_COMMIT_LOCAL_BRANCH"):
+        ref = variable("PRE_COMMIT_REMOTE_BRANCH", local)
+        changes = [commits.pushed(top, ref, local, variable("PRE_COMMIT_FROM_REF", ""))]
+    elif files and not variable("GIT_INDEX_FILE"):  # which git sets when it is about to commit
+        yield Subject("the files named", root, root, "HEAD", files)
         return
-    with commits.checked_out(top, change) as (folder, ref):
-        inner = folder / root.relative_to(top)
-        inner.mkdir(parents=True, exist_ok=True)
-        yield Subject(change.name, inner, root, ref)
+    else:
+        changes = [commits.staged(top)]
+    for change in {(each.base, each.tree): each for each in changes if each}.values():
+        with commits.checked_out(top, change) as (folder, base):
+            inner = folder / root.relative_to(top)
+            inner.mkdir(parents=True, exist_ok=True)
+            yield Subject(change.name, inner, root, base)
 
 
 def _update(line: str, number: int) -> tuple[str, str, str]:

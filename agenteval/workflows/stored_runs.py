@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,16 +51,16 @@ def latest(store: Store, *, with_shards: bool) -> list[Path]:
     newest = read_record(files[0], _Header)
     if newest.shard is None or not with_shards:
         return files[:1]
+    count = newest.shard.count
     found: dict[int, Path] = {}
     for file in files:
-        if len(found) < newest.shard.count and f"-{newest.command}-" in file.parent.name:
+        with suppress(InputError):  # an old run that cannot be read is no fellow
             other = read_record(file, _Header)
-            if other.shard and (other.inputs_hash, other.shard.count) == (
-                newest.inputs_hash,
-                newest.shard.count,
-            ):
+            if other.shard and other.shard.count == count and other.inputs_hash == newest.inputs_hash:
                 found.setdefault(other.shard.index, file)
-    return list(found.values()) or files[:1]
+        if len(found) == count:
+            break
+    return list(found.values())
 
 
 def results_named(store: Store, run: StrPath) -> list[Path]:
@@ -91,7 +92,8 @@ def load(root: Path, file: Path) -> Stored:
             file=file,
             remedy="Upgrade agenteval.",
         )
-    result: RunResult[Any] = read_record(file, RunResult[kind_of(command).case_type])  # type: ignore[misc]
+    model: Any = RunResult[kind_of(command).case_type]  # type: ignore[misc]
+    result: RunResult[Any] = read_record(file, model)
     if result.plan:
         raise InputError("it is a dry run, so it holds no result", file=file, remedy="Run without --dry-run.")
     if fault := _damage(result):

@@ -125,6 +125,17 @@ def test_a_partial_commit_in_a_linked_work_tree_is_judged_and_its_index_is_left_
     assert run("git", "commit", "-am", "Vague", cwd=linked.path)[0] == 1
 
 
+@pytest.mark.system
+def test_a_file_name_cannot_turn_the_gate_off_and_all_files_means_every_spec(repo, server):
+    install_pre_commit(repo, {"repo": "local", "hooks": [{**HOOKS[0], "language": "system"}]})
+    repo.write("--dry-run", "A file.\n")
+    topic(repo, VAGUE)
+    assert merge()[0] == 1
+    repo.git("commit", "-q", "--no-verify", "--no-edit")
+    assert run("pre-commit", "run", "acceptance")[0] == 0
+    assert run("pre-commit", "run", "acceptance", "--all-files")[0] == 1
+
+
 def test_without_agenteval_on_path_the_script_warns(tmp_path):
     assert run(SCRIPT, env={"PATH": str(tmp_path)}) == (
         0,

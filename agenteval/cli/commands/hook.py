@@ -11,7 +11,9 @@ def register(app: typer.Typer) -> None:
     def hook(
         files: Annotated[
             list[str] | None,
-            typer.Argument(help="From pre-commit. Specs among them are judged even if they are not staged."),
+            typer.Argument(
+                help="From pre-commit. Outside a commit, merge or push, the specs among them are judged."
+            ),
         ] = None,
         gate: Annotated[
             list[str] | None,

@@ -1,0 +1,51 @@
+"""Results made by hand, for the HTML page."""
+
+from agenteval.core.intervals import rate
+from agenteval.core.result import Case, Finding, Output, RunResult, Summary, Table
+from agenteval.core.rubric import Score
+from tests.reports.commands import HOSTILE
+
+TEXT = "😀 Returns are free within 30 days of delivery.\n" + "More words.\n" * 80 + "Goodbye."
+
+
+def scored(id, quote, text=TEXT, result="met"):
+    start = text.index(quote)
+    span = (start, start + len(quote))
+    return Score(id=id, criterion=f"About {id}", quote=quote, reason="So.", result=result, span=span, line=1)
+
+
+def compared(id, status):
+    scores = [
+        scored("G1", "free within 30 days"),
+        scored("G2", "30 days of delivery"),
+        scored("R1", "Goodbye"),
+    ]
+    outputs = [
+        Output(label=label, trial=trial, text=TEXT, scores=scores) for label in "AB" for trial in (1, 2)
+    ]
+    return Case(id=id, status=status, message="Words.", outputs=outputs, estimates=[rate("A", 3, 4)])
+
+
+def page_of(*cases, **fields):
+    return RunResult(command="ab-test", cases=list(cases), **fields)
+
+
+def hostile():
+    """The same markup in every field that a page shows."""
+    text = HOSTILE
+    score = scored(text, text, text).model_copy(
+        update={"reason": text, "change": text, "votes": {text: 1, "a": 2}}
+    )
+    outputs = [Output(label=text, text=text, model=f"{text}!", error=text, path=text, scores=[score])]
+    case = Case(
+        **dict.fromkeys(("id", "verdict", "message", "file", "evidence"), text),
+        status="fail",
+        findings=[Finding(target=text, message=text, file=text)],
+        notes=[text],
+        estimates=[rate(text, 1, 2)],
+        outputs=outputs,
+    )
+    table = Table(title=text, columns=[text], rows=[[text]])
+    summary = Summary(headline=text, tables=[table], notes=[text], breaches=[text])
+    about = dict.fromkeys(("run_id", "version", "started_at", "judge", "error"), text)
+    return page_of(case, case, summary=summary, warnings=[text], exit_code=1, **about)
