@@ -11,7 +11,7 @@ from agenteval.core.result import RunResult
 from agenteval.files import commits
 from agenteval.files.config import Options, configure
 from agenteval.files.git import in_repository
-from agenteval.files.paths import find_root
+from agenteval.files.paths import find_root, inside
 from agenteval.runs.store import STORE
 from agenteval.workflows.changes import Changes
 
@@ -68,7 +68,7 @@ class Subject:
         from agenteval.workflows.ab_test.gate import ab_test
 
         # Repositories track the usual results folder, and a hook must change no tracked file.
-        return ab_test(changed=self.ref, out=self.home / STORE / "ab-test", **options)
+        return ab_test(changed=self.ref, out=inside(self.home, f"{STORE}/ab-test"), **options)
 
 
 def chosen_gates(names: Sequence[str]) -> list[str]:

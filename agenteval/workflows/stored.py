@@ -47,6 +47,8 @@ def report(
         from agenteval.reports.html import html_report
 
         beside = run.folder / PAGE if run.folder else run.file.with_suffix(".html")
+        if html is True and beside.is_symlink():
+            raise InputError("it is a link", file=beside, remedy="Remove it, or pass --out.")
         page = beside if html is True else Path(html)
         _write(run, page, html_report(run.result, linked=page.parent.resolve() == run.folder), config)
     if junit:

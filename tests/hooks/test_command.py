@@ -114,6 +114,13 @@ def test_a_failed_ab_test_stops_git_and_changes_no_tracked_file(cli, repo):
     assert repo.git("status", "--porcelain") == "M  skills/weak/SKILL.md"
 
 
+def test_a_link_cannot_steer_the_ab_test_results_outside(cli, repo, tmp_path_factory):
+    (repo / ".agenteval").mkdir()
+    (repo / ".agenteval/ab-test").symlink_to(tmp_path_factory.mktemp("outside"))
+    ran = cli("hook --gate ab-test")
+    assert (ran.status, "leads outside the repository" in ran.err) == (2, True)
+
+
 def test_an_outage_warns_for_every_gate_and_stops_nothing(cli, repo, server):
     furnish(repo)
     repo.git("add", "-A")

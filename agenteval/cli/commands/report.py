@@ -17,7 +17,7 @@ def register(app: typer.Typer) -> None:
         runs: Annotated[
             list[str] | None,
             typer.Argument(
-                metavar="[RUN]...",
+                metavar="RUN",
                 help="A run id or its start, a run folder, a result.json, or a folder of shards. Default: the latest.",
             ),
         ] = None,
