@@ -54,6 +54,7 @@ def test_inputs_reach_the_shell_only_as_variables():
     assert [name for name, each in STEPS.items() if "${{" in each["run"]] == []
 
 
+@pytest.mark.system
 def test_a_failed_gate_fails_the_step_and_leaves_every_report(cli, project, step):
     name = "it's $(touch ran) a spec.md"
     shutil.copy(project / "specs/vague/spec.md", project / name)
