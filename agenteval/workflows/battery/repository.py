@@ -42,7 +42,9 @@ class Repository:
         wanted = relative(path)
         found = [file for file in self.files if _within(file, wanted)]
         if not found:
-            raise Refused(f"'{path}' is not a readable file or folder inside the allowed scopes")
+            raise Refused(
+                f"'{path}' is not a readable file or folder inside the allowed scopes ('.' is all of them)"
+            )
         return found
 
     def file(self, path: str) -> str:

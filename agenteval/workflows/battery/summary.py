@@ -124,7 +124,7 @@ def _notes(cases: Sequence[BatteryCase], ours: Sequence[Graded], params: Mapping
         notes.append("One trial a case cannot show which results are luck. --trials 5 marks the flaky cases.")
     if params["checkMeaning"]:
         notes.append(
-            "The judge checked the meaning of these proposals, but not of the baseline's, which flatters it."
+            "This investigator's proposals must also pass the judge. The baseline's need not, which flatters it."
         )
     else:
         notes.append(
