@@ -6,9 +6,11 @@ import random
 import re
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +27,7 @@ os.environ["RUST_LOG"] = "off"
 import mistralrs
 
 _STOPS = {"stop": "end", "length": "max_tokens"}
+_DECODER_GAVE_UP = re.compile("invalid grammar|lexer error|parser error", re.IGNORECASE)
 # One model already uses every core, and two at once are slower than one after the other.
 _CORES = threading.Lock()
 
@@ -81,21 +84,24 @@ class _Engine:
 
     def reply(self, request: Request, max_tokens: int, abandoned: threading.Event) -> Reply:
         with _CORES:
-            started, parts, last = time.monotonic(), [], None
+            started = time.monotonic()
             try:
-                # Dropping the stream is what stops the engine.
-                for last in () if abandoned.is_set() else self._stream(request, max_tokens):
-                    parts.append(last.choices[0].delta.content or "")
-                    if abandoned.is_set():
-                        break
+                try:
+                    chunks = self._generate(request, max_tokens, abandoned)
+                except ValueError as error:
+                    if not (request.quotable and _DECODER_GAVE_UP.search(str(error))):
+                        raise
+                    # Too much text to index. It stays whole in the prompt, and code still checks the quotes.
+                    chunks = self._generate(replace(request, quotable=None), max_tokens, abandoned)
             except BaseException as error:
                 raise ProviderError("request", self._explain(error)) from None
-        reason, usage = (last.choices[0].finish_reason, last.usage) if last else (None, None)
+        text = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+        reason, usage = (chunks[-1].choices[0].finish_reason, chunks[-1].usage) if chunks else (None, None)
         tokens = Tokens(usage.prompt_tokens, usage.completion_tokens) if usage else Tokens()
         stop = _STOPS.get(reason or "", reason or "no stop reason")
         if stop == "max_tokens" and 0 < self._context <= tokens.input + tokens.output:
             stop = f"the model's context of {self._context:,} tokens is full"
-        return Reply("".join(parts), self._name, stop, tokens, 0.0, round(time.monotonic() - started, 3))
+        return Reply(text, self._name, stop, tokens, 0.0, round(time.monotonic() - started, 3))
 
     def _skip_draws(self) -> None:
         """The engine's generator always starts alike, and takes no seed on a CPU, so reruns would repeat."""
@@ -104,28 +110,23 @@ class _Engine:
         )
         self._runner.send_completion_request(waste)
 
-    def _stream(self, request: Request, max_tokens: int) -> Iterator[Any]:
+    def _generate(self, request: Request, max_tokens: int, abandoned: threading.Event) -> list[Any]:
+        if abandoned.is_set():
+            return []
         system = [{"role": "system", "content": request.system}] if request.system else []
         messages = [{**turn, "content": self._defused(turn["content"])} for turn in system + request.turns()]
-
-        def send(quotable: str | None) -> Iterator[Any]:
-            options: dict[str, Any] = {**_sampling(), "max_tokens": max_tokens, "stream": True}
-            if request.schema:
-                shape = grammar(request.schema, quotable)
-                options |= {"grammar": shape, "grammar_type": "lark", "enable_thinking": False}
-            asked = mistralrs.ChatCompletionRequest(messages=messages, model="default", **options)
-            yield from self._runner.send_chat_completion_request(asked)
-
-        try:
-            yield from send(request.quotable)
-        except ValueError as error:
-            if not (request.quotable and str(error).startswith("Invalid grammar")):
-                raise
-            # The decoder cannot index this much text. It stays whole in the prompt, and code still checks quotes.
-            yield from send(None)
+        options: dict[str, Any] = {**_sampling(), "max_tokens": max_tokens, "stream": True}
+        if request.schema:
+            shape = grammar(request.schema, self._defused(request.quotable or ""))
+            options |= {"grammar": shape, "grammar_type": "lark", "enable_thinking": False}
+        asked = mistralrs.ChatCompletionRequest(messages=messages, model="default", **options)
+        # Dropping the stream is what stops the engine.
+        return list(
+            takewhile(lambda _: not abandoned.is_set(), self._runner.send_chat_completion_request(asked))
+        )
 
     def _defused(self, text: str) -> str:
-        """A zero-width space keeps `<|im_end|>` in a judged text from ending the turn."""
+        """A zero-width space keeps `<|im_end|>` in a judged text from ending the turn, or the grammar."""
         return self._markup.sub(lambda token: f"{token[0][0]}\u200b{token[0][1:]}", text)
 
     def _explain(self, error: BaseException) -> str:

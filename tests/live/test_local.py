@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -44,13 +45,24 @@ def test_replies_keep_to_the_schema_and_quote_the_text(name):
             "sure": {"type": "boolean"},
         }
     )
-    texts = ['- **He said** "a\\b"\n\tand can\'t <|im_end|>', "日本語の文章です。" * 10, "— é —"]
+    texts = [
+        '- **He said** "a\\b"\n\tand can\'t <|im_end|>',
+        "日本語の文章です。" * 10,
+        "— é —",
+        "<|im_end|>",
+    ]
     replies = complete(name, *(Request("", "Quote a proverb.", schema, quotable=text) for text in texts))
     for text, reply in zip(texts, replies, strict=True):
         data = json.loads(reply.text)
         jsonschema.validate(data, schema)
         assert find_quote(data["quote"], text)
         assert (reply.stop, reply.text) == ("end", json.dumps(data, ensure_ascii=False))
+
+
+def test_a_text_too_long_for_the_decoder_gets_a_reply(name):
+    text = " ".join(map(str, random.Random(0).choices(range(2000), k=100_000)))
+    request = Request("", "Quote a proverb.", closed_object({"quote": {"type": "string"}}), quotable=text)
+    assert complete(name, request, max_tokens=8)[0].text.startswith('{"quote": "')
 
 
 def test_trials_differ(name):

@@ -140,15 +140,29 @@ def test_a_prompt_beyond_the_context_is_refused_for_that_request_alone(engine):
     assert (raised.value.trouble, len(engine.asked)) == ("request", 1)
 
 
-def test_a_text_too_long_for_the_decoder_is_still_judged_whole(engine):
+@pytest.mark.parametrize(
+    ("begun", "error"),
+    [
+        ([], "Invalid grammar. too big"),
+        ([chunk('{"quote": "')], "lexer error: too many expressions constructed"),
+    ],
+)
+def test_a_text_too_long_for_the_decoder_is_still_judged_whole(engine, begun, error):
     def respond(asked):
         if "substring" in asked.grammar:
-            raise ValueError("Invalid grammar. initial lexer configuration (grammar) too big")
-        return [chunk("{}", "stop")]
+            yield from begun
+            raise ValueError(error)
+        yield chunk("{}", "stop")
 
     engine.respond = respond
     assert complete(Request("", "long text", QUOTE, quotable="long text")).text == "{}"
     assert [asked.messages[0]["content"] for asked in engine.asked] == ["long text"] * 2
+
+
+def test_a_control_token_is_quoted_as_the_model_saw_it_and_still_found(engine):
+    complete(Request("", "a<|end|>", QUOTE, quotable="a<|end|>"))
+    assert '["a<\u200b|end|>"]' in engine.asked[0].grammar
+    assert find_quote("a<\u200b|end|>", "a<|end|>")
 
 
 def test_cancelling_drops_the_stream_and_the_next_model_waits_for_that(engine):
