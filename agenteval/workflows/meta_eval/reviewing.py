@@ -120,7 +120,7 @@ async def _review(scope: Scope, scenario: Scenario, who: Reviewer, review: Revie
     except StorageError:
         raise
     except NotJudged as error:
-        output.error = str(error)
+        output.error = f"The judge could not score the review. {error}" if review.verdict else str(error)
         return review, output
     return marked(review, scenario, verdict, output.scores), output
 
