@@ -116,6 +116,7 @@ def test_an_invented_quote_is_no_verdict_and_the_review_is_kept(cli, small, serv
     ran = cli("meta-eval all --json")
     assert (ran.status, ran.case["status"], ran.case["keyPointHit"]) == (3, "error", None)
     assert ran.case["message"].startswith("The judge could not score the review.")
+    assert "| yes | - | - | - |" in small.report
     assert (small.runs[-1] / ran.case["outputs"][0]["path"]).read_text() == "- A scripted finding.\n"
 
 
