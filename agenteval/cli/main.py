@@ -1,5 +1,6 @@
 """The `agenteval` program."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -47,7 +48,11 @@ def build_app(only: str | None = None) -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # The process is ours and short-lived, and most of what it makes lives to the end.
+        gc.set_threshold(20_000)
+    arguments = list(arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow locale must not crash a run

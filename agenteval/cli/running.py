@@ -1,6 +1,5 @@
 """Calling a workflow from the command line, showing what came of it, and choosing the exit status."""
 
-import json
 import logging
 import os
 import sys
@@ -62,7 +61,7 @@ def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
             _tell_github(result, root)
         if as_json:
             show_troubles(result, root, Screen(sys.stderr))
-            print_json(result.model_dump(mode="json"))
+            print_json(result)
         else:
             show_result(result, root, Screen(sys.stdout), Screen(sys.stderr))
     except OSError:
@@ -71,9 +70,9 @@ def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def print_json(document: Any) -> None:
+def print_json(result: RunResult[Any]) -> None:
     """ASCII, so that it survives any locale, and with nothing that a CI runner would obey."""
-    print(json.dumps(document, indent=2).replace("##[", "#\\u0023["), flush=True)
+    print(result.model_dump_json(indent=2, ensure_ascii=True).replace("##[", "#\\u0023["), flush=True)
 
 
 def report_problem(error: BaseException) -> int:
@@ -96,7 +95,7 @@ def _describe(error: BaseException) -> str:
 def _stand_in(result: RunResult[Any], flags: dict[str, Any], *, as_json: bool) -> None:
     """A program that asked for JSON or JUnit gets it, even when the run never started."""
     if as_json:
-        print_json(result.model_dump(mode="json"))
+        print_json(result)
     if flags.get("junit") and not flags.get("dry_run"):
         from agenteval.workflows.driver import write_junit
 

@@ -55,7 +55,7 @@ def register(app: typer.Typer) -> None:
         found = "Found {}, {} and {}.".format(*(plural(len(things), noun) for things, noun in counts))
         if json:
             result = RunResult(command="init", cases=cases, summary=Summary(headline=found))
-            return print_json(result.model_dump(mode="json"))
+            return print_json(result)
         out = Screen(sys.stdout)
         out.line(found)
         for case in cases:
