@@ -56,7 +56,9 @@ def show_troubles(result: RunResult[Any], root: Path, err: Screen) -> None:
         if len(cases) == 1 and (evidence := _evidence(result, cases[0], root)):
             err.line(("Evidence:", "dim"), evidence)
     if causes and all(case.status in ("error", "skipped") for case in result.cases):
-        err.line(("Nothing was judged.", "bold"), ADVISORY if result.exit_code == 0 else "")
+        partly = any(output.scores for case in result.cases for output in case.outputs)
+        said = "No case has a verdict." if partly else "Nothing was judged."
+        err.line((said, "bold"), ADVISORY if result.exit_code == 0 else "")
     elif causes and result.exit_code == 0:
         err.line(("Nothing was judged in those cases.", "bold"), ADVISORY)
     if result.error and result.error not in causes:

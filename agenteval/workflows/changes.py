@@ -1,14 +1,16 @@
 """`--changed REF`: which files differ from the merge base, and whether the gate itself is among them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from agenteval.core.errors import InputError
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
-from agenteval.files.settings import SETTINGS_FILE
+from agenteval.files.settings import SETTINGS_FILE, Settings, load_settings
+from agenteval.files.yamlfile import parse_yaml
 
 
 @dataclass(frozen=True)
@@ -18,12 +20,14 @@ class Changes:
     root: Path
     names: frozenset[str]
     gate_files: tuple[str, ...]  # the settings and baseline, where they changed
+    edited_settings: frozenset[str]  # those with another value, such as "tiers" or "meta_eval.rules"
 
     @classmethod
     def since(cls, config: Config, ref: str) -> "Changes":
         names = frozenset(git.changed_since(config.root, ref))
         own = (SETTINGS_FILE, Path(config.settings.meta_eval.baseline).as_posix())
-        return cls(config.root, names, tuple(name for name in own if name in names))
+        edited = _edited_settings(config.root, ref) if SETTINGS_FILE in names else ()
+        return cls(config.root, names, tuple(name for name in own if name in names), frozenset(edited))
 
     def touch(self, paths: Iterable[Path]) -> bool:
         """Whether any of these files changed, or a file that one of them links to."""
@@ -39,3 +43,17 @@ class Changes:
             f"This change edits {name}, which sets the gate itself. Review that edit."
             for name in self.gate_files
         ]
+
+
+def _edited_settings(root: Path, ref: str) -> Iterator[str]:
+    try:
+        text = git.git(root, "show", f"{git.merge_base(root, ref)}:./{SETTINGS_FILE}")
+        before = parse_yaml(text, SETTINGS_FILE).validate(Settings)
+    except InputError:  # it is new, or was broken
+        before = Settings()
+    earlier = before.model_dump()
+    for name, value in load_settings(root).model_dump().items():
+        if value != earlier[name]:
+            yield name
+            if isinstance(value, dict):
+                yield from (f"{name}.{key}" for key in value if value[key] != earlier[name].get(key))
