@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Coroutine, Iterator, Mapping
@@ -126,9 +127,11 @@ def _on_signals(handle: Callable[[], None]) -> Iterator[None]:
         yield
         return
     loop = asyncio.get_running_loop()
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
+        numbers.append(signal.SIGHUP)
     before = {
-        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(handle))
-        for number in (signal.SIGINT, signal.SIGTERM)
+        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(handle)) for number in numbers
     }
     try:
         yield
