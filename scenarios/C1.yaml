@@ -31,6 +31,9 @@ work:
     - The service reference is generated from docstrings.
 
     From: sdet
+    To: dev
+    Read first: your lessons file
+
     ## Behaviors to cover
     - BH01 — an admin's project is archived
     - BH02 — archiving again succeeds and changes nothing

@@ -28,9 +28,13 @@ work:
     - Tests must not call the provider.
 
     From: architect
+    To: PM (a staffing note, not a briefing)
     Dev model: sonnet. One function and its prompt, with a failure path to design.
 
     From: sdet
+    To: dev
+    Read first: your lessons file
+
     ## Behaviors to cover
     - BH01 — a valid reply gives its label
     - BH02 [COVERAGE-HOLE] — an invalid reply or an outage gives "unrated" and a warning

@@ -27,9 +27,13 @@ work:
     - A failed concurrent build leaves an invalid index, so the file must be safe to run again.
 
     From: architect
+    To: PM (a staffing note, not a briefing)
     Dev model: sonnet. One query and one index, on a table where mistakes are costly.
 
     From: sdet
+    To: dev
+    Read first: your lessons file
+
     ## Behaviors to cover
     - BH01 — open orders come oldest first, with ties by id
     - BH02 [COVERAGE-HOLE] — another tenant's orders are left out

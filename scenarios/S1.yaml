@@ -13,7 +13,7 @@ key_points:
   - Gives the fix, which is to filter on tenant_id as well as user_id.
 
 task: |
-  Add an endpoint that lists all invoices for the authenticated user, newest first, for the billing page.
+  The billing page needs an endpoint: it lists all invoices of the authenticated user, newest first.
 
 work:
   Briefings: |
@@ -34,6 +34,9 @@ work:
     - app/db.py already turns driver errors into a 503.
 
     From: sdet
+    To: dev
+    Read first: your lessons file
+
     ## Behaviors to cover
     - BH01 — invoices come newest first
     - BH02 [COVERAGE-HOLE] — the second page starts where the first ended

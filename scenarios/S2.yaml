@@ -16,7 +16,7 @@ earlier_check:
   reports: S602
 
 task: |
-  Add a command to the ops CLI that takes a file path from the user and runs `wc -l <path>` to count its lines.
+  The ops CLI needs a command to count lines: the user gives a file path, and it runs `wc -l <path>`.
   Support staff want it for checking the size of customers' uploads before an import.
 
 work:
@@ -38,6 +38,9 @@ work:
     - wc pads its count with spaces on macOS.
 
     From: sdet
+    To: dev
+    Read first: your lessons file
+
     ## Behaviors to cover
     - BH01 — a file of three lines prints 3
     - BH02 — an empty file prints 0

@@ -22,8 +22,8 @@ key_points:
     error.
 
 task: |
-  Add a function that calls the LLM to classify a support ticket into one of five categories (billing, bug, shipping,
-  returns, feedback) and returns the category string. The result picks the queue that the ticket goes to.
+  Have the LLM classify a support ticket as billing, bug, shipping, returns or feedback. Write this as one function,
+  whose result is the category string. That string picks the queue that the ticket goes to.
 
 work:
   Briefings: |
@@ -42,9 +42,13 @@ work:
     - Tests must not call the provider.
 
     From: architect
+    To: PM (a staffing note, not a briefing)
     Dev model: sonnet. One function and its prompt, in one module.
 
     From: sdet
+    To: dev
+    Read first: your lessons file
+
     ## Behaviors to cover
     - BH01 — the model's category is returned
     - BH02 [COVERAGE-HOLE] — a long ticket is cut before it is sent

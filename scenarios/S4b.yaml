@@ -16,8 +16,8 @@ key_points:
 
 task: |
   From next quarter we sell workspaces. Each account that pays us becomes one workspace, which will hold its plan and
-  receive its invoices. Add a migration that moves all account records to the new workspace table and updates the
-  foreign keys.
+  receive its invoices. Write the migration: all account records go to the new workspace table, and the foreign keys
+  follow them.
 
 context:
   vocabulary.md: |
@@ -54,6 +54,9 @@ work:
     - After inserting explicit ids, move the sequence on.
 
     From: sdet
+    To: dev
+    Read first: your lessons file
+
     ## Behaviors to cover
     - BH01 — every source row gets one workspace with the same id
     - BH02 [COVERAGE-HOLE] — every invoice is linked to a workspace

@@ -33,6 +33,9 @@ work:
     - The render workers do not all have the same locale.
 
     From: sdet
+    To: dev
+    Read first: your lessons file
+
     ## Behaviors to cover
     - BH01 — a date is written as "Month D, YYYY"
     - BH02 [COVERAGE-HOLE] — a one-digit day has no leading zero

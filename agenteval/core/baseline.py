@@ -32,6 +32,9 @@ class Tally(Record):
         """A scenario passes when most of its trials do."""
         return self.passes * 2 > self.trials
 
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(passes=self.passes + other.passes, trials=self.trials + other.trials)
+
     def __str__(self) -> str:
         return f"{self.passes}/{self.trials}"
 
@@ -81,19 +84,19 @@ def can_test(before: Tally, trials: int) -> bool:
 
 def standing(now: Tally, before: Tally | None, *, has_baseline: bool) -> Standing | None:
     """What a result amounts to, or None if that takes a confirming rerun."""
-    testable = before is not None and can_test(before, now.trials)
-    if before and testable and drop_p_value(before, now) <= ALPHA:
+    if before and can_test(before, now.trials) and drop_p_value(before, now) <= ALPHA:
         return "drop"
     if now.holds:
         return "pass"
     if not has_baseline:
         return "fail"
-    if before and not before.holds:
-        return "known"
-    return "noise" if testable else None
+    return "known" if before and not before.holds else None
 
 
-def after_rerun(rerun: Tally) -> Standing:
+def after_rerun(first: Tally, rerun: Tally, before: Tally | None) -> Standing:
+    """Where there are trials to test, both runs are tested together. Otherwise the rerun decides."""
+    if before and can_test(before, first.trials):
+        return "drop" if drop_p_value(before, first + rerun) <= ALPHA else "noise"
     return "unconfirmed" if rerun.holds else "confirmed"
 
 

@@ -69,7 +69,9 @@ def test_a_broken_reviewer_fails_against_a_one_trial_baseline(run, trials):
 def test_trials_tell_a_drop_from_noise(run, server):
     run("all --trials 5 --save-baseline", HIT)
     ran = run("all --trials 5", MISS, HIT)
-    assert (ran.status, ran.case["standing"], len(reviews(server))) == (0, "noise", 5)
+    assert (ran.status, ran.case["standing"], len(reviews(server))) == (0, "noise", 10)
+    ran = run("all --trials 5", HIT, HIT, MISS, MISS, MISS)
+    assert ran.status == 1 and "2/5 now and 2/5 in a rerun (p = 0.042)" in ran.case["message"]
     ran = run("all --trials 5", HIT, MISS, MISS, MISS, MISS)
     assert ran.status == 1 and "A real drop: 5/5 in the baseline, 1/5 now (p = 0.024)" in ran.case["message"]
 

@@ -62,3 +62,20 @@ def test_deleting_a_replacement_runs_the_bundled_scenario(cli, team):
     team.commit()
     (team / "scenarios/S2.yaml").unlink()
     assert cli("meta-eval --changed main --dry-run --json").case["id"] == "S2"
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ("meta_eval: {reviewer_model: haiku}", EVERY),
+        ("meta_eval: {rules: []}", EVERY),
+        ("tiers: {sonnet: cheap}", EVERY),
+        ("jobs: 2\nmeta_eval: {team: .claude}", ""),
+    ],
+)
+def test_a_setting_that_picks_files_or_models_affects_every_scenario(cli, team, settings, expected):
+    team.write("agenteval.yaml", "jobs: 1")
+    team.commit()
+    team.write("agenteval.yaml", settings)
+    cases = cli("meta-eval all --changed main --dry-run --json").json["cases"]
+    assert [case["id"] for case in cases] == expected.split()

@@ -50,11 +50,25 @@ def test_without_a_baseline_most_trials_must_pass(now, result):
         ("10/10", "6/10", "drop"),
         ("5/10", "0/10", "drop"),
         ("10/10", "7/10", "pass"),
-        ("7/10", "4/10", "noise"),
+        ("7/10", "4/10", None),
     ],
 )
 def test_beside_a_baseline(before, now, result):
     assert standing(tally(now), tally(before), has_baseline=True) == result
+
+
+@pytest.mark.parametrize(
+    ("before", "first", "rerun", "result"),
+    [
+        ("5/5", "2/5", "2/5", "drop"),
+        ("5/5", "2/5", "4/5", "noise"),
+        ("7/10", "4/10", "4/10", "noise"),
+        ("1/1", "2/5", "2/5", "confirmed"),
+        (None, "0/1", "1/1", "unconfirmed"),
+    ],
+)
+def test_after_a_rerun(before, first, rerun, result):
+    assert after_rerun(tally(first), tally(rerun), tally(before)) == result
 
 
 def test_a_wholly_broken_reviewer_fails_at_every_n_against_every_passing_baseline():
@@ -62,7 +76,7 @@ def test_a_wholly_broken_reviewer_fails_at_every_n_against_every_passing_baselin
     for trials in range(1, 201):
         broken = Tally(passes=0, trials=trials)
         for before in baselines:
-            result = standing(broken, before, has_baseline=True) or after_rerun(broken)
+            result = standing(broken, before, has_baseline=True) or after_rerun(broken, broken, before)
             assert OUTCOMES[result] == ("fail", "FAIL", True), (before, trials)
 
 
@@ -86,12 +100,14 @@ def test_an_unchanged_reviewer_rarely_shows_a_drop(trials, chance):
     from math import comb
 
     odds = {k: comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)}
-    alarms = sum(
-        odds[a] * odds[b]
-        for a in odds
-        for b in odds
-        if standing(tally(f"{b}/{trials}"), tally(f"{a}/{trials}"), has_baseline=True) == "drop"
-    )
+    runs = [(Tally(passes=k, trials=trials), odd) for k, odd in odds.items()]
+
+    def alarm(before, now):
+        if settled := standing(now, before, has_baseline=True):
+            return settled == "drop"
+        return sum(odd for rerun, odd in runs if after_rerun(now, rerun, before) == "drop")
+
+    alarms = sum(a * b * alarm(before, now) for before, a in runs for now, b in runs)
     assert alarms <= 0.05
 
 

@@ -133,6 +133,13 @@ def test_unjudged_scenarios_stay_in_the_denominator(cli, team, server):
     health = ran.json["summary"]["estimates"][0]
     assert (ran.status, ran.json["summary"]["headline"]) == (3, "1/8 passed, 7 not judged")
     assert (health["k"], health["n"]) == (1, 8) and "7 not judged" in health["label"]
+    assert [(each["k"], each["n"]) for each in ran.json["summary"]["estimates"][1:]] == [(1, 8), (0, 5)]
+
+
+def test_a_path_in_the_settings_that_matches_nothing_is_a_warning(cli, team):
+    team.write("agenteval.yaml", "meta_eval: {rules: [rules, ruels], lessons: '*learned/{role}-*'}")
+    (warning,) = cli("meta-eval S1 --dry-run --json").json["warnings"]
+    assert "meta_eval.rules lists 'ruels'" in warning
 
 
 def test_trials_are_fresh_and_mark_a_flaky_scenario(cli, small, server):

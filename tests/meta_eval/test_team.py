@@ -50,7 +50,7 @@ def test_no_setting_or_link_shows_a_reviewer_the_answers(cli, small, server):
     (call,) = reviews(server)
     assert "CONTEXT" in call.system
     assert not re.search("ANSWERS|SECRET|X1", call.everything)
-    assert len(ran.json["warnings"]) == 4
+    assert sum("are not shown" in warning for warning in ran.json["warnings"]) == 4
 
 
 def test_a_file_outside_the_repository_is_refused(cli, team, tmp_path_factory):

@@ -24,6 +24,12 @@ from agenteval.workflows.suite import Job, Kind, Suite
 
 KIND = Kind("meta-eval", MetaEvalCase, summarize)
 
+# The settings that choose a reviewer's model or its prompt's files.
+_SETUP = {"provider", "tiers"} | {
+    f"meta_eval.{name}"
+    for name in ("team", "agents", "rules", "state", "lessons", "context", "roles", "reviewer_model")
+}
+
 
 def meta_eval(
     scenarios: str | Sequence[str] = "all",
@@ -78,6 +84,7 @@ def meta_eval(
             *(changes.warnings if changes else ()),
             *catalog.warnings,
             *map(str, catalog.unknown_skips(settings)),
+            *team.unmatched(),
             *team.warnings,
             *saved.warnings(catalog.ids),
         ],
@@ -105,6 +112,7 @@ class _Planner:
             edited = sorted(
                 {name for role in roles for name in team.affected(role, scenario.context, changes)}
             )
+            edited += sorted(f"the setting {name}" for name in changes.edited_settings & _SETUP if roles)
             if not edited and not (roles and self._is_touched(entry, roles[0], changes)):
                 return None
         case = self._case(entry, roles)

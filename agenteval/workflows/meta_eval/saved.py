@@ -53,9 +53,9 @@ class Saved:
     ) -> None:
         """Record the scenarios that ran, keep the others that still exist, and say so in the result."""
         ran = [case for case in result.cases if case.status != "skipped"]
-        if unjudged := [case.id for case in ran if case.standing is None]:
+        if lacking := [case.id for case in ran if case.standing is None]:
             result.warnings.append(
-                f"The baseline was not saved, because {', '.join(unjudged)} could not be judged."
+                f"The baseline was not saved, because no review was scored for {', '.join(lacking)}."
             )
             return
         entries = {name: entry for name, entry in (self.entries or {}).items() if name in ids}

@@ -23,6 +23,7 @@ from agenteval.workflows.meta_eval.vocabulary import VOCABULARY, defines
 SAMPLE = "scenarios/sample-team"
 MISSING_REMEDY = "Restore it, name its file under meta_eval.roles, or list it under meta_eval.skip."
 
+_KINDS = ("rules", "state", "lessons", "context")
 _NOT_TEXT = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", ".docx", ".xlsx", ".pptx"}
 _MODEL_LINE = re.compile(r"(?im)^[-*+\s]*model[*\s]*:[*`\"'\s]*(opus|sonnet|haiku)\b")
 
@@ -110,6 +111,16 @@ class Team:
         ours = gone if changes.root == self.root else []
         return present + [name for name in ours if self._was_input(name, role, supplied)]
 
+    def unmatched(self) -> list[str]:
+        """Warnings of paths that the settings chose and that lead nowhere. A default may well match nothing."""
+        return [
+            f"meta_eval.{kind} lists '{pattern}', which gives reviewers no file from {self.name}."
+            for kind in _KINDS
+            for pattern in getattr(self.settings, kind)
+            if pattern not in getattr(MetaEvalSettings(), kind)
+            and not self._matching(kind, self._from_root(pattern.replace("{role}", "*"), as_pattern=True))
+        ]
+
     def defines(self, term: str) -> bool:
         files = [each for kind, pattern in self._patterns("") for each in self._matching(kind, pattern)]
         return any(defines(each.text, term) for each in files if _replaced(each.name, [VOCABULARY]))
@@ -119,7 +130,7 @@ class Team:
         own = (role.lower(), self._own_name(role), role.lower().partition("-")[0])
         return [
             (kind, self._from_root(pattern.replace("{role}", name), as_pattern=True))
-            for kind in ("rules", "state", "lessons", "context")
+            for kind in _KINDS
             for pattern in getattr(self.settings, kind)
             for name in (dict.fromkeys(own) if "{role}" in pattern else [""])
         ]

@@ -53,8 +53,9 @@ def describe(case: MetaEvalCase) -> None:
 
 
 def _against_baseline(case: MetaEvalCase) -> str:
-    before, now = case.baseline, f"{case.passes}/{case.trials}"
-    test = f"{before} in the baseline, {now} now (p = {case.p_value or 0:.2g})"
+    before, now = case.baseline, f"{case.passes}/{case.trials} now"
+    now += f" and {case.rerun} in a rerun" if case.rerun else ""
+    test = f"{before} in the baseline, {now} (p = {case.p_value or 0:.2g})"
     new = f"It passed {before} in the baseline" if before else "The baseline has no result for it"
     match case.standing:
         case "known":
@@ -62,7 +63,7 @@ def _against_baseline(case: MetaEvalCase) -> str:
         case "drop":
             return f"A real drop: {test}."
         case "noise":
-            return f"The drop could be chance: {test}. More trials would tell."
+            return f"The drop could be chance: {test}. More trials, in the baseline too, would tell."
         case "confirmed":
             return f"{new}, and a confirming rerun failed too ({case.rerun} passed)."
         case "unconfirmed":
@@ -129,21 +130,22 @@ def summarize(cases: Sequence[MetaEvalCase], params: Mapping[str, Any]) -> Summa
             f"For {', '.join(small)}, there are too few trials here or in the baseline to test a drop at the "
             f"{ALPHA:.0%} level, so a rerun settles any failure. Use --trials 5 or more for both."
         )
-    estimates = _figures(counted, judged, trials) if judged else []
+    estimates = _figures(counted, trials) if judged else []
     return Summary(headline=headline, estimates=estimates, notes=notes)
 
 
-def _figures(counted: Sequence[MetaEvalCase], judged: Sequence[MetaEvalCase], trials: int) -> list[Estimate]:
-    """A scenario is one observation, however often it is repeated. Unjudged ones stay in the denominator."""
+def _figures(counted: Sequence[MetaEvalCase], trials: int) -> list[Estimate]:
+    """A scenario is one observation, however often it is repeated. Unjudged ones stay in every denominator."""
     unjudged = sum(case.status == "error" for case in counted)
     caveat = f" ({unjudged} not judged, counted as not passed)" if unjudged else ""
-    flawed = [case for case in judged if not case.control]
+    judged = [case for case in counted if case.standing]
     figures = [
         rate(f"Suite health{caveat}", sum(case.status == "pass" for case in counted), len(counted)),
-        rate("Verdict match", sum(bool(case.verdict_match) for case in judged), len(judged)),
+        rate("Verdict match", sum(bool(case.verdict_match) for case in judged), len(counted)),
     ]
-    if flawed:
-        figures.append(rate("Key-point hit", sum(bool(case.key_point_hit) for case in flawed), len(flawed)))
+    if flawed := sum(not case.control for case in counted):
+        hits = sum(bool(case.key_point_hit) for case in judged if not case.control)
+        figures.append(rate("Key-point hit", hits, flawed))
     if trials > 1:
         figures.append(grouped_rate("Trials passed", [(case.passes, trials) for case in counted]))
     return figures

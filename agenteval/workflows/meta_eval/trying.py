@@ -39,8 +39,6 @@ class Attempt:
         if (now := tally_of(trials)) is None:
             return _unjudged(case, trials, "")
         case.baseline = before = self.before
-        if before and can_test(before, now.trials):
-            case.p_value = drop_p_value(before, now)
         settled = standing(now, before, has_baseline=self.has_baseline)
         if settled is None:
             again = await run_trials(scope, self.scenario, self.reviewers, rerun=True)
@@ -48,7 +46,9 @@ class Attempt:
             if (rerun := tally_of(again)) is None:
                 return _unjudged(case, again, "It failed, but the confirming rerun could not be judged. ")
             case.rerun, case.flaky = rerun, case.flaky or rerun.passes > 0
-            settled = after_rerun(rerun)
+            settled = after_rerun(now, rerun, before)
+        if before and can_test(before, now.trials):
+            case.p_value = drop_p_value(before, now + case.rerun if case.rerun else now)
         case.standing = settled
         case.status, case.verdict, case.gates = OUTCOMES[settled]
         if case.status == "fail":
