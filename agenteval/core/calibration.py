@@ -66,6 +66,11 @@ class Measure:
     labels: tuple[Label, ...]
     kind: Literal["agreement", "mistakes", "kappa"]
 
+    def is_known(self, cases: Sequence[CalibrationCase]) -> bool:
+        """Whether at least half of its items were judged. What an outage leaves is no fair sample."""
+        judged = [case.judged for case in cases if case.label in self.labels]
+        return any(judged) and sum(judged) * 2 >= len(judged)
+
     def estimate(self, cases: Sequence[CalibrationCase]) -> Estimate:
         """Over the items that were judged."""
         judged = [case for case in cases if case.label in self.labels and case.judged]

@@ -148,6 +148,13 @@ def test_unjudged_items_never_help(cli, labels, repo):
     assert "## Not judged" in repo.report
 
 
+def test_the_items_that_code_scores_do_not_make_a_dead_judge_perfect(cli, server, repo):
+    server.script(Fail(401))
+    ran = cli("calibrate --yes --json")
+    assert (ran.status, list(counts(ran))) == (3, ["Not judged"])
+    assert "Accuracy: n/a" in repo.report and repo.report.count("answered 401") == 1
+
+
 def test_a_miss_that_no_unjudged_item_could_mend_fails(cli, labels):
     labels(("unmet", "met"), ("unmet", "broken"))
     assert cli("calibrate labels.jsonl --max-false-pass 0.4").status == 1

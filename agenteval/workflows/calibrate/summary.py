@@ -5,6 +5,7 @@ from typing import Any
 
 from agenteval.core.agreement import grouped_gain
 from agenteval.core.calibration import (
+    ACCURACY,
     MEASURES,
     SCORED,
     THRESHOLDS,
@@ -33,7 +34,7 @@ def summarize(cases: Cases, params: Mapping[str, Any]) -> Summary:
     summary.estimates += [
         _gain(judges[first], judges[judge])
         for judge in others
-        if any(case.label in SCORED for case in judges[judge])
+        if ACCURACY.is_known(judges[first]) and ACCURACY.is_known(judges[judge])
     ]
     if others:
         summary.tables.append(_side_by_side(judges, figures))
@@ -41,13 +42,17 @@ def summarize(cases: Cases, params: Mapping[str, Any]) -> Summary:
         summary.tables.append(_by_category(cases, judges))
     summary.notes += _notes(cases, params)
     for judge, own in judges.items():
-        _apply_thresholds(summary, judge, own, figures[judge], params["thresholds"])
+        _apply_thresholds(summary, judge, own, params["thresholds"])
     return summary
 
 
 def _figures(cases: Cases) -> list[Estimate]:
     labels = {case.label for case in cases}
-    figures = [measure.estimate(cases) for measure in MEASURES if labels.intersection(measure.labels)]
+    figures = [
+        measure.estimate(cases) if measure.is_known(cases) else Estimate(label=measure.title, value=None)
+        for measure in MEASURES
+        if labels.intersection(measure.labels)
+    ]
     figures.append(share("Not judged", cases, lambda case: not case.judged))
     if voted := [case for case in cases if case.votes]:
         figures.append(share("Split votes", voted, lambda case: len(case.votes or ()) > 1))
@@ -100,19 +105,17 @@ def _notes(cases: Cases, params: Mapping[str, Any]) -> Iterator[str]:
     if ambiguous := sum(score.result == "ambiguous" for _, score in scores):
         yield f"{plural(ambiguous, 'score was', 'scores were')} ambiguous, which counts as unmet."
     if any(not case.judged for case in cases):
-        yield "Items that were not judged are left out of the other figures."
+        yield "Items that were not judged are left out of the other figures. A figure missing most of its items is n/a."
     if not params["thresholds"]:
         yield "No threshold is set, so disagreement does not fail this run."
 
 
-def _apply_thresholds(
-    summary: Summary, judge: str, cases: Cases, figures: Sequence[Estimate], limits: Mapping[str, float]
-) -> None:
+def _apply_thresholds(summary: Summary, judge: str, cases: Cases, limits: Mapping[str, float]) -> None:
     for flag, limit in limits.items():
         measure = THRESHOLDS[flag]
-        figure = next((each for each in figures if each.label == measure.title), None)
-        if figure is None:
+        if not any(case.label in measure.labels for case in cases):
             continue  # a shard that holds no such item
+        figure = measure.estimate(cases)
         said, threshold = f"{measure.title} of {judge}: {figure.text}", f"--{flag} {limit:g}"
         found = standing(measure, limit, cases)
         if found == "missed":
