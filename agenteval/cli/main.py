@@ -53,8 +53,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # The process is ours and short-lived, and most of what it makes lives to the end.
         gc.set_threshold(20_000)
     arguments = list(arguments)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdin", "stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: PTH123, SIM115
+        elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow locale must not crash a run
     try:
         build_app(arguments[0] if arguments else None)(arguments, prog_name="agenteval")

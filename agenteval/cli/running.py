@@ -8,12 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agenteval.core.errors import AgentevalError, InputError
+from agenteval.core.errors import AgentevalError, InputError, describe
+from agenteval.core.escape import encodable
 from agenteval.core.result import RunResult
 from agenteval.core.secrets import redact, secrets_in
 from agenteval.files.config import configure, resolve_root
 from agenteval.files.text import why
-from agenteval.reports.console import Screen
+from agenteval.reports.console import Screen, unfailing
 from agenteval.reports.progress import TerminalObserver
 from agenteval.reports.terminal import ADVISORY, show_result, show_troubles
 from agenteval.runs.observer import observed_by
@@ -55,41 +56,34 @@ def run_workflow(
 
 
 def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
-    """The verdict is already decided, so a closed pipe or a full disk here cannot change the exit status."""
-    try:
-        if os.environ.get("GITHUB_ACTIONS") == "true" and not result.plan:
+    if os.environ.get("GITHUB_ACTIONS") == "true" and not result.plan:
+        with unfailing(sys.stderr):
             _tell_github(result, root)
-        if as_json:
-            show_troubles(result, root, Screen(sys.stderr))
-            print_json(result)
-        else:
-            show_result(result, root, Screen(sys.stdout), Screen(sys.stderr))
-    except OSError:
-        # Python flushes again as it exits, and would fail again.
-        with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if as_json:
+        show_troubles(result, root, Screen(sys.stderr))
+        print_json(result)
+    else:
+        show_result(result, root, Screen(sys.stdout), Screen(sys.stderr))
 
 
 def print_json(result: RunResult[Any]) -> None:
     """ASCII, so that it survives any locale, and with nothing that a CI runner would obey."""
-    print(result.model_dump_json(indent=2, ensure_ascii=True).replace("##[", "#\\u0023["), flush=True)
+    with unfailing(sys.stdout):
+        print(result.model_dump_json(indent=2, ensure_ascii=True).replace("##[", "#\\u0023["))
 
 
 def report_problem(error: BaseException) -> int:
     """Say in one line why there is no result. Returns the exit status."""
-    with suppress(OSError):
-        Screen(sys.stderr).line(("Error:", "bold red"), _describe(error))
+    Screen(sys.stderr).line(("Error:", "bold red"), _describe(error))
     return 130 if isinstance(error, KeyboardInterrupt) else 2 if isinstance(error, InputError) else 3
 
 
 def _describe(error: BaseException) -> str:
     if isinstance(error, KeyboardInterrupt):
         return "Interrupted."
-    if isinstance(error, AgentevalError):
-        text = str(error).replace(f"{Path.cwd()}{os.sep}", "") if Path.cwd().name else str(error)
-    else:
-        text = f"A bug in agenteval ({type(error).__name__}: {error}). AGENTEVAL_DEBUG=1 shows where; please report it."
-    return redact(text, secrets_in(os.environ)).encode(errors="replace").decode()
+    text = describe(error).replace(f"{Path.cwd()}{os.sep}", "") if Path.cwd().name else describe(error)
+    hint = "" if isinstance(error, AgentevalError) else " AGENTEVAL_DEBUG=1 shows where."
+    return encodable(redact(text + hint, secrets_in(os.environ)))
 
 
 def _stand_in(result: RunResult[Any], flags: dict[str, Any], *, as_json: bool) -> None:
@@ -97,7 +91,7 @@ def _stand_in(result: RunResult[Any], flags: dict[str, Any], *, as_json: bool) -
     if as_json:
         print_json(result)
     if flags.get("junit") and not flags.get("dry_run"):
-        from agenteval.workflows.driver import write_junit
+        from agenteval.workflows.storing import write_junit
 
         with suppress(OSError):
             write_junit(result, flags["junit"])

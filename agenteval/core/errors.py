@@ -36,6 +36,13 @@ class StorageError(NotJudged):
     """Evidence could not be written, so nothing more may be scored."""
 
 
+def describe(error: BaseException) -> str:
+    """One sentence for the user, whether or not we saw this error coming."""
+    if isinstance(error, AgentevalError):
+        return str(error)
+    return f"A bug in agenteval ({type(error).__name__}: {error}). Please report it."
+
+
 def location(file: str | None, line: int | None) -> str:
     return f"{file}:{line}" if file and line else file or ""
 

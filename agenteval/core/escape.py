@@ -17,6 +17,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def encodable(text: str) -> str:
+    """Spell out lone surrogates, which come from file names and escapes and cannot be stored or sent."""
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+
+
 def one_line(text: str, limit: int | None = None) -> str:
     line = printable(" ".join(text.split()))
     return line if limit is None or len(line) <= limit else line[: limit - 3].rstrip() + "..."

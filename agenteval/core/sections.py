@@ -26,9 +26,20 @@ HEADINGS: dict[SectionKind, tuple[str, ...]] = {
     "overview": ("overview",),
 }
 
-# "3.", "2.1", "IV.", "B)", "SC-1:", "Design Section 6:".
+# "3.", "2.1", "IV.", "B)", "SC-1:", "A.1", "Section 5", "Design Section 6:", after any emoji.
 _NUMBERING = re.compile(
-    r"^[\W_]*(?:(?:[^\W\d]+[ -]){0,3}\d+(?:\.\d+)*+[a-z]?\s*[:.)–—-]|\d[\d.]*\W*|(?:[ivx]+|[a-z])[.)])\s*"
+    r"""^[\W_ℹ①-⓿]*(?:
+        (?:[^\W\d]+[ -]){0,3} \d+(?:\.\d+)*+ [a-z]? \s*[:.)–—-](?!\w\s)
+      | (?:(?:section|part|phase|step|appendix)\s)? (?:[a-z]\.?)? \d[\d.]* (?:[a-z]\b)? \W*
+      | (?:[ivx]+|[a-z])[.)]
+    )?\s*""",
+    re.VERBOSE,
+)
+# Titles that open another part of a spec. Any other bold label is a group within the criteria.
+_OTHER_PARTS = re.compile(
+    r"\b(scope|non.goals?|risks?|notes?|design|implementation|plan|approach|background|context|motivation|rationale"
+    r"|dependencies|assumptions|questions|alternatives|timeline|tasks|references|next steps|user story)\b",
+    re.IGNORECASE,
 )
 _PARENTHETICAL = re.compile(r"[(\[{（]([^()\[\]{}（）]*)[)\]}）]")
 _TAIL = re.compile(r"[&/:：,+|–—]|\s(?:and|for|-)\s")
@@ -56,9 +67,20 @@ class HeadingNames:
             return "success-criteria"
         bare = _PARENTHETICAL.sub(" ", title)
         for form in (bare, _NUMBERING.sub("", bare)):
-            if kind := self._kinds.get(_words(form)) or self._kinds.get(_words(_TAIL.split(form)[0])):
+            first, *rest = map(_words, _TAIL.split(form))
+            # After "Goals &" only a full name counts: "Risks and acceptance" is something else.
+            later = [part for part in rest if " " in part and first not in ("anti", "non", "not")]
+            if kind := next(filter(None, map(self._kinds.get, [_words(form), first, *later])), None):
                 return kind
         return None
+
+    def ends(self, kind: SectionKind, label: str) -> bool:
+        """Whether a bold label ends a section of this kind that another label opened.
+
+        In doubt it does not: a judge who is shown too little of the criteria might block wrongly.
+        """
+        found = self.kind_of(label)
+        return found != kind if found else bool(_OTHER_PARTS.search(label))
 
 
 def _words(text: str) -> str:

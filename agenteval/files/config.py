@@ -101,7 +101,7 @@ def resolve_root(given: StrPath | None) -> Path:
     given = given or os.environ.get("AGENTEVAL_ROOT")
     if not given:
         return find_root(Path.cwd())
-    if not Path(given).is_dir():
+    if not os.path.isdir(given):  # noqa: PTH112 - unlike Path.is_dir, it never raises
         raise InputError("no such folder", file=given, remedy="Point --root at the repository.")
     return Path(given).resolve()
 

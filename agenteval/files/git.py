@@ -1,5 +1,6 @@
 """The little that agenteval asks of git."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -20,7 +21,8 @@ def git(root: Path, *arguments: str) -> str:
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise InputError(f"git {arguments[0]} failed" + (f" ({said})" if said else ""), file=root)
-    return done.stdout.decode(errors="replace")
+    # A list of names must lead back to the files, whatever bytes they hold.
+    return os.fsdecode(done.stdout) if "-z" in arguments else done.stdout.decode(errors="replace")
 
 
 def in_repository(root: Path) -> bool:

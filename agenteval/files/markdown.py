@@ -22,6 +22,7 @@ class Heading:
     level: int
     start: int
     end: int
+    nested: bool = False  # within a list or a quotation
 
 
 class Markdown:
@@ -42,7 +43,13 @@ class Markdown:
 
     def headings(self) -> list[Heading]:
         return [
-            Heading(plain(self.tokens[index + 1].content), int(token.tag[1]), *token.map)
+            Heading(
+                plain(self.tokens[index + 1].content),
+                int(token.tag[1]),
+                token.map[0],
+                token.map[1],
+                token.level > 0,
+            )
             for index, token in enumerate(self.tokens)
             if token.type == "heading_open" and token.map
         ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agenteval.core.errors import InputError
+from agenteval.core.escape import encodable
 
 StrPath = str | os.PathLike[str]
 
@@ -40,9 +41,16 @@ def inside(root: Path, path: StrPath) -> Path:
     return joined
 
 
+def expanded(path: StrPath) -> Path:
+    """With a leading ~ expanded if it names a user. Path.expanduser raises if it does not."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def named(root: Path, path: StrPath) -> Path:
     """A path that the user typed: from the current folder, or failing that from the root."""
-    given = Path(path).expanduser()
+    if path == "":
+        raise InputError("a path is empty", remedy="Name a file or folder; . is the current one.")
+    given = expanded(path)
     for candidate in (given, root / given):
         if os.path.exists(candidate):  # noqa: PTH110 - unlike Path.exists, it never raises
             absolute = Path(os.path.abspath(candidate))  # noqa: PTH100 - links stay as they are
@@ -53,7 +61,7 @@ def named(root: Path, path: StrPath) -> Path:
 
 def shown(root: Path, path: Path) -> str:
     """The path as reports give it: from the root where it can be, with forward slashes."""
-    return str(path).removeprefix(os.path.join(root, "")).replace(os.sep, "/")  # noqa: PTH118
+    return encodable(str(path).removeprefix(os.path.join(root, "")).replace(os.sep, "/"))  # noqa: PTH118
 
 
 def glob(root: Path, pattern: str) -> list[Path]:
@@ -66,7 +74,7 @@ def glob(root: Path, pattern: str) -> list[Path]:
         )
     try:
         matches = sorted(root.glob(f"{pattern}/*" if pattern.endswith("**") else pattern))
-    except ValueError as error:
+    except (ValueError, OSError) as error:
         raise InputError(f"the pattern '{pattern}' is not valid ({error})", remedy="Correct it.") from None
     unwanted = _NOT_SOURCE.difference(Path(pattern).parts)
     files = (m for m in matches if m.is_file() and unwanted.isdisjoint(m.relative_to(root).parts))

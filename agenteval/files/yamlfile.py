@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from agenteval.core import limits
 from agenteval.core.base import require_known_format
 from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.escape import encodable
 from agenteval.files.text import read_text
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -142,7 +143,7 @@ class _Builder:
                 remedy="Use fewer aliases, or split the file.",
             )
         if node.id == "scalar":
-            return None if str(node.tag).endswith(":null") else node.value
+            return None if str(node.tag).endswith(":null") else encodable(node.value)
         if node.id == "sequence":
             return [self.build(item, (*place, index), depth + 1) for index, item in enumerate(node.value)]
         return self._mapping(node, place, depth + 1)

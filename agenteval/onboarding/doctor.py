@@ -30,8 +30,8 @@ from agenteval.runs.observer import current_observer
 from agenteval.runs.prices import Prices
 from agenteval.workflows.ab_test.check import check_definition, definition_files
 from agenteval.workflows.acceptance.resolver import Spec, heading_names
-from agenteval.workflows.driver import write_junit
 from agenteval.workflows.meta_eval.check import check_scenarios, check_team
+from agenteval.workflows.storing import write_junit
 
 _EXTRAS = {**EXTRAS, "mcp": ("mcp",)}
 

@@ -12,6 +12,7 @@ import huggingface_hub
 from huggingface_hub import errors
 
 from agenteval.core.escape import one_line
+from agenteval.files.paths import expanded
 from agenteval.providers.base import ProviderError
 
 _CONFIG, _TOKENIZER, _TOKENIZER_CONFIG = "config.json", "tokenizer.json", "tokenizer_config.json"
@@ -21,7 +22,7 @@ _WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
 
 def model_folder(name: str) -> Path:
     """A folder that holds a whole chat model. One that is already downloaded needs no network."""
-    folder = Path(name).expanduser()
+    folder = expanded(name)
     if not folder.is_dir():
         if name.startswith((".", "~")) or folder.is_absolute() or folder.exists() or len(folder.parts) > 2:
             raise ProviderError("model", "no such folder. Name a model's folder, or a Hugging Face id")

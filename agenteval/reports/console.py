@@ -1,5 +1,8 @@
 """Lines for a terminal or a log. Text is never markup here, and never a CI runner's command."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
 from agenteval.core.escape import inert_in_logs, one_line, printable
@@ -33,10 +36,11 @@ class Screen:
         from rich.text import Text
 
         joined = Text(" ").join(Text(inert_in_logs(text), style) for text, style in pieces)
-        if indent:
-            self.console.print(Padding(joined, (0, 0, 0, indent), expand=False))
-        else:
-            self.console.print(joined, soft_wrap=True)  # so that a path stays in one piece
+        with unfailing(self.stream):
+            if indent:
+                self.console.print(Padding(joined, (0, 0, 0, indent), expand=False))
+            else:
+                self.console.print(joined, soft_wrap=True)  # so that a path stays in one piece
 
     def block(self, text: str, indent: int = 0) -> None:
         """Several lines, with their layout kept."""
@@ -57,8 +61,21 @@ class Screen:
         grid = Grid(*(Column(title, overflow="fold") for title in rows[0]), box=None, padding=(0, 0, 0, 2))
         for row in rows[1:]:
             grid.add_row(*row)
-        self.console.print(grid)
+        with unfailing(self.stream):
+            self.console.print(grid)
 
     def _write(self, line: str) -> None:
-        self.stream.write(inert_in_logs(line) + "\n")
-        self.stream.flush()
+        with unfailing(self.stream):
+            self.stream.write(inert_in_logs(line) + "\n")
+
+
+@contextmanager
+def unfailing(stream: TextIO) -> Iterator[None]:
+    """A closed pipe, a lost terminal or a full disk under the screen must not change what a run decides."""
+    try:
+        yield
+        stream.flush()
+    except OSError:
+        # Python flushes again as it exits, and would fail again.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

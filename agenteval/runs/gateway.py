@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from agenteval.core.errors import NotJudged
+from agenteval.core.escape import encodable
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
 from agenteval.core.secrets import redact
@@ -71,7 +72,8 @@ class Gateway:
             self._check_open(model)
             lane = self._lane(model)
             await asyncio.shield(lane.ready)
-            reply = await self._with_retries(lane, model, request)
+            sendable = replace(request, system=encodable(request.system), prompt=encodable(request.prompt))
+            reply = await self._with_retries(lane, model, sendable)
         except ProviderError as error:
             subject = model.provider if error.trouble == "access" else str(model)
             message = redact(f"{subject}: {error}.", self._config.secrets)
@@ -82,8 +84,8 @@ class Gateway:
         if cost is None:
             cost = self.prices.of_reply(model, reply.model, reply.tokens)
         self.charge(str(model), cost)
-        text = redact(reply.text, self._config.secrets).encode("utf-8", "replace").decode()
-        return replace(reply, text=text, cost_usd=cost)
+        text = encodable(redact(reply.text, self._config.secrets))
+        return replace(reply, text=text, model=encodable(reply.model), cost_usd=cost)
 
     async def close(self) -> None:
         for lane in self._lanes.values():

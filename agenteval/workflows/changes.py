@@ -8,7 +8,6 @@ from pathlib import Path
 from agenteval.core.errors import InputError
 from agenteval.files import git
 from agenteval.files.config import Config
-from agenteval.files.paths import shown
 from agenteval.files.settings import SETTINGS_FILE, Settings, load_settings
 from agenteval.files.yamlfile import parse_yaml
 
@@ -32,7 +31,7 @@ class Changes:
     def touch(self, paths: Iterable[Path]) -> bool:
         """Whether any of these files changed, or a file that one of them links to."""
         return any(
-            shown(self.root, form) in self.names
+            os.path.relpath(form, self.root).replace(os.sep, "/") in self.names
             for path in paths
             for form in (path, Path(os.path.realpath(path)))
         )

@@ -4,21 +4,16 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from agenteval import __version__
 from agenteval.core import limits
 from agenteval.core.base import digest
-from agenteval.core.errors import InputError, StorageError
+from agenteval.core.errors import InputError
 from agenteval.core.escape import file_name
-from agenteval.core.result import CaseT, RunResult, Shard, Summary, exit_status
-from agenteval.core.secrets import redact
+from agenteval.core.result import CaseT, RunResult, Shard, Summary
 from agenteval.core.usage import plural
 from agenteval.files.config import Config
-from agenteval.files.paths import shown
-from agenteval.files.text import why, write_output
-from agenteval.reports.markdown import markdown_report
 from agenteval.runs import folder as folders
 from agenteval.runs.cache import JudgmentCache
 from agenteval.runs.gateway import Gateway
@@ -29,7 +24,8 @@ from agenteval.runs.prices import Prices
 from agenteval.runs.scope import Run
 from agenteval.runs.store import Store
 from agenteval.workflows.execution import INTERRUPTED, Execution
-from agenteval.workflows.suite import Job, Suite, conclude
+from agenteval.workflows.storing import sanitised, store_result
+from agenteval.workflows.suite import Job, Suite
 
 ASK_ABOVE_CALLS = 100
 
@@ -62,18 +58,12 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
         finally:
             observer.run_finished()
         result.seconds = round(time.monotonic() - started, 3)
-        result = _store_result(suite, result, run, manifest, interrupted=execution.interrupted)
+        result = store_result(suite, result, run, manifest, interrupted=execution.interrupted)
     finally:
         run.journal.close()
     if execution.interrupted:
         raise Interrupted(result)
     return result
-
-
-def write_junit(result: RunResult[Any], path: Path) -> None:
-    from agenteval.reports.junit import junit_report
-
-    write_output(path, junit_report(result))
 
 
 def _by_slug(suite: Suite[CaseT]) -> dict[str, Job[CaseT]]:
@@ -147,7 +137,7 @@ def _dry_run(result: RunResult[CaseT], jobs: Sequence[Job[CaseT]], config: Confi
         for job in jobs
     ]
     result.summary = Summary(headline=f"Dry run: {plural(result.plan.calls, 'call')} planned")
-    return _redacted(result, config)
+    return sanitised(result, config)
 
 
 def _clear_spending(jobs: Sequence[Job[CaseT]], config: Config, observer: Observer) -> None:
@@ -187,58 +177,3 @@ def _open_run(
     return Run(
         config, store, folder, journal, cache, Gateway(config, observer, journal.earlier_cost), observer
     )
-
-
-def _store_result(
-    suite: Suite[CaseT], result: RunResult[CaseT], run: Run, manifest: folders.Manifest, *, interrupted: bool
-) -> RunResult[CaseT]:
-    config, folder = run.config, run.folder
-
-    def went_wrong(message: str) -> None:
-        """A verdict stands, whatever happens to its files."""
-        if not suite.kind.advisory:
-            result.error = result.error or message
-        elif message not in result.warnings:
-            result.warnings.append(message)
-        result.exit_code = 130 if interrupted else exit_status(result, advisory=suite.kind.advisory)
-
-    conclude(suite.kind, result)
-    result = _redacted(result, config)
-    if interrupted:
-        result.exit_code, result.error = 130, INTERRUPTED
-    if run.store.fault:
-        went_wrong(run.store.fault)
-    if folder:
-        result.run_id, result.run_dir = folder.name, shown(config.store, folder)
-        report = markdown_report(result, config)
-        try:
-            if run.store.write(folder / folders.REPORT, report):
-                result.reports.append(f"{result.run_dir}/{folders.REPORT}")
-            if suite.publish and not interrupted:
-                result.reports += [shown(config.store, path) for path in suite.publish(result, report)]
-        except StorageError as error:
-            went_wrong(str(error))
-        except OSError as error:
-            went_wrong(f"The report could not be written to {error.filename} ({why(error)}).")
-        try:
-            run.store.write(folder / folders.RESULT, result.model_dump_json(indent=2))
-            manifest.complete = not interrupted and all(case.status != "error" for case in result.cases)
-            run.store.write(folder / folders.MANIFEST, manifest.model_dump_json())
-        except StorageError:
-            pass
-        if run.store.fault:
-            went_wrong(run.store.fault)
-    if config.junit:
-        try:
-            write_junit(result, config.junit)
-        except OSError as error:
-            went_wrong(f"The JUnit report could not be written to {config.junit} ({why(error)}).")
-    return result
-
-
-def _redacted(result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
-    """Replies are redacted as they arrive. This catches a key that came in with a file or a command's output."""
-    if config.secrets and (clean := redact(text := result.model_dump_json(), config.secrets)) != text:
-        case_type = type(result.cases[0]) if result.cases else Any
-        return RunResult[case_type].model_validate_json(clean)  # type: ignore[valid-type]
-    return result

@@ -6,12 +6,12 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, Generic
 
-from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.errors import AgentevalError, NotJudged, describe
 from agenteval.core.result import CaseT
 from agenteval.runs.scope import Run, Scope
 from agenteval.workflows.suite import Job
@@ -28,6 +28,7 @@ class Execution(Generic[CaseT]):
         self._jobs = jobs
         self._at_once = at_once
         self._done: dict[str, CaseT] = {}
+        self._workers: list[asyncio.Task[None]] = []
 
     def cases(self) -> list[CaseT]:
         _block_on(self._all())
@@ -37,48 +38,58 @@ class Execution(Generic[CaseT]):
         ]
 
     async def _all(self) -> None:
-        queue = _Queue(self._jobs)
+        def interrupt() -> None:
+            self.interrupted = True
+            for worker in self._workers:
+                worker.cancel()
+
+        try:
+            with _on_signals(interrupt):
+                await self._each(self._jobs, self._judge)
+                advised = {slug: job for slug, job in self._jobs.items() if job.advise}
+                await self._each(advised, self._advise)
+        finally:
+            await self._run.gateway.close()
+
+    async def _each(
+        self, jobs: Mapping[str, Job[CaseT]], step: Callable[[str, Job[CaseT]], Awaitable[None]]
+    ) -> None:
+        queue = _Queue(jobs)
 
         async def worker() -> None:
-            while entry := await queue.take():
+            while not self.interrupted and (entry := await queue.take()):
                 try:
-                    await self._one(*entry)
+                    await step(*entry)
                 finally:
                     queue.finish(entry[1])
                 await asyncio.sleep(0)  # a job may never wait, and a signal needs a turn
 
-        workers = [asyncio.ensure_future(worker()) for _ in range(min(self._at_once, len(self._jobs)))]
-
-        def interrupt() -> None:
-            self.interrupted = True
-            for each in workers:
-                each.cancel()
-
-        try:
-            with _on_signals(interrupt):
-                outcomes = await asyncio.gather(*workers, return_exceptions=True)
-        finally:
-            await self._run.gateway.close()
-        for outcome in outcomes:
+        self._workers = [asyncio.ensure_future(worker()) for _ in range(min(self._at_once, len(jobs)))]
+        for outcome in await asyncio.gather(*self._workers, return_exceptions=True):
             if isinstance(outcome, Exception):
                 raise outcome
 
-    async def _one(self, slug: str, job: Job[CaseT]) -> None:
+    async def _judge(self, slug: str, job: Job[CaseT]) -> None:
         scope = Scope(self._run, job.case.id, slug)
         self._run.observer.case_started(job.case.id)
         case = _cut_short(job)
         try:
             if job.work:
                 case = await job.work(scope)
-        except (NotJudged, InputError) as error:
-            case = _unjudged(job, str(error))
         except Exception as error:
-            with suppress(NotJudged):
-                scope.keep("traceback.txt", traceback.format_exc())
-            case = _unjudged(job, f"A bug in agenteval ({type(error).__name__}: {error}). Please report it.")
+            case = _unjudged(job, _reason(error, scope))
         finally:
             self._done[slug] = self._finish(job, scope, case)
         self._run.observer.case_finished(case)
+
+    async def _advise(self, slug: str, job: Job[CaseT]) -> None:
+        scope, case = Scope(self._run, job.case.id, slug), self._done[slug]
+        scope.usage = case.usage
+        if job.advise and case.status != "error":
+            try:
+                await job.advise(scope, case)
+            except Exception as error:
+                case.notes.append(_reason(error, scope))
 
     def _finish(self, job: Job[CaseT], scope: Scope, case: CaseT) -> CaseT:
         case.id, case.usage, case.evidence = job.case.id, scope.usage, scope.evidence
@@ -111,6 +122,13 @@ class _Queue(Generic[CaseT]):
     def finish(self, job: Job[CaseT]) -> None:
         self._finished.add(job.case.id)
         self._progress.set()
+
+
+def _reason(error: Exception, scope: Scope) -> str:
+    if not isinstance(error, AgentevalError):
+        with suppress(NotJudged):
+            scope.keep("traceback.txt", "".join(traceback.format_exception(error)))
+    return describe(error)
 
 
 def _unjudged(job: Job[CaseT], message: str) -> CaseT:

@@ -12,7 +12,7 @@ from typing import Any
 from agenteval.core.base import Record
 from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult, Shard
-from agenteval.files.paths import StrPath, shown
+from agenteval.files.paths import StrPath, expanded, shown
 from agenteval.runs.folder import MANIFEST, RESULT, read_record
 from agenteval.runs.observer import current_observer
 from agenteval.runs.store import Store
@@ -66,7 +66,7 @@ def latest(store: Store, *, with_shards: bool) -> list[Path]:
 def results_named(store: Store, run: StrPath) -> list[Path]:
     """The result files meant by an id, the start of one, a file, a run folder, or a folder that holds runs."""
     name = os.fspath(run)
-    for path in (Path(name).expanduser(), store.root / name) if name else ():
+    for path in (expanded(name), store.root / name) if name else ():
         if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises
             return _results_below(path.resolve())
         if os.path.isfile(path):  # noqa: PTH113

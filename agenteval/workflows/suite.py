@@ -35,6 +35,8 @@ class Job(Generic[CaseT]):
     If `work` raises NotJudged, the result is `case` with status `error`. A run is resumed only when the
     planned `calls` and the `inputs` (whatever else shapes the result, as JSON values) are unchanged.
     Jobs start in order, each once the earlier ones named in `after` have finished, with any status.
+    `advise` adds to a judged case once every job has its verdict, so that neither its cost nor its
+    trouble can keep one from another case.
     """
 
     case: CaseT
@@ -42,6 +44,7 @@ class Job(Generic[CaseT]):
     calls: Sequence[Planned] = ()
     inputs: Any = None
     after: Sequence[str] = ()
+    advise: Callable[[Scope, CaseT], Awaitable[None]] | None = None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.docs import tested_commands
 from tests.support.repo import CHECKOUT
-from tests.support.server import Fail
+from tests.support.server import Fail, Say
 
 SPEC = """\
     # Coupons
@@ -185,3 +185,34 @@ def test_the_documented_examples_run(cli, server, repo):
     for command in tested_commands("docs/acceptance.md"):
         assert cli(command.removeprefix("agenteval ")).status == 0
     assert len(server.calls) == 2
+
+
+@pytest.mark.parametrize("trouble", [Fail(403), Say({"coverageFindings": []}, tokens=(900_000, 1))])
+def test_coverage_cannot_keep_a_later_spec_from_its_verdict(cli, server, repo, trouble):
+    repo.write("a/spec.md", "## Success Criteria\nIt returns 200.")
+    server.respond = lambda call: (
+        trouble if "measurability" not in call.keys else BLOCK if "happy" in call.prompt else verdict()
+    )
+    assert cli("acceptance a spec.md -j1 --max-cost 1 --test-content x").status == 1
+
+
+def test_a_name_that_is_not_unicode_loses_no_verdict(cli, server, repo):
+    repo.commit()
+    repo.write("caf\udce9/spec.md", SPEC)
+    server.script(Say(BLOCK, model="m\ud800"))
+    ran = cli("acceptance --changed main --json --test-content", "\udcff")
+    assert (ran.status, ran.case["id"], len(server.calls)) == (1, r"caf\udce9/spec.md", 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["~no-such-user/a.md"], 2),
+        ([""], 2),
+        ([".", "--root", "a" * 300], 2),
+        ([".", "--tests", "a" * 300 + "/*"], 1),
+    ],
+)
+def test_odd_paths_are_wrong_input_and_no_bug(cli, server, arguments, status):
+    server.script(BLOCK)
+    assert cli("acceptance", *arguments).status == status

@@ -30,6 +30,13 @@ def resolve(text, **settings):
         "##\u00a0Success\u00a0Criteria",
         "## Requirements (Acceptance Criteria)",
         "## Acceptance",
+        "## A.1 Success Criteria",
+        "## 5.A Success Criteria",
+        "## Section 5 Success Criteria",
+        "## ① Success Criteria",
+        "## ℹ️ Success Criteria",
+        "## Goals & Success Criteria",
+        "## Goals and Success Metrics",
         "## Acceptance Scenarios",
         "## Definition of Done",
         "#### Scenario: an empty cart",
@@ -51,6 +58,8 @@ def test_these_name_success_criteria(heading):
         "## Anti-success Criteria\nx",
         "## Non-Acceptance Criteria\nx",
         "## Acceptance of terms\nx",
+        "## Risks and acceptance\nx",
+        "## Anti – Success Criteria\nx",
         "## Graduation Criteria\nN/A",
         "## Roadmap Overview\nx",
         "## User Scenarios\nx",
@@ -87,6 +96,18 @@ def test_a_label_ends_at_the_next_label_and_yields_to_a_heading():
     labelled = "**Success Criteria**\n\n**Speed**\n\n- fast\n\n**Risks**\n\n- many\n"
     assert resolve(labelled).text == "**Success Criteria**\n\n**Speed**\n\n- fast"
     assert resolve(labelled + "## Acceptance\nreal").text == "## Acceptance\nreal"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Acceptance Criteria**\nIt should be good:\n\n**Functional**\n- returns 204",
+        "**Acceptance Criteria**\n\n**Login**\n- works well\n\n**Logout**\n- returns 204",
+        "## Acceptance\n- works well\n> ## Note\n> An aside.\n- returns 204",
+    ],
+)
+def test_criteria_are_not_cut_short(text):
+    assert resolve(text).text.endswith("returns 204")
 
 
 def test_gherkin_counts():

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from agenteval import __version__, api
+from agenteval.workflows import storing
 from agenteval.workflows.acceptance import gate
 from tests.acceptance.test_gate import BLOCK, verdict
 
@@ -128,3 +129,19 @@ def test_a_gate_is_one_assertion_even_inside_an_event_loop(server):
         asyncio.run(notebook()).assert_passed()
     with pytest.raises(TypeError, match="Did you mean 'judge'"):
         api.acceptance("spec.md", jugde="haiku")
+
+
+@pytest.mark.parametrize("redirect", [">&- 2>&-", ">/dev/full 2>&1"])
+def test_a_screen_that_cannot_be_written_changes_no_verdict(cli, server, repo, redirect):
+    repo.write("empty.md", "# Nothing")
+    server.script(BLOCK)
+    cli("acceptance spec.md")
+    for arguments, status in (("spec.md --tests absent", 1), ("empty.md --json", 0)):
+        assert subprocess.run(f"agenteval acceptance {arguments} {redirect}", shell=True).returncode == status
+
+
+def test_a_fault_in_a_report_loses_no_verdict(cli, server, monkeypatch):
+    monkeypatch.setattr(storing, "markdown_report", lambda *_: 1 / 0)
+    server.script(BLOCK)
+    cli.expect_bug = True
+    assert cli("acceptance spec.md").status == 1

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -19,7 +18,7 @@ def register(app: typer.Typer) -> None:
         advisory=True,
     )
     def acceptance(
-        paths: Annotated[list[Path] | None, typer.Argument(help="Specs, or folders that hold them.")] = None,
+        paths: Annotated[list[str] | None, typer.Argument(help="Specs, or folders that hold them.")] = None,
         tests: Annotated[
             list[str] | None,
             typer.Option(

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+from agenteval.core.acceptance import AcceptanceCase
 from agenteval.core.base import Record
-from agenteval.core.errors import InputError
+from agenteval.core.errors import InputError, NotJudged
 from agenteval.core.schema import few
 from agenteval.files.config import Config
 from agenteval.files.paths import glob, shown
 from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
-from agenteval.judging.asking import Question, question
+from agenteval.judging.asking import Question, judge_once, question
 from agenteval.judging.measurability import Remark
-from agenteval.workflows.acceptance.resolver import Section
+from agenteval.runs.scope import Scope
+from agenteval.workflows.acceptance.resolver import Section, located
 
 EVIDENCE_CHARS = 60_000
 
@@ -60,3 +62,18 @@ def coverage_question(sections: Sequence[Section], tests: str) -> Question[Cover
     behaviour = "\n\n".join(section.text for section in sections)
     body = prompt("coverage", behaviour=behaviour, tests=tests)
     return question(Coverage, prompt("coverage-system"), body, judged=f"{behaviour}\n{tests}")
+
+
+async def add_coverage(
+    asked: Question[Coverage], sections: Sequence[Section], scope: Scope, case: AcceptanceCase
+) -> None:
+    try:
+        remarks = (await judge_once(scope, "coverage", asked)).value.coverage_findings
+    except NotJudged as error:
+        case.notes.append(f"Coverage was not judged: {error}")
+        return
+    case.coverage_findings = located(remarks, case.file or case.id, sections)
+    case.findings += [
+        finding.model_copy(update={"message": f"No covering test. {finding.message}"})
+        for finding in case.coverage_findings
+    ]

@@ -2,22 +2,22 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 from agenteval.core import limits
 from agenteval.core.acceptance import AcceptanceCase, acceptance_authority, gate_status
-from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult, Summary, tally
 from agenteval.core.sections import HeadingNames
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, shown
 from agenteval.files.text import read_text
-from agenteval.judging.asking import judge_once
 from agenteval.judging.measurability import Measured, measurability_question, measure
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
-from agenteval.workflows.acceptance.coverage import coverage_question, gather_tests
+from agenteval.workflows.acceptance.coverage import add_coverage, coverage_question, gather_tests
 from agenteval.workflows.acceptance.resolver import NO_SECTION, Section, Spec, heading_names, located
 from agenteval.workflows.acceptance.specs import find_specs
 from agenteval.workflows.changes import Changes
@@ -88,21 +88,9 @@ def _job(config: Config, path: Path, names: HeadingNames, tests: str) -> Job[Acc
         calls.append(Planned("coverage", config.judge, coverage.request))
 
     async def work(scope: Scope) -> AcceptanceCase:
-        judged = _gated(case, await measure(scope, "measurability", asked), section)
-        if coverage:
-            try:
-                remarks = (await judge_once(scope, "coverage", coverage)).value.coverage_findings
-            except NotJudged as error:
-                judged.notes.append(f"Coverage was not judged: {error}")
-            else:
-                judged.coverage_findings = located(remarks, file, described)
-                judged.findings += [
-                    finding.model_copy(update={"message": f"No covering test. {finding.message}"})
-                    for finding in judged.coverage_findings
-                ]
-        return judged
+        return _gated(case, await measure(scope, "measurability", asked), section)
 
-    return Job(case, work, calls)
+    return Job(case, work, calls, advise=partial(add_coverage, coverage, described) if coverage else None)
 
 
 def _gated(case: AcceptanceCase, measured: Measured, section: Section) -> AcceptanceCase:

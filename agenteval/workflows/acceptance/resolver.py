@@ -15,6 +15,9 @@ from agenteval.judging.measurability import Remark
 
 NO_SECTION = "It has no Success Criteria, User-Visible Behavior or Overview section with any content."
 
+# Levels below a heading's 1 to 6 and a bold label's 7.
+_SCENARIO_LINE, _FENCE = 8, 9
+
 
 @dataclass(frozen=True)
 class Section:
@@ -74,12 +77,12 @@ class Spec:
         bold = self._document.labels()
         starts = {label.start for label in bold}
         scenarios = [
-            Heading(line, 8, number, number)
+            Heading(line, _SCENARIO_LINE, number, number)
             for number, line in self._document.paragraph_lines()
             if is_scenario(line) and number not in starts
         ]
         fences = [
-            Heading("Scenario:", 9, token.map[0], token.map[0])
+            Heading("Scenario:", _FENCE, token.map[0], token.map[0])
             for token in self._document.tokens
             if token.type == "fence" and token.map and _is_gherkin(token.info, token.content)
         ]
@@ -89,7 +92,7 @@ class Spec:
         lines, kept, reached = self._document.lines, list[int](), 0
         for opener in openers:
             if opener.start >= reached and self._names.kind_of(opener.title) == kind:
-                reached = self._end_of(opener)
+                reached = self._end_of(opener, kind)
                 if self._has_content(opener.end, reached):
                     kept += range(opener.start, reached)
         # Comments leave runs of empty lines behind; one is enough.
@@ -97,20 +100,20 @@ class Spec:
         text = "\n".join(lines[number].rstrip() for number in kept).rstrip()
         return Section(kind, text, tuple(number + 1 for number in kept)) if kept else None
 
-    def _end_of(self, opener: Heading) -> int:
-        ends = [len(self._document.lines)]
-        ends += [h.start for h in self._headings if h.start > opener.start and h.level <= opener.level][:1]
-        if opener.level > 6:
-            # A label straight after the opener is a group within it, not the next section.
-            later = (label for label in self._labels if opener.start < label.start < min(ends))
-            peers = (label for label in later if label.level <= opener.level and not is_scenario(label.title))
-            ends += [label.start for label in peers if self._has_content(opener.end, label.start)][:1]
-            ends += [
-                t.map[1]
-                for t in self._document.tokens
-                if opener.level == 9 and t.map and t.map[0] == opener.start
-            ]
-        return min(ends)
+    def _end_of(self, opener: Heading, kind: SectionKind) -> int:
+        tokens = self._document.tokens
+        if opener.level == _FENCE:
+            return next(
+                token.map[1]
+                for token in tokens
+                if token.type == "fence" and token.map and token.map[0] == opener.start
+            )
+        later = (h for h in self._headings if h.start > opener.start and h.level <= opener.level)
+        end = next((h.start for h in later if opener.nested or not h.nested), len(self._document.lines))
+        if opener.level <= 6:
+            return end
+        labels = (label for label in self._labels if opener.start < label.start < end)
+        return next((label.start for label in labels if self._names.ends(kind, label.title)), end)
 
     def _has_content(self, start: int, end: int) -> bool:
         """Subheadings with nothing under them are not content."""
