@@ -56,3 +56,8 @@ def test_a_deleted_agent_is_never_a_pass(cli, server, repo):
     ran = cli("ab-test --changed main")
     assert "1/1 passed, 1 skipped" in ran.out and "writer is not in this repository" in ran.err
     assert "| writer |  |  |  | SKIPPED |" in (repo / RESULTS / "cases-changed-report.md").read_text()
+
+
+def test_remapping_a_tier_affects_every_case(cli, repo):
+    repo.write("agenteval.yaml", "tiers: {haiku: cheaper}")
+    assert len(cli("ab-test --changed main --dry-run --json").json["cases"]) == 3

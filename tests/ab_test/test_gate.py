@@ -238,3 +238,27 @@ def test_the_examples_in_the_docs(cli, server, repo):
     for command in tested_commands("docs/ab-test.md"):
         ran = cli(command.removeprefix("agenteval "))
         assert (ran.status, "Warning" in ran.err) == (0, False), command
+
+
+@pytest.mark.parametrize(("label", "warned"), [("**Format:**", 1), ("#### Format", 1), ("**Notes:**", 0)])
+def test_criteria_under_a_label_of_their_own_do_not_vanish_quietly(cli, repo, label, warned):
+    repo.write(FILE, case().replace("- Is polite", f"\n{label}\n\n- Is polite"))
+    warnings = cli(f"ab-test {FILE} --dry-run --json").json["warnings"]
+    assert [f"{FILE}:11: notes has a list under 'Format" in each for each in warnings] == [True] * warned
+
+
+def test_a_pass_names_a_red_indicator_that_is_new(cli, server, repo):
+    repo.write(FILE, case(red=("Invents", "Leaks")))
+    server.respond = scripted(lambda n: {"R1": "met"}, lambda n: {"R2": "met"})
+    ran = cli(f"ab-test {FILE}")
+    assert ran.status == 0 and "Haiku triggered R2, which Opus did not" in repo.report
+    assert "with itself" not in repo.report
+
+
+def test_a_model_compared_with_itself_is_pointed_out(cli, server, repo):
+    cli(f"ab-test {FILE} --tier haiku={OPUS}")
+    assert f"Both sides were answered by {OPUS}" in repo.report
+
+
+def test_an_out_folder_in_nobodys_home_is_no_bug(cli):
+    assert cli(f"ab-test {FILE} --dry-run --out ~no-such-user/results").status == 0

@@ -62,7 +62,7 @@ def read_definitions(config: Config, path: Path) -> DefinitionFile:
 
 
 def resolve(config: Config, library: Library, case: Definition) -> Resolved:
-    resolved = Resolved(case, problems=list(case.problems))
+    resolved = Resolved(case, problems=list(case.problems), warnings=list(case.warnings))
     if case.exempt:
         return resolved
     for name in filter(None, case.models):
@@ -76,7 +76,7 @@ def resolve(config: Config, library: Library, case: Definition) -> Resolved:
         resolved.problems.append(case.problem(error.cause, error.remedy))
     else:
         remedy = f"Both models go without it. Check `skills:` in {resolved.subject.entry.file}."
-        resolved.warnings = [case.problem(cause, remedy) for cause in resolved.subject.missing]
+        resolved.warnings += [case.problem(cause, remedy) for cause in resolved.subject.missing]
     return resolved
 
 

@@ -23,6 +23,7 @@ _FIELDS = {
     RED: re.compile(r"\W*red(?:\s+(?:criteri|indicator)|\s*(?:$|[:(]))", re.IGNORECASE),
 }
 _MARKER = re.compile(r"\s*(?:[-+*]|\d+[.)])\s*(?:\[[ xX]\]\s)?")
+_ASIDE = re.compile(r"\W*(?:notes?|expected|why|rationale)\b", re.IGNORECASE)
 _REMEDIES = {
     INPUT: f"Add **{INPUT}:** and the request, in a code fence if it has bold labels of its own.",
     GREEN: f"Add **{GREEN}** and a Markdown list of what a good output does.",
@@ -49,6 +50,7 @@ class Definition:
     green: list[Item] = field(default_factory=list)
     red: list[Item] = field(default_factory=list)
     problems: list[InputError] = field(default_factory=list)
+    warnings: list[InputError] = field(default_factory=list)
 
     def problem(self, cause: str, remedy: str | None, line: int | None = None) -> InputError:
         return InputError(f"{self.name} {cause}", file=self.file, line=line or self.line, remedy=remedy)
@@ -149,9 +151,16 @@ def _case(document: Markdown, file: str, marks: list[_Mark], end: int) -> Defini
     else:
         remedy = f"Write it as `### {case.name} (Opus -> Haiku)`, with no space within a model's name."
         case.problems.append(case.problem("does not name two models in its heading", remedy))
+    after: str | None = None
     for mark, stop in _sections(marks, end):
         body = "\n".join([mark.rest, *document.lines[mark.start + 1 : stop]])
-        if mark.field != INPUT:
+        after = mark.field or after
+        if not mark.field:
+            if after in (GREEN, RED) and not _ASIDE.match(mark.title) and _items(body, 0):
+                cause = f"has a list under '{one_line(mark.title, 60)}' that is not scored"
+                remedy = f"If it is more {after}, remove that line. If not, call it **Notes**."
+                case.warnings.append(case.problem(cause, remedy, mark.start + 1))
+        elif mark.field != INPUT:
             (case.green if mark.field == GREEN else case.red).extend(_items(body, mark.start + 1))
         elif case.test_input:
             remedy = "Give each input a `### name (Opus -> Haiku)` heading of its own."
@@ -170,7 +179,7 @@ def _case(document: Markdown, file: str, marks: list[_Mark], end: int) -> Defini
 
 
 def _sections(marks: list[_Mark], end: int) -> list[tuple[_Mark, int]]:
-    """Each field of the case that `marks[0]` opens, and the line where it stops."""
+    """Each section of the case that `marks[0]` opens, and the line where it stops."""
     kept: list[_Mark] = []
     for index, mark in enumerate(marks[1:], 1):
         if kept and _is_part_of_input(mark, kept[-1], marks[index:]):
@@ -180,7 +189,7 @@ def _sections(marks: list[_Mark], end: int) -> list[tuple[_Mark, int]]:
             break
         kept.append(mark)
     stops = [*(mark.start for mark in kept[1:]), end]
-    return [(mark, stop) for mark, stop in zip(kept, stops, strict=False) if mark.field]
+    return list(zip(kept, stops, strict=False))
 
 
 def _is_part_of_input(mark: _Mark, section: _Mark, rest: list[_Mark]) -> bool:

@@ -135,6 +135,13 @@ def _notes(comparison: Comparison) -> Iterable[str]:
             f"{plural(case.trials, 'trial')} could have missed wholly bad outputs at a rate of up to "
             f"{case.missable_rate:.0%}. One bad output in ten goes unseen {_percent(0.9**case.trials)} of the time."
         )
+        if case.trials == 1 and (traded := comparison.worse):
+            yield (
+                f"{comparison.proposed.label} triggered {_ids(traded)}, which {comparison.baseline.label} did not. "
+                "One trial's rule compares only how many are triggered."
+            )
+    if (served := comparison.baseline.answered_by) == comparison.proposed.answered_by:
+        yield f"Both sides were answered by {', '.join(served)}, so this compares a model with itself."
     if broken := sum(not output.scores for output in case.outputs):
         yield (
             f"{plural(broken, 'output')} could not be judged. "
@@ -143,7 +150,7 @@ def _notes(comparison: Comparison) -> Iterable[str]:
     if case.met_by_neither:
         yield (
             f"Neither model got {', '.join(case.met_by_neither)} right. More trials will not mend that: check the "
-            f"criterion against the {case.subject_kind}, and that it can be met in one turn with no tools."
+            f"criterion against the {case.subject_kind}, which has one turn and no tools here."
         )
     if case.more_trials:
         total, cost = case.trials + case.more_trials, case.more_trials_cost_usd

@@ -9,7 +9,7 @@ from agenteval.core.errors import InputError, StorageError
 from agenteval.core.escape import file_name
 from agenteval.core.result import RunResult
 from agenteval.files.config import Config
-from agenteval.files.paths import StrPath, inside, shown
+from agenteval.files.paths import StrPath, expanded, inside, shown
 from agenteval.files.text import why, write_text
 from agenteval.reports.markdown import markdown_report
 from agenteval.runs.scope import Scope
@@ -27,10 +27,8 @@ class ResultsFolder:
     @classmethod
     def of(cls, config: Config, out: StrPath | None, name: str | None, *, changed: bool) -> "ResultsFolder":
         """A folder that the user typed may be anywhere. One that the repository names may not."""
-        if out is None:
-            path = inside(config.root, config.settings.ab_test.out)
-        else:
-            path = Path(os.path.abspath(Path(out).expanduser()))  # noqa: PTH100 - links stay as they are
+        typed = None if out is None else Path(os.path.abspath(expanded(out)))  # noqa: PTH100 - links stay
+        path = typed or inside(config.root, config.settings.ab_test.out)
         nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
         if not nearest.is_dir():
             raise InputError("this is not a folder", file=nearest, remedy="Pass a folder with --out.")

@@ -41,7 +41,8 @@ def select(config: Config, file: StrPath | None, name: str | None, changes: Chan
     if changes:
         gone = [each for each in sorted(changes.names) if not (config.root / each).is_file()]
         deleted = Library(config.root, gone)
-        cases = [case for case in cases if _affected(case, changes, library, deleted)]
+        if changes.edited_settings.isdisjoint(["provider", "tiers"]):  # these choose every case's models
+            cases = [case for case in cases if _affected(case, changes, library, deleted)]
         warnings += changes.warnings + [
             f"This change deletes {each}, so any cases in it no longer run."
             for each in gone
