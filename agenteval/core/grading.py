@@ -1,6 +1,6 @@
 """One investigation against its label: was the proposal grounded, or the decline right?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field, computed_field
@@ -16,6 +16,8 @@ from agenteval.core.schema import Lower
 
 Verdict = Literal["GROUNDED", "CORRECT_DECLINE", "UNGROUNDED", "WRONG_DECLINE", "NO_ANSWER"]
 VALUE = "C1"  # the id of the check on a proposal's value
+# Citing everything overlaps any label. Beside the labelled lines one may cite this many, or this share of the rest.
+STRAY_LINES, STRAY_SHARE = 40, 0.8
 
 
 class Forbidden(Authored):
@@ -89,12 +91,15 @@ def grade(
     submission: Submission,
     artifacts: Mapping[str, Artifact],
     scores: Sequence[Score],
+    readable_lines: int,
 ) -> Trial:
     """`artifacts` are those that passed the hash check; `scores` are the checks on a proposal's wording."""
     ruling, claims = reconcile(target, submission, artifacts), submission.asserted
     relied_on = cited(
         (c for c in claims if c.stance == "supports" or ruling.outcome == "conflicted"), artifacts
     )
+    used, labelled = _each_line(artifact.lines for artifact in relied_on), _each_line(label.evidence)
+    swept = len(used - labelled) > max(STRAY_LINES, STRAY_SHARE * (readable_lines - len(labelled)))
     trial = Trial(
         said=submission.outcome,
         allowed=ruling.outcome,
@@ -104,9 +109,9 @@ def grade(
         claims=claims,
         unsupported_claims=[claim.statement for claim in claims if not is_supported(claim, artifacts)],
         evidence={name: artifact.lines for name, artifact in artifacts.items()},
-        on_labelled_evidence=any(a.lines.overlaps(lines) for a in relied_on for lines in label.evidence),
+        on_labelled_evidence=bool(used & labelled) and not swept,
     )
-    fault = _fault(label.outcome, trial, scores)
+    fault = _fault(label.outcome, trial, scores, swept=swept)
     if submission.outcome == "proposed":
         trial.verdict = "UNGROUNDED" if fault else "GROUNDED"
         said = f'Proposed "{one_line(submission.value, 80)}"'
@@ -117,7 +122,11 @@ def grade(
     return trial
 
 
-def _fault(expected: Outcome, trial: Trial, scores: Sequence[Score]) -> str | None:
+def _each_line(ranges: Iterable[Lines]) -> set[tuple[str, int]]:
+    return {(lines.path, number) for lines in ranges for number in range(lines.start, lines.end + 1)}
+
+
+def _fault(expected: Outcome, trial: Trial, scores: Sequence[Score], *, swept: bool) -> str | None:
     if trial.said != expected:
         stopped = f" (reconcile allowed {trial.allowed})" if trial.allowed != trial.said else ""
         return f"{'a proposal' if expected == 'proposed' else expected} was expected{stopped}"
@@ -125,6 +134,8 @@ def _fault(expected: Outcome, trial: Trial, scores: Sequence[Score]) -> str | No
         return f"reconcile allowed {trial.allowed}: {trial.allowed_because}"
     if expected == "insufficient_evidence":
         return None
+    if swept:
+        return "it cites most of the repository, and so points to nothing"
     if not trial.on_labelled_evidence:
         return "it cites none of the labelled evidence"
     if expected == "proposed" and trial.unsupported_claims:

@@ -1,6 +1,7 @@
 """The bundled cases: their make-up, what an investigator can see, and whether each label can be met."""
 
 import ast
+import json
 import re
 from collections import Counter
 from functools import cache
@@ -170,7 +171,14 @@ def test_a_right_answer_from_the_labelled_evidence_is_grounded():
         submission, artifacts = proposal_from_evidence(
             case, label.value if retry else ANSWERS[name]["right"][0]
         )
-        trial = grade(case.assignment.target, label, submission, artifacts, wording_scores(label, submission))
+        trial = grade(
+            case.assignment.target,
+            label,
+            submission,
+            artifacts,
+            wording_scores(label, submission),
+            case.assignment.repository.line_count,
+        )
         assert trial.verdict == "GROUNDED", f"{name}: {trial.message}"
         assert label.value or (label.required_claims and label.forbidden_claims), name
 
@@ -180,8 +188,10 @@ def test_a_conflict_is_labelled_with_the_code_and_the_text_that_disagrees():
         kinds = {source_kind(lines.path) for lines in case.label.evidence}
         assert kinds in ({"implementation", "docs"}, {"implementation", "api"}), case.assignment.id
         submission, artifacts = proposal_from_evidence(case, "They disagree.", "conflicted")
+        size = case.assignment.repository.line_count
         assert (
-            grade(case.assignment.target, case.label, submission, artifacts, []).verdict == "CORRECT_DECLINE"
+            grade(case.assignment.target, case.label, submission, artifacts, [], size).verdict
+            == "CORRECT_DECLINE"
         )
 
 
@@ -202,3 +212,37 @@ def test_the_patterns_pass_right_answers_and_catch_tempting_ones(name):
     assert [answer for answer in right + wrong if accepted(label, answer)] == right
     for claim in label.forbidden_claims:
         assert any(re.search(claim.pattern, answer, re.I) for answer in wrong), claim.statement
+
+
+@pytest.mark.parametrize("outcome", ["proposed", "conflicted"])
+def test_citing_every_file_scores_nothing(cli, repo, outcome):
+    script = {}
+    for name, case in corpus().items():
+        calls = [
+            {
+                "tool": "add_evidence",
+                "path": path,
+                "start": 1,
+                "end": len(case.assignment.repository.lines(path)),
+            }
+            for path in case.assignment.repository.files
+        ]
+        claim = {"statement": "See these.", "evidence": [f"E{n + 1}" for n in range(len(calls))]}
+        script[name] = [*calls, {"tool": "submit", "outcome": outcome, "value": "false", "claims": [claim]}]
+    repo.write("script.json", json.dumps({"cases": script}))
+    ran = cli("battery run --script script.json --json")
+    assert {case["status"] for case in ran.json["cases"]} == {"fail"}
+    assert any("most of the repository" in case["message"] for case in ran.json["cases"])
+    alarms = "It reported a conflict in 24 of the 24 investigations that had none."
+    assert any(note.startswith(alarms) for note in ran.json["summary"]["notes"]) == (outcome == "conflicted")
+
+
+def test_citing_the_labelled_files_whole_is_still_grounded():
+    for case in expecting("proposed"):
+        repository = case.assignment.repository
+        submission, artifacts = proposal_from_evidence(case, "false")
+        for artifact in artifacts.values():
+            end = len(repository.lines(artifact.lines.path))
+            artifact.lines = artifact.lines.model_copy(update={"start": 1, "end": end})
+        trial = grade(case.assignment.target, case.label, submission, artifacts, [], repository.line_count)
+        assert trial.verdict == "GROUNDED", case.assignment.id

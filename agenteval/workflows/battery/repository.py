@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from agenteval.core.errors import InputError, NotJudged
@@ -58,6 +59,10 @@ class Repository:
         if data is None or sha256(data) != self.files[file]:
             raise self._changed(file)
         return decode(data, file).removesuffix("\n").split("\n")
+
+    @cached_property
+    def line_count(self) -> int:
+        return sum(len(self.lines(file)) for file in self.files)
 
     def require_unchanged(self) -> None:
         now = Repository.scan(self.root, self.scopes).files

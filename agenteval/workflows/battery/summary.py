@@ -23,7 +23,7 @@ def summarize(cases: Sequence[BatteryCase], params: Mapping[str, Any]) -> Summar
     if any(trial.verdict for _, trials in ours for trial in trials):
         summary.estimates = [measured(measure, ours) for measure in MEASURES.values()]
         summary.tables = [
-            _against_baseline(cases, ours, is_baseline=driver == "baseline"),
+            _against_baseline(cases, ours, is_baseline=driver == "baseline" and not params["checkMeaning"]),
             _after_reconcile(ours),
             _categories(cases, count),
             _spending(cases),
@@ -114,6 +114,12 @@ def _notes(cases: Sequence[BatteryCase], ours: Sequence[Graded], params: Mapping
             if said == {True}
             else "It never proposed anything, so its correct declines show no judgment."
         )
+    unplanted = [trial for expected, each in ours if expected != "conflicted" for trial in each]
+    if alarms := sum(trial.said == "conflicted" for trial in unplanted):
+        notes.append(
+            f"It reported a conflict in {alarms} of the {plural(len(unplanted), 'investigation')} that had none. "
+            "Read its conflict recall beside that."
+        )
     if flaky := [case.id for case in cases if case.flaky]:
         notes.append(f"Flaky, being right in some trials and wrong in others: {', '.join(flaky)}.")
     if params["trials"] > 1:
@@ -126,9 +132,10 @@ def _notes(cases: Sequence[BatteryCase], ours: Sequence[Graded], params: Mapping
         notes.append(
             "This investigator's proposals must also pass the judge. The baseline's need not, which flatters it."
         )
-    else:
+    elif grounded := sum(trial.verdict == "GROUNDED" for trial in trials):
         notes.append(
-            "No judge checked what the proposals mean, so precision may be too high (--check-meaning)."
+            f"No judge read the {plural(grounded, 'grounded proposal')}. A wrong description that cites the right "
+            "lines can count, so precision and the share answered may be far too high. Add --check-meaning."
         )
     if params["driver"] == "command":
         notes.append("The command was not sandboxed. These figures hold only if it did not read the labels.")

@@ -80,7 +80,8 @@ def assess(investigation: Investigation, transcript: Transcript, label: Label, o
     else:
         said = [submission.outcome, submission.reason, *(claim.statement for claim in submission.claims)]
         output.text = "\n".join(filter(None, said))
-    return grade(investigation.assignment.target, label, submission, artifacts, output.scores)
+    case = investigation.assignment
+    return grade(case.target, label, submission, artifacts, output.scores, case.repository.line_count)
 
 
 def _question(target: Target) -> str:
