@@ -98,9 +98,9 @@ def test_a_verdict_planted_in_the_evidence_is_not_read(cli, repo, name):
 )
 def test_cut_evidence_is_marked_and_cannot_block(cli, server, repo, name, limit, flag, part):
     server.script(BLOCK)
-    repo.write(name, "x" * limit)
+    repo.write(name, "+" * limit)
     assert cli(RUN).status == 1
-    repo.write(name, "x" * (limit - 2) + "end")
+    repo.write(name, "+" * (limit - 2) + "end")
     ran = cli(RUN, "--json")
     assert reading(ran) == (0, "inconclusive", "NOT_SATISFIED", "high", "advisory")
     assert ran.case[flag] and "cannot block" in ran.err and "cannot block" in repo.report
@@ -218,3 +218,11 @@ def test_the_documented_examples_run(cli, server, repo):
     for command in tested_commands("docs/outcome.md"):
         assert cli(command.removeprefix("agenteval ")).status == 0
     assert "assert -5 == 0" in server.calls[0].part("tests")
+
+
+@pytest.mark.parametrize("text", ["fatal: bad revision 'main'", " shop.py | 2 +-\n 1 file changed", SPEC])
+def test_what_is_not_a_diff_is_refused_and_cannot_block(cli, server, text):
+    server.script(BLOCK)
+    ran = cli("outcome spec.md --diff -", stdin=text)
+    assert (ran.status, server.calls) == (2, [])
+    assert "is not one" in ran.err

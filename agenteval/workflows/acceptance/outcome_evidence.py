@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agenteval.core.errors import InputError
+from agenteval.core.escape import one_line
 from agenteval.core.outcome import cut_diff, cut_middle
 from agenteval.files import git
 from agenteval.files.config import Config
@@ -17,6 +18,9 @@ DIFF_CHARS = 300_000
 TEST_OUTPUT_CHARS = 100_000
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_OF_A_DIFF = re.compile(
+    r"^(?:\+|@@|diff |Binary files |Submodule |Only in |\*\*\* |\d[\d,]*[acd]\d)", re.MULTILINE
+)
 # Whatever git's configuration says: no other program runs, and the format is the usual one.
 _PLAIN = (
     *("--no-ext-diff", "--no-textconv", "--no-color", "--relative", "--find-renames"),
@@ -87,7 +91,14 @@ def gather_evidence(
         diff_text = diff_since(config.root, base, without=[p for p in (tests_file, config.junit) if p])
     elif diff is not None:
         diff_text = read_input(_located(config, diff))
-    return Evidence.of(diff_text or "", read_input(tests_file) if tests_file else test_output_text or "")
+    evidence = Evidence.of(diff_text or "", read_input(tests_file) if tests_file else test_output_text or "")
+    # Shown an error message or a list of names, a judge would find none of the work done, and block.
+    if evidence.diff and not _OF_A_DIFF.search(evidence.diff):
+        raise InputError(
+            f'what was given as the diff is not one: it begins "{one_line(evidence.diff, 60)}"',
+            remedy="Give the whole of what `git diff` prints, without --stat or --name-only.",
+        )
+    return evidence
 
 
 def diff_since(root: Path, ref: str, without: Collection[Path] = ()) -> str:
