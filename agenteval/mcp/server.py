@@ -12,13 +12,24 @@ from pydantic import Field
 
 from agenteval import __version__, api
 from agenteval.core.acceptance import AcceptanceCase, SpecCase
-from agenteval.core.errors import AgentevalError
+from agenteval.core.errors import describe
 from agenteval.core.outcome import OutcomeCase
 from agenteval.core.secrets import redact, secrets_in
 from agenteval.mcp.fence import Fence
 from agenteval.workflows.evaluate.rubrics import BUNDLED
 
 Verdict = dict[str, Any]
+
+# Remedies are worded for the command line, and a caller here has arguments.
+_ARGUMENTS = {
+    "--output FILE": "`output`",
+    "--task-file FILE": "`task`",
+    "--task TEXT": "`task`",
+    "--claim TEXT": "`claim`",
+    "--criterion TEXT": "`criteria`",
+    "--rubric code|content|research|FILE": "`rubric`",
+    "--rubric FILE": "`rubric`",
+}
 
 
 def _about(text: str) -> Any:
@@ -91,7 +102,7 @@ class Tools:
         output: Annotated[str | None, _about("The work to judge, whole.")] = None,
         outputPath: Annotated[str | None, _about("Or a file that holds it.")] = None,
         package: Annotated[
-            str | None, _about("Or a three-label package: the output, claim and criteria.")
+            str | None, _about("Or the text of a three-label package: the output, claim and criteria.")
         ] = None,
         task: Annotated[str | None, _about("What was asked for, in the words it was asked in.")] = None,
         claim: Annotated[
@@ -170,13 +181,19 @@ def _verdict(result: "api.RunResult[Any]") -> Verdict:
     (case,) = result.cases
     return {
         **case.model_dump(mode="json", exclude={"outputs", "estimates", "evidence", "gates"}),
-        **result.model_dump(mode="json", include={"exit_code", "run_id", "warnings", "reports"}),
+        **result.model_dump(mode="json", include={"exit_code", "run_id", "reports"}),
+        "warnings": [_for_a_caller(warning) for warning in result.warnings],
     }
 
 
+def _for_a_caller(text: str) -> str:
+    for flag, argument in _ARGUMENTS.items():
+        text = text.replace(flag, argument)
+    return text
+
+
 def _reason(error: Exception) -> str:
-    known = isinstance(error, AgentevalError)
-    text = str(error) if known else f"A bug in agenteval ({type(error).__name__}: {error}). Please report it."
+    text = describe(error)
     if "--check" in text or "--allow-commands" in text:
         text += " This server runs no commands: name such checks in `waive`, or use the command line."
-    return redact(text, secrets_in(os.environ)).encode(errors="replace").decode()
+    return redact(_for_a_caller(text), secrets_in(os.environ)).encode(errors="replace").decode()

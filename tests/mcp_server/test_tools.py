@@ -241,3 +241,12 @@ def test_without_the_extra_the_command_says_how_to_get_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     ran = cli("mcp")
     assert (ran.status, ran.out) == (2, "") and "'mcp' extra" in ran.err
+
+
+def test_a_remedy_names_arguments_and_not_flags(server):
+    twice = "GENERATOR OUTPUT: a\nGENERATOR OUTPUT: b"
+    for given in ({"output": "Hello"}, {"package": "spec.md"}, {"package": twice}):
+        said = call("evaluate", given).content[0].text
+        assert "`" in said and "--" not in said
+    found = verdict("evaluate", {"output": "Hello", "criteria": ["`contains: Hello`"]})
+    assert found["warnings"][-1].endswith("Add `task`.")
