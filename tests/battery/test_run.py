@@ -198,3 +198,9 @@ def test_shards_merge_into_the_whole_run(cli, cases):
     shards = [cli(f"{OWN} --shard {index}/2 --json").json["runDir"] for index in (1, 2)]
     merged = cli("report --json", *shards).json["summary"]
     assert merged["tables"][:3] == whole.summary.model_dump()["tables"][:3]
+
+
+def test_an_older_copy_of_a_label_inside_a_scope_is_refused(cli, cases):
+    cases.write("cases/a/repo/old.yaml", "category: earlier\noutcome: proposed\n")
+    ran = cli(OWN)
+    assert ran.status == 2 and "old.yaml: this is a label" in ran.err

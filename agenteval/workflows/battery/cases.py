@@ -1,8 +1,10 @@
 """Reading cases and their labels, and keeping the labels out of an investigator's reach."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from pydantic import Field
 
@@ -10,7 +12,7 @@ from agenteval.core.base import Authored
 from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError
 from agenteval.core.grading import Label
-from agenteval.core.investigation import Target, sha256
+from agenteval.core.investigation import Outcome, Target, sha256
 from agenteval.core.usage import plural
 from agenteval.files.paths import inside, shown
 from agenteval.files.settings import Names
@@ -19,6 +21,7 @@ from agenteval.workflows.battery.investigation import Assignment
 from agenteval.workflows.battery.repository import Refused, Repository, in_scope, relative
 
 CASE_FILE = "case.yaml"
+_OUTCOME = re.compile(rf"(?mi)^outcome:\W*(?:{'|'.join(get_args(Outcome))})\b")
 
 
 class _CaseFile(Authored):
@@ -111,9 +114,17 @@ def _require_hidden(labels: Path, assignments: Sequence[Assignment]) -> None:
             cause = f"the labels are inside a scope that the investigator of {assignment.id} can read"
             raise InputError(cause, file=labels, remedy=remedy)
         for path, content in repository.files.items():
-            if content in hashes:
+            if content in hashes or _reads_as_label(repository, path):
                 cause = f"this is a label, inside a scope that the investigator of {assignment.id} can read"
                 raise InputError(cause, file=repository.root / path, remedy=remedy)
+
+
+def _reads_as_label(repository: Repository, path: str) -> bool:
+    """A copy that has since drifted from its original gives the answer away just as well."""
+    if not path.endswith((".yaml", ".yml")):
+        return False
+    text = "\n".join(repository.lines(path))
+    return bool(_OUTCOME.search(text) and re.search(r"(?m)^category:", text))
 
 
 def _label(path: Path, assignment: Assignment) -> Label:
