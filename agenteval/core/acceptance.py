@@ -51,3 +51,4 @@ class AcceptanceCase(SpecCase):
     measurability: Measurability = "INCONCLUSIVE"
     criteria_findings: list[Finding] = Field(default_factory=list)
     coverage_findings: list[Finding] = Field(default_factory=list)
+    coverage_error: str | None = None

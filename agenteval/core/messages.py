@@ -52,3 +52,7 @@ class Reply:
         if self.stop == "refusal":
             return "the model declined to answer (refusal)"
         return f"the reply ended early ({self.stop})"
+
+    @property
+    def remedy(self) -> str:
+        return " Raise --max-tokens." if self.stop == "max_tokens" else ""

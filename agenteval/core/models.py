@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from agenteval.core.errors import InputError, did_you_mean
 
@@ -30,6 +31,14 @@ def resolve_model(text: str, provider: str, tiers: Mapping[str, str]) -> ModelRe
                 remedy=f"Map it with --tier {name.lower()}=MODEL, giving a Hugging Face id or a folder.",
             )
         name = TIERS[name.lower()]
+    elif provider in ("anthropic", "claude-code"):
+        # Sent as it is, a misspelt tier would only ever get a 404, and turn an advisory gate off.
+        for tier in TIERS:
+            if (
+                sorted(name.lower()) == sorted(tier)
+                or SequenceMatcher(None, name.lower(), tier).ratio() >= 0.8
+            ):
+                raise InputError(f"'{name}' is not a tier or a model's id", remedy=f"Did you mean '{tier}'?")
     return ModelRef(provider, name)
 
 

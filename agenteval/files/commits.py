@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agenteval.core.errors import InputError
-from agenteval.files.git import git, untracked
+from agenteval.files.git import git, index, untracked
 
 # git sets these for a hook. They would point every later command at the hook's own index and folder.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -64,6 +64,7 @@ def checked_out(top: Path, change: Incoming) -> Iterator[tuple[Path, str]]:
 def _is_work_tree(top: Path, base: str, tree: str) -> bool:
     return (
         _answer(top, "merge-base", base, "HEAD") == base
+        and not index(top).absent
         and not git(top, "diff", "--name-only", "--ignore-submodules=dirty", tree, "--")
         and not untracked(top)
     )
@@ -76,7 +77,8 @@ def _scratch(top: Path, base: str, tree: str) -> Iterator[Path]:
     try:
         # With no checkout of its own, this runs none of the repository's checkout hooks.
         git(top, "worktree", "add", "--quiet", "--detach", "--no-checkout", str(folder), base)
-        git(folder, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+        whole = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
+        git(folder, *whole, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
         yield folder
     finally:
         shutil.rmtree(parent, ignore_errors=True)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 from agenteval.core.errors import InputError
 
@@ -46,6 +47,28 @@ def merge_base(root: Path, ref: str) -> str:
 
 def untracked(root: Path) -> list[str]:
     return _names(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
+
+
+def ignored(root: Path) -> set[Path]:
+    """The ignored files, and the folders that hold nothing else. None outside a repository."""
+    try:
+        listing = git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    except InputError:
+        return set()
+    return {root / name for name in _names(listing)}
+
+
+class Index(NamedTuple):
+    links: list[str]
+    absent: list[str]  # left out of a sparse checkout, and so not deleted
+
+
+def index(root: Path) -> Index:
+    entries = [entry.split("\t", 1) for entry in _names(git(root, "ls-files", "-z", "-t", "--stage"))]
+    return Index(
+        [name for state, name in entries if state[2:].startswith("120000")],
+        [name for state, name in entries if state[0] == "S" and not os.path.lexists(root / name)],
+    )
 
 
 def changed_since(root: Path, ref: str) -> list[str]:

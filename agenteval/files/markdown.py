@@ -9,7 +9,6 @@ from markdown_it.token import Token
 
 from agenteval.files.frontmatter import split_frontmatter
 
-_CODE_OR_COMMENT = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|(<!--.*?-->)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BOLD_LINE = re.compile(r"[^\w*]*(\*\*|__)((?:(?!\1).)+)\1\s*(?:[*_]*\([^()]*\)[*_]*)?\s*:?\s*")
 
@@ -72,13 +71,40 @@ class Markdown:
         ]
 
     def _blank_comments(self) -> None:
-        def blank(found: re.Match[str]) -> str:
-            return "\n" * found[0].count("\n") if found[0].startswith("<!--") else found[0]
-
         for token in self.tokens:
             if token.map and token.type in ("html_block", "inline") and "<!--" in token.content:
-                pattern = _COMMENT if token.type == "html_block" else _CODE_OR_COMMENT
-                self.lines[slice(*token.map)] = pattern.sub(blank, self.text(*token.map)).split("\n")
+                text = self.text(*token.map)
+                kept = (
+                    _COMMENT.sub(lambda c: _blank(c[0]), text)
+                    if token.type == "html_block"
+                    else _uncommented(text)
+                )
+                self.lines[slice(*token.map)] = kept.split("\n")
+
+
+def _uncommented(inline: str) -> str:
+    """Prose without its comments, in one pass. In a code span, or never closed, a comment is text."""
+    runs = list(re.finditer("`+", inline))
+    span_ends: dict[int, int] = {}
+    following: dict[str, int] = {}
+    for run in reversed(runs):
+        span_ends[run.start()] = following.get(run[0], run.end())
+        following[run[0]] = run.end()
+    pieces, copied, reached, last_close = [], 0, 0, inline.rfind("-->")
+    for mark in re.finditer("`+|<!--", inline):
+        if mark.start() < reached:
+            continue
+        if mark[0] != "<!--":
+            reached = span_ends[mark.start()]
+        elif mark.end() <= last_close:
+            reached = inline.index("-->", mark.end()) + 3
+            pieces += [inline[copied : mark.start()], _blank(inline[mark.start() : reached])]
+            copied = reached
+    return "".join([*pieces, inline[copied:]])
+
+
+def _blank(text: str) -> str:
+    return "\n" * text.count("\n")
 
 
 @lru_cache(maxsize=512)

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from agenteval.core import limits
 from agenteval.core.base import Authored
 from agenteval.core.errors import InputError, did_you_mean
-from agenteval.core.models import PROVIDERS, TIERS
+from agenteval.core.models import PROVIDERS, TIERS, resolve_model
 from agenteval.core.usage import Price
 from agenteval.files.paths import inside
 from agenteval.files.yamlfile import read_yaml
@@ -29,11 +29,20 @@ def _one_of(*known: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _model_name(name: str) -> str:
+    try:
+        resolve_model(name, "openai", {})  # which takes any name; the real provider is not yet known
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return name
+
+
+ModelName = Annotated[str, AfterValidator(_model_name)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 
 
 class AcceptanceSettings(Authored):
-    spec_names: Names = Field(default=["proposal.md", "spec.md", "requirements.md"])
+    spec_names: Names = Field(default=["proposal.md", "spec.md", "requirements.md"], min_length=1)
     success_headings: Names = Field(default=[])
     behavior_headings: Names = Field(default=[])
     overview_headings: Names = Field(default=[])
@@ -56,7 +65,7 @@ class MetaEvalSettings(Authored):
     lessons: Names = Field(default=["*learned/pm-lessons.md", "*learned/{role}-lessons.md"])
     context: Names = Field(default=["*context"])
     roles: dict[str, str] = Field(default={})  # a scenario's name for a role -> the team's name for it
-    reviewer_model: str | None = None
+    reviewer_model: ModelName | None = None
     scenarios: str = "scenarios"
     bundled_scenarios: bool = True
     baseline: str = "agenteval-baseline.json"
@@ -65,9 +74,9 @@ class MetaEvalSettings(Authored):
 
 class Settings(Authored):
     format: int = 1
-    judge: str = "sonnet"
+    judge: ModelName = "sonnet"
     provider: Annotated[str, _one_of(*PROVIDERS)] = "anthropic"
-    tiers: dict[Annotated[str, _one_of(*TIERS)], str] = Field(default={})
+    tiers: dict[Annotated[str, _one_of(*TIERS)], ModelName] = Field(default={})
     prices: dict[str, Price] = Field(default={})
     jobs: int | None = Field(None, ge=1, le=limits.JOBS)
     trials: int = Field(1, ge=1, le=limits.TRIALS)

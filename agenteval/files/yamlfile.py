@@ -88,11 +88,20 @@ def explain(error: ValidationError, model: type[BaseModel]) -> tuple[Place, str,
             f"{repr(dotted) if place else 'the file'} must hold keys and values",
             "Write `key: value` lines.",
         )
-    message = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    message = (
+        fault["msg"]
+        .removeprefix("Value error, ")
+        .replace("Input should", "it should")
+        .partition(", unable to parse")[0]
+    )
     if kind == "string_type" and isinstance(fault["input"], dict):
         return place, f"'{dotted}' must be text", "Put quotes round a value that holds ': '."
     value = f" is '{fault['input'][:60]}'" if isinstance(fault["input"], str) else ""
-    return place, f"'{dotted}'{value}: {message}" if place else message, "Correct it."
+    return (
+        place,
+        f"'{dotted}'{value}: {message}" if place else message,
+        "" if message.endswith(("?", ".")) else "Correct it.",
+    )
 
 
 def _keys(annotation: Any, place: Sequence[str | int]) -> list[str]:

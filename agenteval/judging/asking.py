@@ -153,7 +153,7 @@ async def _insist(
         request = asked.narrowed(settled) if settled and asked.narrowed else asked.request
         request = replace(request, prompt=render_prompt("repair", prompt=request.prompt, defect=problem))
     scope.discard(replies)
-    raise NotJudged(f"{model} gave no usable reply in {REPAIRS + 1} tries: {problem}.")
+    raise NotJudged(f"{model} gave no usable reply in {REPAIRS + 1} tries: {problem}.{reply.remedy}")
 
 
 def _describe(fault: Any) -> str:

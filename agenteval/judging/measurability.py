@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from agenteval.core.acceptance import Confidence, Measurability, SectionKind, majority_view
 from agenteval.core.base import Record
@@ -25,7 +25,10 @@ class Observation(Record):
 
     rationale: Annotated[str, brief(400)]
     criteria_findings: Annotated[list[Remark], few(6)]
-    coverage_findings: Annotated[list[Remark], few(0)] = Field(default_factory=list)
+    # With no tests shown there can be none, so whatever is here is dropped.
+    coverage_findings: Annotated[list[Remark], few(0), BeforeValidator(lambda _: [])] = Field(
+        default_factory=list
+    )
     measurability: Annotated[Measurability, Upper]
     confidence: Annotated[Confidence, Lower]
 

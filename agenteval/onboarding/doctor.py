@@ -2,36 +2,35 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Unpack
 
-from agenteval import __version__
 from agenteval.core import limits
 from agenteval.core.errors import InputError, NotJudged
 from agenteval.core.models import ModelRef
 from agenteval.core.replies import Defect, read_object
-from agenteval.core.result import Case, Finding, RunResult, Summary, exit_status, tally
+from agenteval.core.result import Case, Finding, RunResult, Summary, tally
 from agenteval.core.schema import closed_object
 from agenteval.core.secrets import redact
-from agenteval.core.usage import Tokens, Usage, plural
+from agenteval.core.usage import Tokens, plural
 from agenteval.files.config import Config, Options, configure, resolve_root
 from agenteval.files.paths import shown
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.templates import prompt
-from agenteval.files.text import read_text, why
+from agenteval.files.text import read_text
 from agenteval.judging.asking import shaped
+from agenteval.onboarding.ending import unstored_result
 from agenteval.onboarding.survey import Survey
 from agenteval.providers.base import ProviderError
 from agenteval.providers.registry import EXTRAS, open_provider
 from agenteval.runs.gateway import Gateway
 from agenteval.runs.observer import current_observer
 from agenteval.runs.prices import Prices
-from agenteval.workflows.ab_test.check import check_definition, definition_files
+from agenteval.workflows.ab_test.check import check_definition, definition_files, definition_models
 from agenteval.workflows.acceptance.resolver import Spec, heading_names
-from agenteval.workflows.meta_eval.check import check_scenarios, check_team
-from agenteval.workflows.storing import write_junit
+from agenteval.workflows.meta_eval.check import check_scenarios, check_team, reviewer_models
 
 _EXTRAS = {**EXTRAS, "mcp": ("mcp",)}
 
@@ -45,34 +44,15 @@ def doctor(*, call: bool = False, **options: Unpack[Options]) -> RunResult[Case]
     except InputError as error:
         cases = [_checked(root, "settings", [error], "")]
     else:
-        found = (root / SETTINGS_FILE).exists()
         cases = [
-            _checked(
-                root, "settings", [], f"{SETTINGS_FILE} is valid." if found else "The defaults are in use."
-            ),
+            _settings(config),
             _extras(),
             _credentials(config, judge),
             *_files(config),
         ]
         if call:
             cases.append(asyncio.run(_test_call(config, judge)))
-    result = RunResult[Case](
-        command="doctor",
-        version=__version__,
-        started_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        cases=cases,
-        usage=Usage.total(case.usage for case in cases),
-        summary=Summary(headline=tally(cases, passed="checks passed")),
-    )
-    result.exit_code = exit_status(result, advisory=False)
-    if junit := options.get("junit"):
-        try:
-            write_junit(result, Path(junit))
-        except OSError as error:
-            raise InputError(
-                f"cannot write it ({why(error)})", file=junit, remedy="Check the path."
-            ) from None
-    return result
+    return unstored_result("doctor", cases, Summary(headline=tally(cases, passed="checks passed")), options)
 
 
 def _checked(root: Path, name: str, problems: Sequence[InputError], if_sound: str) -> Case:
@@ -90,6 +70,20 @@ def _checked(root: Path, name: str, problems: Sequence[InputError], if_sound: st
     return Case(id=name, status="pass", message=if_sound)
 
 
+def _settings(config: Config) -> Case:
+    folder, problems = config.settings.report_templates, []
+    if folder and not (config.root / folder).is_dir():
+        cause = f"report_templates is '{folder}', and there is no such folder"
+        problems.append(InputError(cause, file=SETTINGS_FILE, remedy="Create it, or remove the setting."))
+    found = (config.root / SETTINGS_FILE).exists()
+    return _checked(
+        config.root,
+        "settings",
+        problems,
+        f"{SETTINGS_FILE} is valid." if found else "The defaults are in use.",
+    )
+
+
 def _extras() -> Case:
     have = {extra: all(map(find_spec, packages)) for extra, packages in _EXTRAS.items()}
     listed = ", ".join(
@@ -99,10 +93,9 @@ def _extras() -> Case:
 
 
 def _credentials(config: Config, judge: ModelRef) -> Case:
-    """Of every provider that the judge or a tier leads to."""
-    names = [config.settings.judge, *config.settings.tiers]
+    """Of every provider that some command would call."""
     problems = []
-    for name in dict.fromkeys(config.model(name).provider for name in names):
+    for name in dict.fromkeys(model.provider for model in (judge, *_subject_models(config))):
         try:
             open_provider(name).check()
         except ProviderError as error:
@@ -115,6 +108,16 @@ def _credentials(config: Config, judge: ModelRef) -> Case:
             f"No price is known for {judge}. To see costs, add it under `prices` in {SETTINGS_FILE}."
         )
     return case
+
+
+def _subject_models(config: Config) -> list[ModelRef]:
+    """Those that the definitions and the reviewers name. A file with a fault is reported under its own check."""
+    models: list[ModelRef] = []
+    with suppress(InputError):
+        models += definition_models(config)
+    with suppress(InputError):
+        models += reviewer_models(config)
+    return models
 
 
 def _files(config: Config) -> Iterator[Case]:

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 from agenteval.core.errors import InputError
+from agenteval.core.result import Case, RunResult, Summary
+from agenteval.core.usage import plural
 from agenteval.files import git
-from agenteval.files.config import Config
-from agenteval.files.paths import bundled, inside
+from agenteval.files.config import Config, Options, configure
+from agenteval.files.paths import bundled, find_root, inside, shown
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.templates import render
 from agenteval.files.text import read_text, why
+from agenteval.onboarding.ending import unstored_result
 from agenteval.onboarding.survey import Survey
 from agenteval.workflows.meta_eval.catalog import load_catalog
 from agenteval.workflows.meta_eval.team import Team
@@ -45,7 +49,42 @@ class Starter:
             raise InputError(f"cannot create it ({why(error)})", file=self.path, remedy=remedy) from None
 
 
-def starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
+def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
+    """A case for each starter file, saying whether it was written."""
+    config = configure(options)
+    survey = Survey.of(config)
+    cases = [_place(config, starter) for starter in _starters(config, survey, hooks=hooks)]
+    counts = [(survey.roles, "role"), (survey.skills, "skill"), (survey.specs, "spec")]
+    found = "Found {}, {} and {}.".format(*(plural(len(things), noun) for things, noun in counts))
+    steps = [
+        "Next, `agenteval doctor` checks the set-up.",
+        "`agenteval meta-eval all --save-baseline` records how the reviewers do today."
+        if survey.roles
+        else "",
+        "`agenteval acceptance .` judges the specs." if survey.specs else "",
+        "git runs no hook on a fast-forward merge, so that is judged when you push it."
+        if hooks
+        else "`agenteval init --hooks` runs the gates at each merge and push.",
+    ]
+    return unstored_result("init", cases, Summary(headline=found, notes=list(filter(None, steps))), options)
+
+
+def _place(config: Config, starter: Starter) -> Case:
+    case = Case(id=shown(config.root, starter.path), status="skipped", verdict="Kept")
+    if starter.foreign_hook:
+        flag = " --push" if starter.path.name == "pre-push" else ""
+        case.message = f"It does not run the gates. Add `agenteval hook{flag}` to it."
+    elif starter.exists:
+        case.message = "It exists already."
+    elif config.dry_run:
+        case.verdict = "Would write"
+    else:
+        starter.create()
+        case.status, case.verdict = "pass", "Wrote"
+    return case
+
+
+def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
     root, settings = config.root, config.settings
     subjects = [*survey.skills, *(name for name, _ in survey.subjects)]
     patterns = settings.ab_test.definitions
@@ -90,5 +129,12 @@ def _hooks(root: Path) -> Iterator[Starter]:
             "hooks need a git repository", file=root, remedy="Run `git init`, or leave out --hooks."
         )
     folder = (root / git.git(root, "rev-parse", "--git-path", "hooks").strip()).resolve()
+    own = (find_root(root), (root / git.git(root, "rev-parse", "--git-common-dir").strip()).resolve())
+    if not any(folder.is_relative_to(place) for place in own):
+        raise InputError(
+            "core.hooksPath leads here, so hooks would run in other repositories too",
+            file=folder,
+            remedy="Run `git config core.hooksPath .git/hooks` in this one first, or leave out --hooks.",
+        )
     for name in HOOKS:
         yield Starter(folder / name, read_text(bundled("templates", "init", "git-hook.sh")), hook=True)

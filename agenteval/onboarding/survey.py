@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agenteval.files.config import Config
-from agenteval.files.paths import walk
 from agenteval.workflows.ab_test.check import list_subjects
-from agenteval.workflows.acceptance.specs import is_spec
+from agenteval.workflows.acceptance.specs import specs_under
 from agenteval.workflows.meta_eval.check import list_roles
 
 
@@ -18,7 +17,7 @@ class Survey:
 
     @classmethod
     def of(cls, config: Config) -> "Survey":
-        specs = [path for path in walk(config.root) if is_spec(config, path)]
+        specs = specs_under(config, config.root)
         return cls(list_roles(config), list_subjects(config.root), specs)
 
     @property

@@ -7,7 +7,7 @@ import anthropic
 from agenteval.core.messages import Reply, Request
 from agenteval.core.schema import without_bounds
 from agenteval.core.usage import Tokens
-from agenteval.providers.base import Provider, ProviderError, http_error
+from agenteval.providers.base import Provider, ProviderError, http_error, unreachable
 
 # About 1,024 tokens. The API does not cache shorter prefixes.
 CACHEABLE_CHARS = 4096
@@ -47,7 +47,7 @@ class AnthropicProvider(Provider):
                 error.status_code, error.body, error.response.headers, model, "ANTHROPIC_API_KEY"
             ) from None
         except anthropic.APIConnectionError:
-            raise ProviderError("outage", "the server could not be reached") from None
+            raise unreachable(self._client.base_url.scheme, "ANTHROPIC_BASE_URL") from None
         except anthropic.AnthropicError as error:
             raise ProviderError("access", f"the credentials could not be used ({error})") from None
         except TypeError as error:

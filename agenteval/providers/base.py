@@ -1,6 +1,7 @@
 """The interface that a provider implements. Retries, timeouts and prices are the gateway's job."""
 
 import gc
+import os
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
@@ -67,6 +68,14 @@ def http_error(status: int, body: object, headers: Mapping[str, str], model: str
     if status in (408, 409) or status >= 500:
         return ProviderError("outage", what, _retry_after(headers))
     return ProviderError("request", what)
+
+
+def unreachable(scheme: str, variable: str) -> ProviderError:
+    """`variable` may name the server. Its value is never shown, as an address can hold a password."""
+    if scheme not in ("http", "https"):
+        return ProviderError("access", f"{variable} must start with http:// or https://")
+    named = f" that {variable} names" if os.environ.get(variable) else ""
+    return ProviderError("outage", f"the server{named} could not be reached")
 
 
 def missing_extra(extra: str) -> ProviderError:

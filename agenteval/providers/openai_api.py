@@ -7,7 +7,7 @@ import openai
 
 from agenteval.core.messages import Reply, Request
 from agenteval.core.usage import Tokens
-from agenteval.providers.base import Provider, ProviderError, http_error
+from agenteval.providers.base import Provider, ProviderError, http_error, unreachable
 
 _STOPS = {"stop": "end", "length": "max_tokens", "content_filter": "refusal"}
 
@@ -44,7 +44,7 @@ class OpenAIProvider(Provider):
                 error.status_code, error.body, error.response.headers, model, "OPENAI_API_KEY"
             ) from None
         except openai.APIConnectionError:
-            raise ProviderError("outage", "the server could not be reached") from None
+            raise unreachable(self._client.base_url.scheme, "OPENAI_BASE_URL") from None
         except ValueError:
             answer = None
         try:

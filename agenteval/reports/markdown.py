@@ -15,10 +15,13 @@ def markdown_report(result: RunResult[Any], config: Config) -> str:
         name = "reports/plain.md.j2"
     if folder := config.settings.report_templates:
         try:
+            if not (config.root / folder).is_dir():
+                raise FileNotFoundError("there is no such folder")
             return render_with_overrides(config.root, folder, name, result=result)
         except Exception as error:  # a template can raise anything
             line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
-            warning = f"The report template in {folder} failed ({error}{line}), so the standard one was used."
+            cause = f"{type(error).__name__}: {error}{line}"
+            warning = f"The report template in {folder} failed ({cause}), so the standard one was used."
             if warning not in result.warnings:
                 result.warnings.append(warning)
     return render(name, result=result)

@@ -107,7 +107,8 @@ def _show_summary(result: RunResult[Any], out: Screen) -> None:
     colour = {0: "green", 1: "red"}.get(result.exit_code, "magenta")
     if result.exit_code == 0 and any(case.status != "pass" for case in result.cases):
         colour = "yellow"
-    out.line((summary.headline, f"bold {colour}"), (f"({result.usage.text})", "dim"))
+    usage = f"({result.usage.text})" if result.run_id or result.usage.calls else ""
+    out.line((summary.headline, f"bold {colour}"), (usage, "dim"))
 
 
 def _show_plan(result: RunResult[Any], plan: Plan, out: Screen) -> None:

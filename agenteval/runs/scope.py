@@ -65,8 +65,7 @@ class Scope:
         reply = await self.call(label, model, request)
         if reply.fault:
             self.discard([label])
-            remedy = " Raise --max-tokens." if reply.stop == "max_tokens" else ""
-            raise NotJudged(f"{model}: {reply.fault}.{remedy}")
+            raise NotJudged(f"{model}: {reply.fault}.{reply.remedy}")
         return reply
 
     async def step(

@@ -44,7 +44,9 @@ def latest(store: Store, *, with_shards: bool) -> list[Path]:
     if not runs:
         raise InputError("no run is stored here", file=store.path, remedy="Run a command, or name a run.")
     files = [run / RESULT for run in runs if (run / RESULT).is_file()] or [_result_in(runs[0])]
-    if files[0].parent != runs[0]:
+    # A resumed run keeps its id, so the last to finish need not be the last to start.
+    files.sort(key=lambda file: file.stat().st_mtime_ns, reverse=True)
+    if not (runs[0] / RESULT).is_file():
         current_observer().notice(
             f"Run {runs[0].name} is newer, but has not finished: --resume continues it."
         )

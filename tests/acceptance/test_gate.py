@@ -93,7 +93,8 @@ def test_a_broken_coverage_call_leaves_the_gate_alone(cli, server, reply, status
     server.script(reply, Fail(500))
     ran = cli("acceptance spec.md --test-content x --json")
     assert (ran.status, ran.case["verdict"]) == (status, reply["measurability"])
-    assert "Coverage was not judged" in ran.case["notes"][-1]
+    assert "500" in ran.case["coverageError"]
+    assert ran.json["summary"]["headline"].endswith("coverage not judged for 1")
 
 
 def test_long_test_evidence_is_cut_in_sight(cli, server, repo):
@@ -216,3 +217,8 @@ def test_a_name_that_is_not_unicode_loses_no_verdict(cli, server, repo):
 def test_odd_paths_are_wrong_input_and_no_bug(cli, server, arguments, status):
     server.script(BLOCK)
     assert cli("acceptance", *arguments).status == status
+
+
+def test_a_field_that_is_never_used_cannot_void_a_verdict(cli, server):
+    server.script({**BLOCK, "coverageFindings": None})
+    assert cli("acceptance spec.md").status == 1

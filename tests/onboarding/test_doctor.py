@@ -58,3 +58,28 @@ def test_every_broken_file_is_listed_with_its_line(cli, server, repo):
 def test_call_makes_one_test_call(cli, server, reply, status):
     server.script(reply)
     assert (cli("doctor --call").status, len(server.calls)) == (status, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [(".claude/agents/architect.md", "Review."), ("_docs/model-tests/a.md", "### a (Opus -> Haiku)")],
+)
+def test_the_subjects_need_credentials_too(cli, repo, name, text):
+    assert case(cli("doctor --judge openai:tiny --json"), "credentials")["status"] == "pass"
+    repo.write(name, text)
+    assert case(cli("doctor --judge openai:tiny --json"), "credentials")["status"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"),
+    [
+        ("judge: sonet", "Did you mean 'sonnet'?"),
+        ("report_templates: t", "no such folder"),
+        ("tiers: {opus: ''}", "yaml:1:"),
+    ],
+)
+def test_a_setting_that_would_quietly_do_nothing_is_a_problem(cli, server, repo, setting, said):
+    repo.write("agenteval.yaml", setting)
+    ran = cli("doctor")
+    assert ran.status == 1
+    assert said in ran.out

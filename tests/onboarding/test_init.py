@@ -18,7 +18,7 @@ def everything(repo):
 
 def test_what_it_writes_is_sound_and_runs(cli, server, repo, team):
     ran = cli("init")
-    assert ran.out.startswith("Found 2 roles, 1 skill and 1 spec.")
+    assert ran.out.endswith("Found 2 roles, 1 skill and 1 spec.\n")
     assert '["database", "llm-expert"]' in (repo / "agenteval.yaml").read_text()
     assert cli("doctor --json").json["summary"]["headline"] == "7/7 checks passed"
     assert cli("meta-eval starter --dry-run --json").json["plan"]["calls"] == 2
@@ -37,7 +37,7 @@ def test_it_overwrites_nothing(cli, repo, team):
     before = everything(repo)
     ran = cli("init --hooks")
     assert everything(repo).items() >= before.items()
-    assert "Kept .git/hooks/pre-push (it does not run the gates: add `agenteval hook --push`" in ran.out
+    assert "Kept .git/hooks/pre-push: It does not run the gates. Add `agenteval hook --push`" in ran.out
     assert os.access(repo / ".git/hooks/pre-merge-commit", os.X_OK)
 
 
@@ -53,3 +53,11 @@ def test_hooks_outside_git_are_refused_before_anything_is_written(cli, repo):
     ran = cli("init --hooks")
     assert (ran.status, everything(repo)) == (2, {})
     assert "git init" in ran.err
+
+
+def test_hooks_are_not_installed_for_other_repositories(cli, repo, team, tmp_path_factory):
+    shared = tmp_path_factory.mktemp("hooks")
+    repo.git("config", "core.hooksPath", shared)
+    ran = cli("init --hooks --json")
+    assert (ran.status, list(shared.iterdir())) == (2, [])
+    assert "core.hooksPath" in ran.json["error"]

@@ -178,3 +178,8 @@ def test_a_long_shared_prefix_is_cached_and_sent_alone_first(server):
     asyncio.run(three())
     assert seen_while_first_waited == [1]
     assert [call.body["system"][0]["cache_control"] for call in server.calls] == [{"type": "ephemeral"}] * 3
+
+
+def test_an_address_with_no_scheme_is_named(server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url.removeprefix("http://"))
+    assert "ANTHROPIC_BASE_URL must start with http" in run_scoring().cases[0].message

@@ -210,3 +210,11 @@ def test_no_key_reaches_a_file_or_the_screen(cli, server, repo, reply, flags):
     written = [file.read_text() for file in repo.path.rglob("*") if file.is_file() and file != spec]
     assert "(redacted)" in ran.out + ran.err
     assert KEY not in "".join([ran.out, ran.err, *written])
+
+
+def test_report_shows_the_run_that_finished_last(cli, server, repo, specs):
+    server.script(Fail(400), verdict(), BLOCK)
+    cli("acceptance specs/0")
+    cli("acceptance specs/1")
+    os.utime(repo.runs[1] / "result.json", (1, 1))
+    assert cli("acceptance specs/0 --resume").status == cli("report").status == 1

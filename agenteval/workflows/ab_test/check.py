@@ -47,6 +47,12 @@ def check_definition(config: Config, path: Path) -> list[InputError]:
     return sorted(problems, key=lambda problem: problem.line or 0)
 
 
+def definition_models(config: Config) -> list[ModelRef]:
+    library = Library.at(config.root)
+    cases = (case for path in definition_files(config) for case in read_definitions(config, path).cases)
+    return [model for case in cases for model in resolve(config, library, case).models]
+
+
 def list_subjects(root: Path) -> list[tuple[str, Path]]:
     """Each skill and agent that a heading can reach, by the shortest name that reaches it."""
     library = Library.at(root)

@@ -70,6 +70,7 @@ async def add_coverage(
     try:
         remarks = (await judge_once(scope, "coverage", asked)).value.coverage_findings
     except NotJudged as error:
+        case.coverage_error = str(error)
         case.notes.append(f"Coverage was not judged: {error}")
         return
     case.coverage_findings = located(remarks, case.file or case.id, sections)

@@ -122,7 +122,11 @@ def _gated(case: AcceptanceCase, measured: Measured, section: Section) -> Accept
 
 
 def _summarize(cases: Sequence[AcceptanceCase], params: Mapping[str, Any]) -> Summary:
-    return Summary(headline=tally(cases, failed="blocking"))
+    summary = Summary(headline=tally(cases, failed="blocking"))
+    if broken := [case.coverage_error for case in cases if case.coverage_error]:
+        summary.headline += f"; coverage not judged for {len(broken)}"
+        summary.notes.append(f"Coverage was not judged: {broken[0]}")
+    return summary
 
 
 KIND = Kind("acceptance", AcceptanceCase, _summarize, advisory=True)

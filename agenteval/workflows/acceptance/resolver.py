@@ -1,9 +1,11 @@
 """Finding the part of a spec to judge: success criteria, else user-visible behaviour, else the overview."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from agenteval.core.acceptance import SectionKind
 from agenteval.core.quotes import find_quote, is_quotable
@@ -101,19 +103,18 @@ class Spec:
         return Section(kind, text, tuple(number + 1 for number in kept)) if kept else None
 
     def _end_of(self, opener: Heading, kind: SectionKind) -> int:
-        tokens = self._document.tokens
         if opener.level == _FENCE:
-            return next(
-                token.map[1]
-                for token in tokens
-                if token.type == "fence" and token.map and token.map[0] == opener.start
-            )
-        later = (h for h in self._headings if h.start > opener.start and h.level <= opener.level)
-        end = next((h.start for h in later if opener.nested or not h.nested), len(self._document.lines))
+            return self._fence_ends[opener.start]
+        closers = (h for h in _after(opener, self._headings) if h.level <= opener.level)
+        end = next((h.start for h in closers if opener.nested or not h.nested), len(self._document.lines))
         if opener.level <= 6:
             return end
-        labels = (label for label in self._labels if opener.start < label.start < end)
+        labels = takewhile(lambda label: label.start < end, _after(opener, self._labels))
         return next((label.start for label in labels if self._names.ends(kind, label.title)), end)
+
+    @cached_property
+    def _fence_ends(self) -> dict[int, int]:
+        return {t.map[0]: t.map[1] for t in self._document.tokens if t.type == "fence" and t.map}
 
     def _has_content(self, start: int, end: int) -> bool:
         """Subheadings with nothing under them are not content."""
@@ -124,6 +125,11 @@ class Spec:
     @cached_property
     def _heading_lines(self) -> set[int]:
         return {number for heading in self._headings for number in range(heading.start, heading.end)}
+
+
+def _after(opener: Heading, headings: Sequence[Heading]) -> Iterator[Heading]:
+    first = bisect_right(headings, opener.start, key=lambda heading: heading.start)
+    return (headings[index] for index in range(first, len(headings)))
 
 
 def _is_gherkin(language: str, content: str) -> bool:

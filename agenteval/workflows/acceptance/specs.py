@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from agenteval.core.errors import InputError
+from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, inside, named, shown, walk
 from agenteval.workflows.changes import Changes
@@ -14,26 +16,54 @@ def find_specs(
 ) -> list[Path]:
     """A named file is a spec unless `by_name`; a folder or a diff yields files with a spec's name."""
     root = config.root
-    if changes and not paths:
-        present = (root / name for name in sorted(changes.names) if (root / name).is_file())
-        return [inside(root, path) for path in _with_spec_names(config, present)]
-    found: list[Path] = []
+    found = _in_diff(config, changes) if changes and not paths else []
     for path in (named(root, path) for path in paths):
         if path.is_dir():
             fence = root if path.is_relative_to(root) else path.resolve()
-            found += [inside(fence, spec) for spec in _with_spec_names(config, walk(path))]
+            found += [inside(fence, spec) for spec in specs_under(config, path)]
         else:
             found += _with_spec_names(config, [path]) if by_name else [path]
     return [path for path in dict.fromkeys(found) if changes is None or changes.touch([path])]
 
 
-def is_spec(config: Config, path: Path) -> bool:
-    """A pattern with a slash is matched against the path from the root, any other against the name."""
-    return any(
-        fnmatchcase((shown(config.root, path) if "/" in pattern else path.name).lower(), pattern.lower())
-        for pattern in config.settings.acceptance.spec_names
-    )
+def specs_under(config: Config, folder: Path) -> list[Path]:
+    """Without what git ignores, unless the folder is itself ignored: then the user means it."""
+    specs = _with_spec_names(config, walk(folder))
+    ignored = git.ignored(config.root) if specs and git.in_repository(config.root) else set()
+    if not ignored or not ignored.isdisjoint((folder, *folder.parents)):
+        return specs
+    return [spec for spec in specs if ignored.isdisjoint((spec, *spec.parents))]
+
+
+def _in_diff(config: Config, changes: Changes) -> list[Path]:
+    root, index = config.root, git.index(config.root)
+    for path in _with_spec_names(config, (root / name for name in changes.names.intersection(index.absent))):
+        raise InputError(
+            "this spec changed, but the sparse checkout leaves it out",
+            file=path,
+            remedy="Add its folder with `git sparse-checkout add`.",
+        )
+    # A link is unchanged in git's eyes when only the file that it leads to was edited.
+    candidates = _with_spec_names(config, (root / name for name in sorted({*changes.names, *index.links})))
+    return [inside(root, path) for path in candidates if path.is_file() and changes.touch([path])]
 
 
 def _with_spec_names(config: Config, paths: Iterable[Path]) -> list[Path]:
-    return [path for path in paths if is_spec(config, path)]
+    """A pattern with a slash is a glob from the root. Any other is matched against the name."""
+    patterns = [pattern.lower() for pattern in config.settings.acceptance.spec_names]
+    names = [pattern for pattern in patterns if "/" not in pattern]
+    globs = [PurePosixPath(pattern.lstrip("/")).parts for pattern in patterns if "/" in pattern]
+    return [
+        path
+        for path in paths
+        if any(fnmatchcase(path.name.lower(), name) for name in names)
+        or any(_fits(shown(config.root, path).lower().split("/"), glob) for glob in globs)
+    ]
+
+
+def _fits(parts: Sequence[str], glob: Sequence[str]) -> bool:
+    if not glob or not parts:
+        return not glob and not parts
+    if glob[0] == "**":
+        return len(glob) == 1 or any(_fits(parts[skip:], glob[1:]) for skip in range(len(parts)))
+    return fnmatchcase(parts[0], glob[0]) and _fits(parts[1:], glob[1:])

@@ -4,6 +4,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from agenteval.core.errors import InputError
+from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
 from agenteval.workflows.meta_eval.catalog import load_catalog, roles_to_run
 from agenteval.workflows.meta_eval.reviewing import brief_reviewer
@@ -48,3 +49,13 @@ def check_team(config: Config) -> list[InputError]:
     except InputError as error:
         problems.append(error)
     return list({str(problem): problem for problem in problems}.values())
+
+
+def reviewer_models(config: Config) -> list[ModelRef]:
+    settings, team = config.settings.meta_eval, Team.of(config)
+    return [
+        brief_reviewer(config, team, entry.scenario, role, settings.reviewer_model).model
+        for entry in load_catalog(config).entries.values()
+        for role in roles_to_run(entry.scenario, settings)
+        if not team.absence(role)
+    ]

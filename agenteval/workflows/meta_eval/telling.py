@@ -115,7 +115,10 @@ def summarize(cases: Sequence[MetaEvalCase], params: Mapping[str, Any]) -> Summa
     notes = list(params.get("notes", ()))
     for label, ids in (
         ("Checklist autopilot", [case.id for case in cases if case.autopilot]),
-        ("Spurious verdicts on flawless work", [case.id for case in cases if case.spurious]),
+        (
+            "Spurious verdicts on flawless work",
+            [case.id for case in cases if case.spurious and case.status != "error"],
+        ),
         ("Flaky", [case.id for case in cases if case.flaky]),
     ):
         notes += [f"{label}: {', '.join(ids)}."] if ids else []
