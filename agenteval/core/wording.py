@@ -49,7 +49,7 @@ _SAYS_NOTHING = re.compile(
     r"(?:(?:please|fix|address|resolve|correct|handle|review|revise|update|change|rewrite|meet|satisfy|ensure|make|sure"
     r"|see|none|nothing|no|n|a|it|this|that|these|the|all|any|is|are|met|work|works|needs?|needed|required|above|as"
     r"|accordingly|properly|issues?|problems?|errors?"
-    r"|bugs?|code|text|output|changes?|criterion|criteria|requirements?) )*"
+    r"|partial|unmet|ambiguous|bugs?|code|text|output|changes?|criterion|criteria|requirements?) )*"
 )
 
 
@@ -85,14 +85,18 @@ def is_vague(change: str) -> bool:
 def defect_in(score: Score, *, needs_change: bool) -> str | None:
     """Why a judge must give this score again: no evidence, a guess passed as a fact, or no exact change."""
     if _APPROVAL.fullmatch(_words(score.reason)):
-        return "the reason does not say what the quoted passage shows"
+        return "the reason is only a verdict; write a sentence on what the quoted passage shows"
     if score.good:
         guess = _HEDGE.search(score.reason)
         if guess and guess[0].lower() not in f"{score.quote} {score.criterion}".lower():
             return f'"{guess[0]}" is a guess, and only what the text shows is "met"'
-    elif needs_change and is_vague(score.change or ""):
+    elif needs_change and (is_vague(score.change or "") or _only_repeats(score)):
         return f"the change is {'vague' if score.change else 'missing'}; say exactly what to add, remove or replace"
     return None
+
+
+def _only_repeats(score: Score) -> bool:
+    return _words(score.change or "") in (_words(score.quote), _words(score.criterion))
 
 
 def _words(text: str) -> str:

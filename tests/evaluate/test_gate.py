@@ -74,7 +74,12 @@ def test_a_vague_change_is_asked_for_again(cli, server, judging):
 
 @pytest.mark.parametrize(
     "reply",
-    [{"C2": "unmet", "change": "Fix it"}, {"reason": "Looks good overall"}, {"reason": "It probably works."}],
+    [
+        {"C2": "unmet", "change": "Fix it"},
+        {"C2": "unmet", "change": "Version 2.4 adds CSV export"},
+        {"reason": "Looks good overall"},
+        {"reason": "It probably works."},
+    ],
 )
 def test_a_judge_that_will_not_be_exact_gives_no_verdict(cli, server, judging, reply):
     server.script(judging(**reply))
@@ -123,7 +128,8 @@ def test_criteria_that_code_decides_give_exact_changes(server):
     rules = ["`contains: 2.4`", "`not-contains: soon`", "`regex: ^v`", "`valid-json`", "`contains: Out`"]
     changes = api.evaluate(text="Out soon", criteria=rules).cases[0].changes
     assert [each.split()[0] for each in changes] == ["Add", "Remove", "Add", "Make"]
-    assert ('"2.4"' in changes[0], server.calls) == (True, [])
+    assert changes[:2] == ['Add the exact text "2.4".', 'Remove every "soon". (line 1: "soon")']
+    assert server.calls == []
 
 
 def test_checks_settle_their_criteria_and_a_failing_one_rules_out_accept(cli, server, repo):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from agenteval import api
@@ -48,6 +50,14 @@ def test_after_two_revisions_it_escalates_with_the_history(cli, server, judging,
         part in history for part in ("First draft.", "Second draft.", "Third draft.", "Add the release date")
     )
     assert ran.json["reports"][-1].endswith("escalation.md")
+
+
+def test_tags_that_a_worker_copies_from_its_brief_are_not_part_of_the_work(server):
+    server.script(
+        lambda call: re.search(r"(?s)<output-.*</output-\w+>", call.prompt)[0].replace("[TODO]", "now")
+    )
+    result = api.evaluate(text="Out [TODO]", criteria=["`contains: Out`"], worker="haiku")
+    assert result.cases[0].outputs[1].text == "Out now"
 
 
 def test_reject_is_never_sent_back(cli, server, judging):

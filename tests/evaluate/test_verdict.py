@@ -95,6 +95,7 @@ def test_a_blocking_mark_is_taken_off(text):
     [
         "",
         "N/A",
+        "partial",
         "Fix it.",
         "Improve the error handling",
         "Improve `parse`",

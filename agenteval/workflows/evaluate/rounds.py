@@ -58,7 +58,7 @@ async def assess(
     on_scope = [each for each in seen[-1:] if contract.scope and each.decided_by == "judge"]
     faults = _anti_patterns(contract, text, file, on_scope)
     outcome = verdict(contract.points, scores, faults)
-    changes = [_placed(each.change, each.quote, each.line) for each in scores if each.change]
+    changes = [_placed(each.change, at_fault(each), each.line) for each in scores if each.change]
     changes += [_placed(fault.change, fault.quote, fault.line) for fault in faults]
     return [*scores, *on_scope], Round(
         number=number,
@@ -71,6 +71,12 @@ async def assess(
         anti_patterns=faults,
         checks=list(checks),
     )
+
+
+def at_fault(found: Score) -> str:
+    """The passage to change. Where code missed something, its quote is only the nearest line, and would mislead."""
+    rule = code_rule(found.criterion)
+    return "" if rule and rule[0] != "not-contains" else found.quote
 
 
 def _task(contract: Contract, inputs: Mapping[str, str]) -> str:

@@ -8,6 +8,7 @@ from agenteval.core.escape import one_line
 from agenteval.core.evaluation import EvaluateCase
 from agenteval.core.result import Finding, RunResult
 from agenteval.core.usage import plural
+from agenteval.workflows.evaluate.rounds import at_fault
 
 _NAMES = {"placeholder": "Placeholder", "stub": "Stub", "scope-creep": "Scope creep", "empty": "Empty"}
 
@@ -17,7 +18,7 @@ def explain(case: EvaluateCase, file: str | None, offset: int) -> None:
     last, scores = case.rounds[-1], case.outputs[-1].scores[: len(case.criteria)]
 
     def finding(quote: str, message: str, line: int | None) -> Finding:
-        if file and line:
+        if file and line and quote:
             return Finding(target=one_line(quote, 100), message=message, file=file, line=offset + line)
         return Finding(target=one_line(quote, 100), message=message, line=line)
 
@@ -31,7 +32,7 @@ def explain(case: EvaluateCase, file: str | None, offset: int) -> None:
                 else f"{each.reason} {each.change or ''}"
             )
             case.findings.append(
-                finding(each.quote, f"{each.id} {each.word.upper()}. {told}".strip(), each.line)
+                finding(at_fault(each), f"{each.id} {each.word.upper()}. {told}".strip(), each.line)
             )
     for fault in last.anti_patterns:
         found = finding(fault.quote, f"{_NAMES[fault.kind]}. {fault.change}", fault.line)

@@ -1,6 +1,7 @@
 """Who writes and revises: a model or a command. Neither is shown the criteria."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ from agenteval.workflows.evaluate.package import unwrapped
 from agenteval.workflows.evaluate.workspace import Workspace, evidence_file
 
 Worker = ModelRef | str  # a string is a shell command
+
+_ECHOED_TAGS = re.compile(r"\s*<((?:in|out)put-[0-9a-f]{8})>\n(.*)\n</\1>\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,11 @@ async def produce(scope: Scope, worker: Worker, brief: Brief, workspace: Workspa
             scope.remember(label, [worker, request], text)
         return Output(label=f"round {number}", text=text)
     reply = await scope.generate(label, worker, request)
+    text = echo[2] if (echo := _ECHOED_TAGS.fullmatch(reply.text)) else reply.text
     bare = workspace.file and language_of(workspace.file.name) not in ("md", "markdown", "mdx")
     return Output(
         label=f"round {number}",
-        text=unwrapped(reply.text) if bare else reply.text,
+        text=unwrapped(text) if bare else text,
         model=reply.model,
         cost_usd=reply.cost_usd,
         seconds=reply.seconds,
