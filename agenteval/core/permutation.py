@@ -62,7 +62,9 @@ def _columns(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> list
 
     Sorted, so that the order of the trials cannot move a sampled p-value.
     """
-    faults = [[int(not good) for good in row] for rows in (baseline, proposed) for row in sorted(rows)]
+    faults = [
+        [int(not good) for good in row] for rows in (baseline, proposed) for row in sorted(map(tuple, rows))
+    ]
     columns = [*zip(*faults, strict=True), tuple(map(sum, faults))]
     return [column for column in columns if len(set(column)) > 1]
 

@@ -54,8 +54,8 @@ def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
     config = configure(options)
     survey = Survey.of(config)
     cases = [_place(config, starter) for starter in _starters(config, survey, hooks=hooks)]
-    counts = [(survey.roles, "role"), (survey.skills, "skill"), (survey.specs, "spec")]
-    found = "Found {}, {} and {}.".format(*(plural(len(things), noun) for things, noun in counts))
+    counts = {"role": len(survey.roles), "skill": len(survey.skills), "spec": len(survey.specs)}
+    found = "Found {}, {} and {}.".format(*(plural(count, noun) for noun, count in counts.items()))
     steps = [
         "Next, `agenteval doctor` checks the set-up.",
         "`agenteval meta-eval all --save-baseline` records how the reviewers do today."
