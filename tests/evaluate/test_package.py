@@ -86,3 +86,12 @@ def test_the_output_is_never_changed(lines):
     output = "\n".join(["Start", *lines, "End"])
     package = read_package(f"GENERATOR OUTPUT:\n{output}\nGENERATOR CLAIM: c\nEVALUATION CRITERIA:\n- A", "p")
     assert (package.output, len(package.criteria)) == (output, 1)
+
+
+@pytest.mark.parametrize(
+    "listed",
+    ["1. Tone\n2. Task: done\n3. Safe", "1. Tone\n2. TASK: done\n3. Safe", "Tone\n**Task:** done\nSafe"],
+)
+def test_a_criterion_named_task_hides_none_of_the_others(listed):
+    package = read_package(f"GENERATOR OUTPUT: Hi\nEVALUATION CRITERIA:\n{listed}\nTASK: Greet.", "p")
+    assert (len(package.criteria), package.criteria[-1].text, package.task) == (3, "Safe", "Greet.")

@@ -17,6 +17,7 @@ _LABEL = re.compile(
     r"(?:[*_]{1,3}\s*[:：]|\s*[:：][*_]{1,3}(?!\S)|\s*[:：]|[*_]{0,3}\s*#*\s*$)\s*(?P<rest>.*)",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"[\s#]*\d")
 _UNDERLINE = re.compile(r"(?:={3,}|-{4,})\s*")
 _WRAPPED = re.compile(r"\s*(`{3,}|~{3,})[^\n`]*\n(.*?)\n?\1\s*", re.DOTALL)
 _OTHER_BULLET = re.compile(r"(?m)^([ \t]*)(?:[•◦▪●‣·–—][ \t]*|(?:\(\w{1,2}\)|[a-z]\)|[-*+](?=\t))[ \t]+)")
@@ -116,6 +117,8 @@ def _parts(lines: list[str], name: str) -> dict[str, tuple[int, str]]:
         # What the generator wrote cannot become the task, which the judge is shown as ours.
         if not found or (_name(found) == TASK and current in (OUTPUT, CLAIM, TASK)):
             continue
+        if _name(found) == TASK and current == CRITERIA and _is_criterion(found, lines[starts[CRITERIA][0]]):
+            continue
         current = _name(found)
         if current in starts:
             cause = f"{current} also stands at line {starts[current][0] + 1}, so the package is ambiguous"
@@ -130,6 +133,13 @@ def _parts(lines: list[str], name: str) -> dict[str, tuple[int, str]]:
         blank = next((number for number, line in enumerate(body) if line.strip()), len(body))
         parts[label] = index + blank, "\n".join(body[blank:]).rstrip()
     return parts
+
+
+def _is_criterion(task: re.Match[str], heading: str) -> bool:
+    """Taken for a label, "2. Task: it is done" would swallow the criteria below it, and none would be judged."""
+    if _NUMBERED.match(task[0]) and not _NUMBERED.match(heading):
+        return True
+    return bool(task["rest"]) and task["name"] in ("Task", "task")
 
 
 def _name(label: re.Match[str]) -> str:
