@@ -22,8 +22,8 @@ _BARE_IN_CODE = re.compile(r"(?<![\w\])])\[(?:TODO|TBD|FIXME|PLACEHOLDER)\b(?::[
 _ALONE = re.compile(r"(?:^|(?<=>))[ \t]*\[[^\[\]\n]{1,200}\][ \t]*(?:$|(?=<))", re.MULTILINE)
 _TAG = re.compile(r"(?<![\w./$-])@?(?:TODO|FIXME)(?:\([^)\n]{0,40}\))?[*_]{0,2}:")
 _IN_PROSE = re.compile(
-    r"(?:^[ \t]*(?:[-*+>] |\d+[.)] )?|[:|=][ \t]*)[*_\"]*(?P<word>TODO|TBC|FIXME)[*_\".,]*[ \t]*(?=$|\|)"
-    r"|(?<![\w./-])TBD(?![\w/-])",
+    r"(?:^[ \t]*(?:[-*+>] (?:\[ \] )?|\d+[.)] )?|[:|=][ \t]*)[*_\"]*(?P<word>TODO|TBC|FIXME)[*_\".,]*[ \t]*(?=$|\|)"
+    r"|(?<![\w./-])TBD(?![\w/-])|(?<!\])\[(?:TODO|PLACEHOLDER)(?:_\w+)?\](?![(\[:=])",
     re.MULTILINE,
 )
 _COMMENT_IN_PROSE = re.compile(

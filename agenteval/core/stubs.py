@@ -13,14 +13,15 @@ _NOTHING = re.compile(
 )
 _INTERFACE = re.compile(
     r"\b(?:Protocol|ABC|ABCMeta|Interface)\b"
-    r"|^\s*class (?:_?(?:Base|Abstract|Null|Noop)\w*|\w+(?:Base|Mixin|Interface))\b"
+    r"|^\s*class (?:_?(?:Base|Abstract|Null|Noop)(?![a-z])\w*|\w+(?:Base|Mixin|Interface))\b"
 )
-_FOR_HEIRS = re.compile(r"\b(?:subclass|abstract\b|base class|interface\b|overrid)", re.IGNORECASE)
+_FOR_HEIRS = re.compile(r"\b(?:subclass|abstract\b|base class|(?<!user )interface\b|overrid)", re.IGNORECASE)
 _DECLARES = re.compile(
     r"\s*@(?:[\w.]*\.)?(?:abstract\w+|overload|group|callback|singledispatch\w*|hookspec)\b"
 )
 _DELIBERATE = re.compile(
-    r"subclass|overrid|intentional|deliberate|on purpose|no-?op\b|nothing|not supported|unsupported\b",
+    r"subclass|(?<!the )(?<!an )\boverrid(?:e|den|able)\b|intentional|deliberate|on purpose|no-?op\b"
+    r"|\bdo(?:es)? nothing|\bnothing (?:to|is|needs)\b|not supported|unsupported\b",
     re.IGNORECASE,
 )
 _MAY_BE_EMPTY = re.compile(r"__(?:init|a?exit|del)__|_*no_?op\w*|constructor|initialize", re.IGNORECASE)
@@ -82,7 +83,15 @@ def _indented(stretch: Stretch) -> Iterator[Stub]:
         last = max(index for index in range(opening, end) if stretch.lines[index].text.strip())
         said = "\n".join(line.text for line in stretch.lines[opening : last + 1])
         excused = _DELIBERATE.search(said) or (_MAY_BE_EMPTY.fullmatch(name) and not nothing["raises"])
-        if not excused and not _is_declaration(stretch, lines, first, depth):
+        # A hunk may begin below the line that makes its class a Protocol.
+        unseen = (
+            stretch.fragment and depth and not any(_is_outside(line, depth - 1) for line in lines[:first])
+        )
+        if not (
+            excused
+            or (unseen and nothing["filler"] == "...")
+            or _is_declaration(stretch, lines, first, depth)
+        ):
             yield name, first, last
 
 
@@ -106,7 +115,7 @@ def _is_declaration(stretch: Stretch, lines: list[str], first: int, depth: int) 
     for index in range(first - 1, -1, -1):
         line = lines[index]
         if depth and _is_outside(line, depth - 1) and not line.lstrip().startswith(")"):
-            return _is_interface(stretch, lines, index)
+            return "TYPE_CHECKING" in line or _is_interface(stretch, lines, index)
         if decorating and _DECLARES.match(line):
             return True
         if _is_outside(line, depth) and not line.lstrip().startswith(("@", ")")):

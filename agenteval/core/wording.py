@@ -17,13 +17,18 @@ _SECURITY = re.compile(
 )
 _FILLER = (
     r"(?:(?:does|do|is|are|it|this|the|all|code|project|change|output|program|everything|existing|new|unit"
-    r"|integration|current|still|must|should|will|cleanly|successfully|without|with|no|errors|warnings) )*"
+    r"|integration|current|still|must|should|will|cleanly|successfully|continues?|to|\d+"
+    r"|without|with|no|type|errors|warnings) )*"
 )
 _SETTLED_BY = {
     "build": re.compile(
         rf"{_FILLER}(?:(?:compiles?|builds?|type ?checks?) )+(?:pass |passes |succeeds )?{_FILLER}"
     ),
-    "tests": re.compile(rf"{_FILLER}(?:tests?|test suite) {_FILLER}(?:pass|passes|passing|green) {_FILLER}"),
+    "tests": re.compile(
+        rf"{_FILLER}(?:tests?|test suite) {_FILLER}(?:pass|passes|passing|green) {_FILLER}"
+        rf"|(?:there are )?no {_FILLER}(?:tests? (?:are )?(?:fail|fails|failing|failures|break|broken)"
+        r"|(?:failing|broken) tests) "
+    ),
 }
 
 _APPROVAL = re.compile(
@@ -65,7 +70,8 @@ def is_about_security(text: str) -> bool:
 
 def checks_meant(text: str) -> list[str]:
     """The checks that settle a criterion which says only that the work compiles, that tests pass, or both."""
-    clauses = [_words(clause) for clause in re.split(r"\band\b|\bor\b|[,;/&]", text.lower())]
+    bare = re.sub(r"\((?:\w+|`[^`]+`)\)", "", text.lower())  # the tool's name, as in "Tests pass (pytest)"
+    clauses = [_words(clause) for clause in re.split(r"\band\b|\bor\b|[,;/&]", bare)]
     names = [
         next((name for name, pattern in _SETTLED_BY.items() if pattern.fullmatch(clause)), "")
         for clause in filter(None, clauses)

@@ -157,3 +157,19 @@ def test_a_graph_has_either_a_real_cycle_or_an_order(some):
     else:
         order = running_order(graph)
         assert all(order.index(need) < order.index(name) for name in graph for need in graph[name])
+
+
+@pytest.mark.parametrize(
+    ("text", "checks"),
+    [
+        ("No tests fail", ["tests"]),
+        ("There are no failing tests.", ["tests"]),
+        ("Existing tests continue to pass", ["tests"]),
+        ("All 12 tests pass (pytest)", ["tests"]),
+        ("It compiles with no type errors", ["build"]),
+        ("Tests pass (and cover the new branch)", []),
+        ("The new tests fail without the fix", []),
+    ],
+)
+def test_other_words_for_a_check_are_not_left_to_the_judge(text, checks):
+    assert checks_meant(text) == checks
