@@ -90,6 +90,13 @@ def is_diff(text: str) -> bool:
     return bool(_DIFF.search(text))
 
 
+def is_patch(text: str, file: str | None = None) -> bool:
+    """Whether it is a diff, and not a document or a program that only holds one."""
+    language = language_of(file)
+    fenced = re.search(r"(?m)^(?:```|~~~)", text)
+    return is_diff(text) and not (fenced or is_source(language) or _PROSE.fullmatch(language))
+
+
 def diff_stretches(lines: list[Line]) -> list[Stretch]:
     """Each hunk as the changed file will read, and whatever stands between hunks.
 

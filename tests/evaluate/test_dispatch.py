@@ -156,3 +156,8 @@ def test_the_example_in_the_docs(cli, server, repo):
         assert (ran.status, ran.err) == (0, "")
     assert "4/4 accepted" in ran.out
     assert (repo / "docs/examples/dispatch/subject.txt").read_text() == "Export a report as CSV.\n"
+
+
+def test_a_task_cannot_write_over_its_plan(run):
+    ran = run(task("a", write_to="plan.yaml"))
+    assert ran.status == 2 and "would replace this plan" in ran.out + ran.err

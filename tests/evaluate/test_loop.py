@@ -152,3 +152,42 @@ def test_a_reviser_of_a_diff_edits_the_tree_and_prints_the_new_diff(cli, server,
     ran = cli(line, "--reviser", reviser, stdin=repo.git("diff"))
     assert (verdicts(ran), ran.json["warnings"]) == (["REVISE", "ACCEPT"], [])
     assert "+    return a + b" in server.calls[1].part()
+
+
+@pytest.mark.parametrize(
+    ("reviser", "said"),
+    [
+        ("echo I have mended it.", "printed no diff"),
+        ('sed "s/# TODO/+ (/" "$AGENTEVAL_OUTPUT"', "still hold"),
+    ],
+)
+def test_checks_never_vouch_for_a_diff_that_they_did_not_see(cli, repo, reviser, said):
+    repo.commit()
+    repo.write("add.py", MENDED + "x = 1  # TODO\n")
+    line = "evaluate --output - --check 'tests=grep -q + add.py' --json"
+    ran = cli(line, "--reviser", reviser, stdin=repo.git("diff"))
+    assert (ran.status, ran.case["verdict"], verdicts(ran)) == (3, None, ["REVISE"])
+    assert said in ran.case["message"]
+
+
+def test_a_program_that_holds_a_diff_is_revised_in_place(cli, repo):
+    sample = 'SAMPLE = """\ndiff --git a/x b/x\n"""\n'
+    repo.write("add.py", BROKEN + sample)
+    ran = cli(CODE, "--reviser", 'sed "s/a - b/a + b/" "$AGENTEVAL_OUTPUT"')
+    assert (ran.status, (repo / "add.py").read_text()) == (0, MENDED + sample)
+
+
+def test_neither_a_diff_nor_a_packages_output_replaces_the_wrong_file(repo):
+    package = repo.write("package.md", "GENERATOR OUTPUT: Hi\n")
+    with pytest.raises(api.InputError, match="its own package"):
+        api.evaluate(package, checks="true", write_to="package.md")
+    with pytest.raises(api.InputError, match="not be applied"):
+        api.evaluate(
+            text="--- a/add.py\n+++ b/add.py\n@@ -1 +1 @@\n-a\n+b\n", checks="true", write_to="add.py"
+        )
+    assert ((repo / "add.py").read_text(), package.read_text()) == (BROKEN, "GENERATOR OUTPUT: Hi\n")
+
+
+def test_a_file_that_the_first_round_replaced_is_named():
+    (case,) = api.evaluate(text="Other.", checks="true", write_to="note.md").cases
+    assert case.notes == ["The accepted text is in note.md."]

@@ -7,6 +7,7 @@ from agenteval.core.escape import one_line
 from agenteval.core.evaluation import CheckRun, Point
 from agenteval.core.rubric import Score
 from agenteval.core.secrets import redact
+from agenteval.core.stretches import is_patch
 from agenteval.runs.scope import Scope
 from agenteval.workflows.evaluate.workspace import Workspace
 
@@ -29,6 +30,24 @@ async def run_check(
     if done.status in (126, 127) and any(program in command for program in _UNSTARTED.findall(run.output)):
         raise NotJudged(f"The check `{command}` could not run ({last_line(printed)}). Correct the command.")
     return run
+
+
+async def require_applied(scope: Scope, previous: str, revised: str) -> None:
+    """Checks read the tree. While that holds the previous diff, they would vouch for a revision they never saw."""
+    tree = Workspace(scope.config.root)
+
+    async def holds(diff: str) -> bool:
+        return (
+            await tree.run(
+                scope, "git apply --reverse --check --ignore-whitespace", diff.rstrip("\n") + "\n", {}
+            )
+        ).status == 0
+
+    if is_patch(previous) and await holds(previous) and not await holds(revised):
+        raise NotJudged(
+            "The files still hold the previous diff, so the checks would not see the revision. "
+            "The reviser must edit the files, and then print the new diff."
+        )
 
 
 def check_score(point: Point, run: CheckRun) -> Score:

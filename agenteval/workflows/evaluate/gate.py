@@ -10,10 +10,10 @@ from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
 from agenteval.core.evaluation import MOST_REVISIONS, EvaluateCase
 from agenteval.core.result import RunResult, Summary, Table, tally
-from agenteval.core.stretches import is_diff
+from agenteval.core.stretches import is_patch
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.paths import StrPath, named, shown
-from agenteval.files.text import decode, read_input
+from agenteval.files.paths import StrPath, expanded, named, shown
+from agenteval.files.text import decode, read_input, read_text
 from agenteval.workflows.driver import run_suite
 from agenteval.workflows.evaluate.contract import Checks, draw_up, read_checks
 from agenteval.workflows.evaluate.loop import Assignment, see_through
@@ -67,13 +67,16 @@ def evaluate(
         {name: command for name, command in extra.checks.items() if name not in waived} | read_checks(checks),
         waived,
     )
-    file = None if write_to is None else Path(write_to).expanduser().absolute()
-    own_file = path if output is not None and path and path.is_file() and not is_diff(work.output) else None
+    file = None if write_to is None else expanded(write_to).absolute()
+    patch = is_patch(work.output, path.name if output is not None and path else None)
+    if file and file.is_file():
+        _refuse_overwriting(writable(file), path if output is None else None, patch=patch)
+    own_file = path if output is not None and path and path.is_file() and not patch else None
     if file is None and revisions and (reviser or (worker and contract.checks)):
         file = own_file
     warnings = [*work.warnings, *extra.warnings, *contract.warnings]
     if revisions and contract.checks and file is None:
-        warnings += _unseen_revisions(worker, reviser, work.output)
+        warnings += _unseen_revisions(worker, reviser, patch=patch)
     assignment = Assignment(
         contract,
         Workspace(
@@ -145,18 +148,27 @@ def _read_task(config: Config, task: str | None, file: StrPath | None) -> str | 
     return read_input(file if str(file) == "-" else named(config.root, file), limits.MARKDOWN_BYTES)
 
 
-def _unseen_revisions(worker: str | None, reviser: str | None, text: str) -> list[str]:
+def _refuse_overwriting(file: Path, package: Path | None, *, patch: bool) -> None:
+    if package and file.samefile(package):
+        raise InputError("the output would replace its own package", file=file, remedy="Name another file.")
+    if patch and (held := read_text(file)).strip() and not is_patch(held):
+        raise InputError(
+            "the output is a diff, and would replace this file's content, not be applied to it",
+            file=file,
+            remedy="Leave out --write-to, and use a --reviser that edits the files and prints the new diff.",
+        )
+
+
+def _unseen_revisions(worker: str | None, reviser: str | None, *, patch: bool) -> list[str]:
     """Checks that ran on the old files would vouch for a revision that they never saw."""
     if worker:
         remedy = "Name the file that they read with --write-to FILE"
         raise InputError(
             "the checks would not see the worker's revisions",
             remedy=remedy
-            + (
-                ", or use a --reviser that edits the files and prints the new diff." if is_diff(text) else "."
-            ),
+            + (", or use a --reviser that edits the files and prints the new diff." if patch else "."),
         )
-    if reviser and not is_diff(text):
+    if reviser and not patch:
         return [
             "Revisions are written to no file, so the reviser must change what the checks read. See --write-to."
         ]

@@ -12,7 +12,7 @@ from agenteval.files.paths import shown
 from agenteval.files.templates import render
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
-from agenteval.workflows.evaluate.checks import run_check
+from agenteval.workflows.evaluate.checks import require_applied, run_check
 from agenteval.workflows.evaluate.contract import Contract
 from agenteval.workflows.evaluate.package import split_claim
 from agenteval.workflows.evaluate.rounds import assess, plan_round
@@ -109,11 +109,11 @@ async def see_through(scope: Scope, assignment: Assignment, case: EvaluateCase) 
         explain(case, assignment.source if as_given else None, assignment.offset)
     if trial.accepted:
         case.accepted = case.outputs[-1].path
-        if assignment.text is None or len(case.rounds) > 1:
+        if assignment.text is None or len(case.rounds) > 1 or trial.changed:
             case.notes.append(f"The accepted text is in {file or f'the run folder, as {case.accepted}'}.")
     elif case.verdict and assignment.worker:
         case.escalation = scope.keep("escalation.md", render("reports/escalation.md.j2", case=case))
-    if trial.restored:
+    if trial.changed and not trial.accepted:
         case.notes.append(f"{file} was put back as it was. Every round's text is in the evidence.")
     return case
 
@@ -133,7 +133,7 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
         output.path = scope.keep(f"round-{number}.txt", text)
         case.outputs.append(output)
         workspace.show(scope, text)
-        checks = await _checks(scope, assignment, number, text)
+        checks = await _checks(scope, assignment, number, text, brief.previous)
         output.scores, review = await assess(scope, contract, inputs, number, text, checks, kind)
         review.claim = claim
         case.rounds.append(review)
@@ -144,10 +144,14 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
         brief = Brief(contract.task, inputs, text, review)
 
 
-async def _checks(scope: Scope, assignment: Assignment, number: int, text: str) -> list[CheckRun]:
+async def _checks(
+    scope: Scope, assignment: Assignment, number: int, text: str, previous: str | None
+) -> list[CheckRun]:
     """One after another, since a build may make what the tests need."""
     if earlier := scope.recall(f"round-{number}-checks", text):
         return [CheckRun.model_validate(run) for run in json.loads(earlier)]
+    if assignment.contract.checks and previous and not assignment.workspace.file:
+        await require_applied(scope, previous, text)
     runs = []
     for name, command in assignment.contract.checks.items():
         path = evidence_file(scope, f"round-{number}-copy.txt", text)

@@ -55,7 +55,7 @@ class Plan:
     """`assignments` are in running order, with `inputs` still to come. `problems` has every fault found."""
 
     def __init__(self, config: Config, path: Path, worker: str | None = None) -> None:
-        self._config, self._folder = config, path.parent
+        self._config, self._path, self._folder = config, path, path.parent
         self._document: Document = read_yaml(path)
         self._file = self._document.validate(PlanFile)
         self._worker = worker
@@ -137,6 +137,8 @@ class Plan:
             raise self._fault(index, "checks", "the checks would not see what the model writes", remedy)
         self.warnings += [*rubric.warnings, *(f"{task.id}: {warning}" for warning in contract.warnings)]
         file = writable(self._within(task.write_to)) if task.write_to else None
+        if file and file.exists() and file.samefile(self._path):
+            raise self._fault(index, "write_to", "its output would replace this plan", "Name another file.")
         inputs = dict.fromkeys(task.needs, NOT_YET)
         return Assignment(contract, Workspace(self._folder, file), worker, task.revisions, inputs=inputs)
 

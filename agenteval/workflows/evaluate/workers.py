@@ -11,7 +11,7 @@ from agenteval.core.evaluation import Round
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
-from agenteval.core.stretches import language_of
+from agenteval.core.stretches import is_diff, is_patch, language_of
 from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
 from agenteval.runs.scope import Scope
@@ -92,5 +92,10 @@ async def _run(
     if not done.stdout.strip():
         raise NotJudged(
             f"`{command}` printed nothing. It must print the whole output, or write it to the file."
+        )
+    # The judge would score an agent's "Done." as the work, while the checks passed on the real thing.
+    if not workspace.file and is_patch(brief.previous or "") and not is_diff(done.stdout):
+        raise NotJudged(
+            f"`{command}` printed no diff. It must print the whole new one, as `my-agent >&2 && git diff` does."
         )
     return done.stdout

@@ -53,8 +53,8 @@ class Workspace:
         try:
             yield trial
         finally:
-            if self.file and not trial.accepted and self._bytes() != before:
-                trial.restored = True
+            trial.changed = self._bytes() != before
+            if trial.changed and not trial.accepted:
                 with suppress(InputError, NotJudged):  # nothing may stand in the way of putting it back
                     self._keep(scope)
                 self._write(before)
@@ -95,7 +95,7 @@ class Workspace:
 @dataclass
 class Trial:
     accepted: bool = False
-    restored: bool = False
+    changed: bool = False
 
 
 def writable(path: Path) -> Path:
