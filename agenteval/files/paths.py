@@ -38,6 +38,11 @@ def inside(root: Path, path: StrPath) -> Path:
             file=path if not Path(path).is_absolute() else shown(root, joined),
             remedy=f"Keep it inside {root}, or pass another --root.",
         )
+    if ".git" in real[len(str(root)) :].lower().split(os.sep):  # noqa: PTH206
+        # git's own folder may hold a token, and what is written there may be run.
+        raise InputError(
+            "it leads inside .git", file=shown(root, joined), remedy="Name a file of the project."
+        )
     return joined
 
 
@@ -82,7 +87,7 @@ def glob(root: Path, pattern: str) -> list[Path]:
         return [inside(root, file) for file in files]
     except InputError as error:
         # Even the name of a file out there is not ours to give.
-        cause = f"the pattern '{pattern}' matches a file that leads outside the repository"
+        cause = f"the pattern '{pattern}' matches a file that leads outside the repository or inside .git"
         raise InputError(cause, remedy=error.remedy) from None
 
 

@@ -83,10 +83,11 @@ def test_bad_yaml_is_refused_with_its_line(text, said):
         parse_yaml(text, "f")
 
 
-@pytest.mark.parametrize("pattern", ["../*", "/elsewhere/*", "", "link.py"])
+@pytest.mark.parametrize("pattern", ["../*", "/elsewhere/*", "", "link.py", ".git/config"])
 def test_a_glob_cannot_leave_the_root(repo, tmp_path_factory, pattern):
     outside = tmp_path_factory.mktemp("outside") / "a.py"
     outside.touch()
+    repo.write(".git/config", "")
     (repo / "link.py").symlink_to(outside)
     with pytest.raises(InputError):
         glob(repo.path, pattern)
