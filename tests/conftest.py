@@ -30,7 +30,11 @@ def nowhere():
 
 
 @pytest.fixture(autouse=True)
-def repo(tmp_path, tmp_path_factory, monkeypatch, nowhere):
+def repo(request, tmp_path, tmp_path_factory, monkeypatch, nowhere):
+    if not any(map(request.node.get_closest_marker, ("live", "system"))):
+        # Loopback needs no certificates, and loading a bundle for every client is slow.
+        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+        monkeypatch.delenv("SSL_CERT_DIR", raising=False)
     for name in list(os.environ):
         inherited = name.startswith(
             ("ANTHROPIC", "CLAUDE", "OPENAI", "AGENTEVAL", "GITHUB_", "GIT_", "PRE_COMMIT")

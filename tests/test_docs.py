@@ -65,13 +65,22 @@ def test_the_api_pages_example_is_a_working_gate(server, repo):
 
 
 def test_help_sets_the_main_commands_apart_each_with_an_example(cli):
-    main, supporting = cli("--help").out.split("Main commands:")[1].split("Options:")[0].split("Supporting commands:")
+    main, supporting = (
+        cli("--help").out.split("Main commands:")[1].split("Options:")[0].split("Supporting commands:")
+    )
     assert re.findall(r"(?m)^  (\S+)", main) == ["meta-eval", "evaluate", "acceptance", "ab-test", "battery"]
     for name, example in re.findall(r"(?m)^  (\S+) .*\n(.*)", main + supporting):
         assert f"agenteval {name}" in example
 
 
 def test_the_shell_completes_commands(monkeypatch):
-    for name, value in {"_AGENTEVAL_COMPLETE": "complete_bash", "COMP_WORDS": "agenteval acc", "COMP_CWORD": "1"}.items():
+    for name, value in {
+        "_AGENTEVAL_COMPLETE": "complete_bash",
+        "COMP_WORDS": "agenteval acc",
+        "COMP_CWORD": "1",
+    }.items():
         monkeypatch.setenv(name, value)
-    assert subprocess.run([sys.executable, "-m", "agenteval"], capture_output=True, text=True).stdout == "acceptance\n"
+    assert (
+        subprocess.run([sys.executable, "-m", "agenteval"], capture_output=True, text=True).stdout
+        == "acceptance\n"
+    )

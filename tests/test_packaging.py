@@ -38,20 +38,26 @@ def respond(call):
 def test_an_install_runs_the_commands_elsewhere(source, server, repo, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("install")
     copy = Repo(scratch / "source")
-    for name in Repo(CHECKOUT).git("-c", "safe.directory=*", "ls-files", "-co", "--exclude-standard").splitlines():
+    for name in (
+        Repo(CHECKOUT).git("-c", "safe.directory=*", "ls-files", "-co", "--exclude-standard").splitlines()
+    ):
         if (CHECKOUT / name).is_file():
             copy.write(name, (CHECKOUT / name).read_bytes())
     copy.commit()
     target = f"git+{copy.path.as_uri()}"
     if source == "wheel":
-        subprocess.run([UV, "build", "-q", "--python", sys.executable, "-o", scratch / "dist", copy.path], check=True)
+        subprocess.run(
+            [UV, "build", "-q", "--python", sys.executable, "-o", scratch / "dist", copy.path], check=True
+        )
         (target,) = (scratch / "dist").glob("*.whl")
     subprocess.run([UV, "venv", "-q", "--python", sys.executable, scratch / "venv"], check=True)
     subprocess.run([UV, "pip", "install", "-q", "--python", scratch / "venv", target], check=True)
     shutil.rmtree(copy.path)
 
     def run(line):
-        done = subprocess.run([scratch / "venv/bin/agenteval", *line.split(), "--json"], capture_output=True, text=True)
+        done = subprocess.run(
+            [scratch / "venv/bin/agenteval", *line.split(), "--json"], capture_output=True, text=True
+        )
         return json.loads(done.stdout)
 
     repo.write("spec.md", "## Success Criteria\nIt returns 200.")

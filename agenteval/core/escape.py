@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 _CONTROL = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -29,12 +30,17 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def markdown(value: object) -> str:
     """Text that is safe on one line of Markdown, a table cell included."""
-    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(str(value))))
+    return _markdown(str(value))
+
+
+@lru_cache(maxsize=1024)  # reports and evidence repeat the same names and criteria
+def _markdown(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(text)))
 
 
 def fenced(text: str, language: str = "text") -> str:
     """A code block that the text cannot close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
     body = printable(text).removesuffix("\n")
     return f"{fence}{language}\n{body}\n{fence}"
 

@@ -20,7 +20,13 @@ def render(name: str, /, **values: Any) -> str:
 
 
 def prompt(name: str, /, **values: Any) -> str:
-    return render(f"prompts/{name}.j2", **values).strip()
+    return render(f"prompts/{name}.j2", **values).strip() if values else _fixed_prompt(name)
+
+
+@cache
+def _fixed_prompt(name: str) -> str:
+    """Rendered once, so that thousands of requests share one string."""
+    return render(f"prompts/{name}.j2").strip()
 
 
 def render_with_overrides(root: Path, folder: str, name: str, /, **values: Any) -> str:

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from agenteval.core.code_criteria import code_rule, decide
 from agenteval.core.escape import one_line
-from agenteval.core.messages import Request
+from agenteval.core.messages import Request, Schema
 from agenteval.core.models import ModelRef
 from agenteval.core.quotes import find_quote, is_quotable
 from agenteval.core.replies import Defect
@@ -107,7 +108,7 @@ def plan_scoring(
 def _question(task: str, text: str, criteria: Sequence[Criterion], scheme: Scheme) -> Question[list[Score]]:
     def request(settled: Collection[str]) -> Request:
         wanted = [criterion for criterion in criteria if criterion.id not in settled]
-        schema = closed_object({criterion.id: schema_of(scheme.shape) for criterion in wanted})
+        schema = _schema(scheme.shape, tuple(criterion.id for criterion in wanted))
         body = prompt("judge", task=task, text=text, criteria=wanted)
         return shaped(prompt(scheme.system), body, schema, judged=text)
 
@@ -123,6 +124,11 @@ def _question(task: str, text: str, criteria: Sequence[Criterion], scheme: Schem
         return scores
 
     return Question(request(()), read, request)
+
+
+@lru_cache(maxsize=64)
+def _schema(shape: type[BaseModel], ids: tuple[str, ...]) -> Schema:
+    return closed_object(dict.fromkeys(ids, schema_of(shape)))
 
 
 def _verified(criterion: Criterion, entry: Any, text: str, scheme: Scheme) -> Score:

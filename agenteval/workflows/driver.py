@@ -78,12 +78,14 @@ def _by_slug(suite: Suite[CaseT]) -> dict[str, Job[CaseT]]:
         )
     jobs: dict[str, Job[CaseT]] = {}
     taken: set[str] = set()
+    last_number: dict[str, int] = {}
     for job in suite.jobs:
-        name, number = job.case.id, 1
+        name, number = job.case.id, last_number.get(job.case.id, 1)
         while (slug := file_name(name)).lower() in taken:
             number += 1
             name = f"{job.case.id}-{number}"
         taken.add(slug.lower())
+        last_number[job.case.id] = number
         jobs[slug] = job if number == 1 else replace(job, case=job.case.model_copy(update={"id": name}))
     return jobs
 
