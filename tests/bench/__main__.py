@@ -94,7 +94,8 @@ class Bench:
             ]
         self.server.respond = workloads.responder(latency)
         samples = {name: [] for name in commands}
-        for number in range(self.rounds):
+        # A short run is the noisiest, and the cheapest to repeat.
+        for number in range(self.rounds * (4 if cases == 1 else 1)):
             for name in list(commands)[:: -1 if number % 2 else 1]:
                 shutil.rmtree(repo / ".agenteval/cache", ignore_errors=True)
                 samples[name].append(self.time(commands[name], repo, len(calls)))
