@@ -26,7 +26,7 @@ format: .venv/dev ## Format the code and apply safe fixes
 	$(BIN)/ruff format .
 
 test-system: .venv/dev ## Test the wheel, pre-commit, the action and the HTML report with the real programs
-	$(BIN)/pytest -q -m system
+	$(BIN)/pytest -q -rs -m system
 
 test-live: .venv/dev .venv/local ## Test against real open models and the real Claude Code program
 	$(BIN)/pytest -q -rs -m live

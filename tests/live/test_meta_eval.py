@@ -6,7 +6,7 @@ pytestmark = pytest.mark.live
 def run_s2(cli, repo, model):
     """Whatever a small model says, it must end as a scored review or as an error that names the model."""
     ran = cli(
-        f"meta-eval S2 --sample-team --reviewer-model {model} --judge {model} --max-tokens 900 --timeout 900 --json"
+        f"meta-eval S2 --sample-team --reviewer-model {model} --judge {model} --max-tokens 400 --timeout 900 --json"
     )
     assert ran.status == {"pass": 0, "fail": 1, "error": 3}[ran.case["status"]]
     assert ran.json["usage"]["inputTokens"] > 1000
