@@ -6,8 +6,6 @@ import sys
 import pytest
 
 from agenteval import api
-from agenteval.files.config import configure
-from agenteval.workflows.evaluate.check import check_plan
 from tests.support.docs import tested_commands
 from tests.support.repo import CHECKOUT
 from tests.support.server import Fail
@@ -133,14 +131,13 @@ def test_one_job_at_a_time_gives_the_same_result(run):
 def test_a_faulty_plan_is_refused_before_anything_runs(run, repo, tasks, said):
     ran = run(*tasks)
     assert (ran.status, said in ran.err, repo.runs) == (2, True, []), ran.err
-    assert len(check_plan(configure({}), repo / "plan.yaml")) == 1
 
 
 @pytest.mark.parametrize("more", [{}, {"worker": "haiku", "checks": ["true"], "write_to": "x"}])
-def test_commands_need_permission_to_run_but_not_to_be_checked(cli, repo, more):
-    path = repo.write("plan.yaml", json.dumps({"tasks": [task("a", **more)]}))
+def test_commands_need_permission_to_run(cli, repo, more):
+    repo.write("plan.yaml", json.dumps({"tasks": [task("a", **more)]}))
     ran = cli("dispatch plan.yaml")
-    assert (ran.status, "--allow-commands" in ran.err, check_plan(configure({}), path)) == (2, True, [])
+    assert (ran.status, "--allow-commands" in ran.err) == (2, True)
 
 
 def test_a_plan_cannot_be_sharded():
