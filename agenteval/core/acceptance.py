@@ -1,7 +1,7 @@
 """The acceptance gate's decision."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypeVar
 
 from pydantic import Field
@@ -34,6 +34,20 @@ def majority_view(votes: Sequence[tuple[Word, Confidence]]) -> tuple[Word, Confi
     levels = sorted((level for voted, level in votes if voted == word), key=_CONFIDENCE.index)
     needed = len(votes) // 2 + 1
     return (word, levels[needed - 1]) if len(levels) >= needed else None
+
+
+def count_views(votes: Sequence[tuple[Word, Confidence]]) -> dict[str, int]:
+    return dict(Counter(f"{word} ({level})" for word, level in votes).most_common())
+
+
+def judgment_notes(
+    confidence: Confidence, authority: Authority, section: SectionKind, votes: Mapping[str, int] | None
+) -> list[str]:
+    """How a judgment stands, and how the votes fell if they differed."""
+    notes = [f"{confidence.capitalize()} confidence, {authority}; judged against {section}."]
+    if votes and len(votes) > 1:
+        notes.append(f"The votes split: {', '.join(f'{n} {view}' for view, n in votes.items())}.")
+    return notes
 
 
 class SpecCase(Case):

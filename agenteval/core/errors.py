@@ -1,6 +1,6 @@
 """The ways a run can end without a verdict. Each message is a sentence for the user."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 
 
@@ -45,6 +45,11 @@ def describe(error: BaseException) -> str:
 
 def location(file: str | None, line: int | None) -> str:
     return f"{file}:{line}" if file and line else file or ""
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """Such as "a, b, c and 4 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

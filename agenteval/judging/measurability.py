@@ -1,12 +1,11 @@
 """The acceptance judge: can this section's success be measured? Shared with `calibrate`."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from agenteval.core.acceptance import Confidence, Measurability, SectionKind, majority_view
+from agenteval.core.acceptance import Confidence, Measurability, SectionKind, count_views, majority_view
 from agenteval.core.base import Record
 from agenteval.core.models import ModelRef
 from agenteval.core.schema import Lower, Upper, brief, few
@@ -60,4 +59,4 @@ async def measure(
             "rationale": "The votes had no majority.",
         }
         agreed = votes[0].model_copy(update=undecided)
-    return Measured(agreed, dict(Counter(f"{word} ({level})" for word, level in views).most_common()))
+    return Measured(agreed, count_views(views))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from agenteval.core import limits
-from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.errors import InputError, NotJudged, first_few
 from agenteval.core.models import ModelRef
 from agenteval.core.replies import Defect, read_object
 from agenteval.core.result import Case, Finding, RunResult, Summary, tally
@@ -170,7 +170,7 @@ def _specs(config: Config, paths: Sequence[Path]) -> Case:
         config.root, "specs", problems, f"{len(paths) - len(bare)}/{len(paths)} have a section to judge."
     )
     if bare:
-        listed = ", ".join(bare[:3]) + (f" and {len(bare) - 3} more" if len(bare) > 3 else "")
+        listed = first_few(bare, 3)
         case.notes.append(
             f"Never blocked, for want of one: {listed}. acceptance.success_headings adds headings."
         )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from agenteval.core.errors import location
+from agenteval.core.errors import first_few, location
 from agenteval.core.result import Case, Plan, RunResult, blocks
 from agenteval.core.usage import dollars, plural
 from agenteval.reports.console import Screen
@@ -49,9 +49,7 @@ def show_troubles(result: RunResult[Any], root: Path, err: Screen) -> None:
         if case.status == "error":
             causes[case.message].append(case)
     for message, cases in causes.items():
-        names = ", ".join(case.id for case in cases[:3]) + (
-            f" and {len(cases) - 3} more" if len(cases) > 3 else ""
-        )
+        names = first_few([case.id for case in cases], 3)
         err.line(("NOT JUDGED", "bold magenta"), f"{names}:", message)
         if len(cases) == 1 and (evidence := _evidence(result, cases[0], root)):
             err.line(("Evidence:", "dim"), evidence)

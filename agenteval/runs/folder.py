@@ -8,7 +8,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from agenteval.core.base import FORMAT, Record, digest, require_known_format
-from agenteval.core.errors import InputError
+from agenteval.core.errors import InputError, first_few
 from agenteval.files.text import why
 from agenteval.runs.journal import JOURNAL, in_use
 from agenteval.runs.store import Store
@@ -124,4 +124,4 @@ def _difference(earlier: Manifest, now: Manifest) -> str:
     ]
     if not names:
         return "the shard or the order of the cases differs"
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+    return first_few(names, 5)

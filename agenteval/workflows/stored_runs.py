@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from agenteval.core.base import Record
-from agenteval.core.errors import InputError
+from agenteval.core.errors import InputError, first_few
 from agenteval.core.result import RunResult, Shard
 from agenteval.files.paths import StrPath, expanded, shown
 from agenteval.runs.folder import MANIFEST, RESULT, read_record
@@ -120,7 +120,7 @@ def _ours(store: Store) -> list[Path]:
 
 
 def _listed(runs: list[Path]) -> str:
-    return ", ".join(run.name for run in runs[:5]) + (f" and {len(runs) - 5} more" if len(runs) > 5 else "")
+    return first_few([run.name for run in runs], 5)
 
 
 def _result_in(folder: Path) -> Path:

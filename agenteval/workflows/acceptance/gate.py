@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from agenteval.core import limits
-from agenteval.core.acceptance import AcceptanceCase, acceptance_authority, gate_status
+from agenteval.core.acceptance import AcceptanceCase, acceptance_authority, gate_status, judgment_notes
 from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult, Summary, tally
 from agenteval.core.sections import HeadingNames
@@ -97,9 +97,7 @@ def _gated(case: AcceptanceCase, measured: Measured, section: Section) -> Accept
     seen = measured.observation
     authority = acceptance_authority(seen.measurability, seen.confidence)
     findings = located(seen.criteria_findings, case.id, [section])
-    notes = [f"{seen.confidence.capitalize()} confidence, {authority}; judged against {section.kind}."]
-    if measured.votes and len(measured.votes) > 1:
-        notes.append(f"The votes split: {', '.join(f'{n} {view}' for view, n in measured.votes.items())}.")
+    notes = judgment_notes(seen.confidence, authority, section.kind, measured.votes)
     if authority == "blocking":
         notes.append("To merge, the author must add criteria that can be observed or tested.")
     return AcceptanceCase(

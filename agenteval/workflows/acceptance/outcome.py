@@ -1,13 +1,12 @@
 """`outcome`: did the work meet its spec?"""
 
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from agenteval.core import limits
-from agenteval.core.acceptance import Confidence, gate_status, majority_view
+from agenteval.core.acceptance import Confidence, count_views, gate_status, judgment_notes, majority_view
 from agenteval.core.base import Record
 from agenteval.core.outcome import OutcomeCase, Satisfaction, outcome_authority
 from agenteval.core.result import RunResult, Summary, tally
@@ -116,17 +115,16 @@ def _gated(
 ) -> OutcomeCase:
     views = [(vote.verdict, vote.confidence) for vote in votes]
     seen = votes[views.index(view)] if (view := majority_view(views)) else _no_majority()
-    counts = dict(Counter(f"{word} ({level})" for word, level in views).most_common())
+    counts = count_views(views)
     authority = outcome_authority(seen.verdict, seen.confidence, cut=evidence.cut)
     unmet = located(seen.unmet_criteria, case.id, [section])
     remarks = {
-        f"The votes split: {', '.join(f'{n} {view}' for view, n in counts.items())}.": len(counts) > 1,
         "The judge saw only part of the evidence, so this cannot block.": evidence.cut,
         "The judge also lists unmet criteria, so this is not a pass.": seen.verdict == "SATISFIED" and unmet,
         "The diff edits this spec too. Review that edit.": evidence.edits(case.id),
         "The judge saw no test output.": not evidence.test_output,
     }
-    standing = f"{seen.confidence.capitalize()} confidence, {authority}; judged against {section.kind}."
+    standing = judgment_notes(seen.confidence, authority, section.kind, counts)
     return case.model_copy(
         update={
             "status": gate_status(authority, favourable=seen.verdict == "SATISFIED" and not unmet),
@@ -138,7 +136,7 @@ def _gated(
             "unmet_criteria": unmet,
             "findings": unmet,
             "votes": counts if len(votes) > 1 else None,
-            "notes": [standing, *(remark for remark, applies in remarks.items() if applies)],
+            "notes": [*standing, *(remark for remark, applies in remarks.items() if applies)],
         }
     )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agenteval.core import limits
 from agenteval.core.code_criteria import validate_criterion
-from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.errors import InputError, did_you_mean, first_few
 from agenteval.core.scenario import Scenario
 from agenteval.files.config import Config
 from agenteval.files.paths import bundled, inside, shown, walk
@@ -133,8 +133,7 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
     # A file that is empty or out of reach, or that stands beside real scenarios, may be one that got damaged.
     others = sorted(shown(config.root, path) for path in set(files).difference(ours or readable))
     if others:
-        more = f" and {len(others) - 3} more" if len(others) > 3 else ""
-        catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {', '.join(others[:3])}{more}.")
+        catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {first_few(others, 3)}.")
     return ours
 
 
