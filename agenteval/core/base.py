@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from typing import Any
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
@@ -10,6 +12,8 @@ from pydantic.alias_generators import to_camel
 from agenteval.core.errors import InputError
 
 FORMAT = 1
+
+_Name = TypeVar("_Name", bound=str | PathLike[str])
 
 
 class Record(BaseModel):
@@ -24,6 +28,16 @@ class Authored(BaseModel):
     """Something a user writes: an unknown key is a mistake, not an extension."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+def as_list(given: _Name | Iterable[_Name]) -> list[_Name]:
+    """An argument that takes one name or several. A lone name is not a list of its letters."""
+    return [cast(_Name, given)] if isinstance(given, str | PathLike) else list(given)
+
+
+def lone_as_list(value: Any) -> Any:
+    """The same for a key in a user's file. Anything but text is left for its field to judge."""
+    return [value] if isinstance(value, str) else value
 
 
 def require_known_format(found: object, file: str, line: int | None = None) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
-from agenteval.core.base import FORMAT, Authored, digest
+from agenteval.core.base import FORMAT, Authored, digest, lone_as_list
 from agenteval.core.code_criteria import code_rule
 from agenteval.core.rubric import Criterion, numbered
 from agenteval.core.schema import Upper
@@ -30,9 +30,7 @@ def _name(text: str) -> str:
 
 
 def _one_or_more(item: Any) -> BeforeValidator:
-    return BeforeValidator(
-        lambda value: [value] if isinstance(value, str) else value, json_schema_input_type=item | list[item]
-    )
+    return BeforeValidator(lone_as_list, json_schema_input_type=item | list[item])
 
 
 Text = Annotated[str, AfterValidator(_filled), Field(json_schema_extra={"minLength": 1})]

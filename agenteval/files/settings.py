@@ -1,12 +1,12 @@
 """`agenteval.yaml`. It travels with the files under review, so it holds no key, endpoint or permission."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from agenteval.core import limits
-from agenteval.core.base import Authored
+from agenteval.core.base import Authored, lone_as_list
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.models import PROVIDERS, TIERS, resolve_model
 from agenteval.core.usage import Price
@@ -14,10 +14,6 @@ from agenteval.files.paths import inside
 from agenteval.files.yamlfile import read_yaml
 
 SETTINGS_FILE = "agenteval.yaml"
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 def _one_of(*known: str) -> AfterValidator:
@@ -38,7 +34,7 @@ def _model_name(name: str) -> str:
 
 
 ModelName = Annotated[str, AfterValidator(_model_name)]
-Names = Annotated[list[str], BeforeValidator(_as_list)]
+Names = Annotated[list[str], BeforeValidator(lone_as_list)]
 
 
 class AcceptanceSettings(Authored):

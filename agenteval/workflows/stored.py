@@ -1,10 +1,10 @@
 """`report`: a stored run shown again, or the shards of one merged. It makes no calls."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from agenteval.core.base import as_list
 from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult
 from agenteval.files.config import Config, configure
@@ -34,8 +34,7 @@ def report(
     """
     config = configure({"root": root})
     store = Store(config.store)
-    runs = [runs] if isinstance(runs, str | os.PathLike) else runs
-    files = [file for run in runs for file in results_named(store, run)]
+    files = [file for run in as_list(runs) for file in results_named(store, run)]
     found = [load(config.root, file) for file in files or latest(store, with_shards=not alone)]
     if alone and len(found) > 1:
         raise InputError(f"--alone shows one run, and {len(found)} were found", remedy="Name one.")

@@ -1,6 +1,5 @@
 """`acceptance`: can this spec's success be measured?"""
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, Unpack
 
 from agenteval.core import limits
 from agenteval.core.acceptance import AcceptanceCase, acceptance_authority, gate_status, judgment_notes
+from agenteval.core.base import as_list
 from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult, Summary, tally
 from agenteval.core.sections import HeadingNames
@@ -42,14 +42,12 @@ def acceptance(
     """
     config = configure(options)
     settings = config.settings.acceptance
-    paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+    paths = as_list(paths)
     if not paths and changed is None and not only_specs:
         raise InputError("no spec is named", remedy="Give files or folders, or pass --changed REF.")
     changes = None if changed is None else Changes.since(config, changed)
     specs = find_specs(config, paths, changes, by_name=only_specs)
-    evidence = gather_tests(
-        config, ([tests] if isinstance(tests, str) else tests) or settings.tests, test_content
-    )
+    evidence = gather_tests(config, as_list(tests or settings.tests), test_content)
     names = heading_names(settings)
     remedy = f"Folders yield files named {', '.join(settings.spec_names)}. Name a file, or set acceptance.spec_names."
     suite = Suite(

@@ -1,13 +1,12 @@
 """`outcome`: did the work meet its spec?"""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from agenteval.core import limits
 from agenteval.core.acceptance import Confidence, count_views, gate_status, judgment_notes, majority_view
-from agenteval.core.base import Record
+from agenteval.core.base import Record, as_list
 from agenteval.core.outcome import OutcomeCase, Satisfaction, outcome_authority
 from agenteval.core.result import RunResult, Summary, tally
 from agenteval.core.schema import Lower, Upper, brief, few
@@ -53,9 +52,7 @@ def outcome(
     `diff_text`, and `base` (everything since the merge base with that ref). Test output is optional.
     """
     config = configure(options)
-    specs = find_specs(
-        config, [paths] if isinstance(paths, str | os.PathLike) else paths, None, by_name=False
-    )
+    specs = find_specs(config, as_list(paths), None, by_name=False)
     evidence = gather_evidence(
         config,
         diff=diff,

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
+from agenteval.core.base import as_list
 from agenteval.core.errors import InputError, NotJudged, did_you_mean
 from agenteval.core.grading import BatteryCase, Trial
 from agenteval.core.intervals import rate
@@ -78,7 +79,7 @@ def battery_run(
         raise InputError("--cases needs --labels", remedy="Name the folder of labels for those cases.")
     folder = named(config.root, cases) if cases else bundled("battery", "cases")
     key = named(config.root, labels) if labels else bundled("battery", "labels")
-    selected = load_cases(folder, key, _listed(ids), _listed(categories), _listed(tags))
+    selected = load_cases(folder, key, as_list(ids), as_list(categories), as_list(tags))
     investigator = _investigator(config, driver, model)
     if check_meaning is None:
         check_meaning = investigator is not None or options.get("judge") is not None
@@ -220,7 +221,3 @@ def _thresholds(*given: float | None) -> dict[str, float]:
                 f"{MEASURES[name].flag} is {limit:g}", remedy="Give a share from 0 to 1, such as 0.8."
             )
     return thresholds
-
-
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from agenteval.core.acceptance import acceptance_authority
+from agenteval.core.base import as_list
 from agenteval.core.calibration import KAPPA, SPECS, THRESHOLDS, CalibrationCase, verdict
 from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
@@ -40,7 +41,7 @@ def calibrate(
     `labels` is a JSON Lines or CSV file; the default is the bundled, model-labelled set. `judges` defaults
     to the usual judge. Thresholds run from 0 to 1, and only a missed threshold fails the run.
     """
-    names = [judges] if isinstance(judges, str) else list(judges)
+    names = as_list(judges)
     if names and options.get("judge"):
         raise InputError("both `judge` and `judges` are given", remedy="List every judge in `judges`.")
     if names:

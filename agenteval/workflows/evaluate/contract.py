@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from agenteval.core.base import as_list
 from agenteval.core.code_criteria import code_rule, validate_criterion
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.evaluation import Point
@@ -42,7 +43,7 @@ def read_checks(given: Checks) -> dict[str, str]:
     if isinstance(given, Mapping):
         return dict(given)
     checks: dict[str, str] = {}
-    for number, text in enumerate([given] if isinstance(given, str) else given, 1):
+    for number, text in enumerate(as_list(given), 1):
         found = _NAMED.fullmatch(text.strip())
         name, command = found.groups() if found else (f"check-{number}", text)
         if name in checks:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from agenteval.core import limits
+from agenteval.core.base import as_list
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
 from agenteval.core.evaluation import MOST_REVISIONS, EvaluateCase
@@ -57,10 +58,10 @@ def evaluate(
         raise InputError("standard input can be read only once", remedy="Put one of the two in a file.")
     work, path = _read_work(config, package, output, text, package_text)
     extra = Rubric() if rubric is None else load_rubric(config, rubric, partial(named, config.root))
-    typed = [Written(each) for each in _listed(criteria)] + [
-        Written(each, True) for each in _listed(blocking)
+    typed = [Written(each) for each in as_list(criteria)] + [
+        Written(each, True) for each in as_list(blocking)
     ]
-    waived = _listed(waive)
+    waived = as_list(waive)
     contract = draw_up(
         _read_task(config, task, task_file) or work.task,
         [*work.criteria, *extra.criteria, *typed],
@@ -173,10 +174,6 @@ def _unseen_revisions(worker: str | None, reviser: str | None, *, patch: bool) -
             "Revisions are written to no file, so the reviser must change what the checks read. See --write-to."
         ]
     return []
-
-
-def _listed(given: Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
 
 
 def _summarize(cases: Sequence[EvaluateCase], params: Mapping[str, Any]) -> Summary:

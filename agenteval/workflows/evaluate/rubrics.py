@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, model_validator
 
 from agenteval.core import limits
-from agenteval.core.base import Authored
+from agenteval.core.base import Authored, lone_as_list
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, bundled
@@ -34,7 +34,7 @@ class Entry(Authored):
         return {"text": value} if isinstance(value, str) else value
 
 
-Entries = Annotated[list[Entry], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Entries = Annotated[list[Entry], BeforeValidator(lone_as_list)]
 
 
 class RubricFile(Authored):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Unpack
 
+from agenteval.core.base import as_list
 from agenteval.core.baseline import Setup
 from agenteval.core.errors import InputError
 from agenteval.core.meta_eval import MetaEvalCase
@@ -58,9 +59,7 @@ def meta_eval(
     saved = Saved.read(config, team.name)
     if save_baseline:
         _require_savable(config, saved, sample_team)
-    names = " ".join([scenarios] if isinstance(scenarios, str) else scenarios).replace(",", " ").split() or [
-        "all"
-    ]
+    names = " ".join(as_list(scenarios)).replace(",", " ").split() or ["all"]
     selected = catalog.select(names, team)
     planner = _Planner(config, team, saved, changes, reviewer_model or settings.reviewer_model)
     jobs = [job for entry in selected if (job := planner.job(entry))]
