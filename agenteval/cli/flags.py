@@ -103,7 +103,8 @@ def workflow_command(
         def run(arguments: dict[str, Any], flags: dict[str, Any]) -> int:
             from agenteval.cli.running import run_workflow
 
-            return run_workflow(f"{group} {name}".strip(), function, arguments, flags, advisory=advisory)
+            command = f"{group} {name}".strip()
+            return run_workflow(command, function, arguments, flags, advisory=advisory).exit_code
 
         plain_command(app, name, example=example, panel=panel)(with_shared_flags(function, run, without))
 

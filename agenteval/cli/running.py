@@ -27,7 +27,8 @@ def run_workflow(
     flags: dict[str, Any],
     *,
     advisory: bool,
-) -> int:
+) -> RunResult[Any]:
+    """A run that could not start gives a result too, with its error and exit status."""
     # With no handler, Python would print the SDK's log lines among ours. ANTHROPIC_LOG still shows them.
     logging.getLogger("anthropic").addHandler(logging.NullHandler())
     as_json = flags.pop("json", False)
@@ -47,12 +48,11 @@ def run_workflow(
         if status == 3 and advisory:
             Screen(sys.stderr).line("Nothing was judged.", ADVISORY)
             status = 0
-        _stand_in(
-            RunResult(command=command, exit_code=status, error=_describe(error)), flags, as_json=as_json
-        )
-        return status
+        result = RunResult(command=command, exit_code=status, error=_describe(error))
+        _stand_in(result, flags, as_json=as_json)
+        return result
     show(result, resolve_root(flags.get("root")), as_json=as_json)
-    return result.exit_code
+    return result
 
 
 def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
@@ -94,7 +94,7 @@ def _stand_in(result: RunResult[Any], flags: dict[str, Any], *, as_json: bool) -
         from agenteval.workflows.storing import write_junit
 
         with suppress(OSError):
-            write_junit(result, flags["junit"])
+            write_junit(flags["junit"], result)
 
 
 def options_from(flags: dict[str, Any]) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def unstored_result(
     result.exit_code = exit_status(result, advisory=False)
     if (junit := options.get("junit")) and not options.get("dry_run"):
         try:
-            write_junit(result, Path(junit))
+            write_junit(Path(junit), result)
         except OSError as error:
             raise InputError(
                 f"cannot write it ({why(error)})", file=junit, remedy="Check the path."

@@ -10,7 +10,16 @@ from agenteval.core.escape import one_line, printable
 from agenteval.core.result import Case, RunResult, blocks
 
 
-def junit_report(result: RunResult[Any]) -> str:
+def junit_report(*results: RunResult[Any]) -> str:
+    """One test suite for each run."""
+    suites = [_suite(result) for result in results]
+    document = Element("testsuites", _totals(suites, sum(result.seconds for result in results)))
+    document.extend(suites)
+    indent(document)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(document, encoding="unicode")}\n'
+
+
+def _suite(result: RunResult[Any]) -> Element:
     suite = Element("testsuite", name=f"agenteval {result.command}")
     if result.started_at:
         suite.set("timestamp", one_line(result.started_at[:19]))
@@ -37,21 +46,22 @@ def junit_report(result: RunResult[Any]) -> str:
         add(f"threshold {number}", "failure", breach)
     if result.error:
         add("the run", "error", result.error)
-    found = Counter(child.tag for test in suite for child in test)
-    totals = {
-        "tests": len(suite),
-        "failures": found["failure"],
-        "errors": found["error"],
-        "skipped": found["skipped"],
-    }
-    attributes = {**{name: str(count) for name, count in totals.items()}, "time": f"{result.seconds:.3f}"}
-    suite.attrib.update(attributes)
+    suite.attrib.update(_totals([suite], result.seconds))
     if result.warnings:
         SubElement(suite, "system-err").text = printable("\n".join(result.warnings))
-    document = Element("testsuites", attributes)
-    document.append(suite)
-    indent(document)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(document, encoding="unicode")}\n'
+    return suite
+
+
+def _totals(suites: list[Element], seconds: float) -> dict[str, str]:
+    tests = [test for suite in suites for test in suite.findall("testcase")]
+    found = Counter(child.tag for test in tests for child in test)
+    return {
+        "tests": str(len(tests)),
+        "failures": str(found["failure"]),
+        "errors": str(found["error"]),
+        "skipped": str(found["skipped"]),
+        "time": f"{seconds:.3f}",
+    }
 
 
 def _outcome(case: Case, strict: bool) -> str | None:

@@ -62,14 +62,14 @@ def store_result(
             store.write(folder / MANIFEST, manifest.model_dump_json())
     if config.junit:
         with writing(f"The JUnit report {config.junit}"):
-            write_junit(result, config.junit)
+            write_junit(config.junit, result)
     return result
 
 
-def write_junit(result: RunResult[Any], path: Path) -> None:
+def write_junit(path: Path, *results: RunResult[Any]) -> None:
     from agenteval.reports.junit import junit_report
 
-    write_output(path, junit_report(result))
+    write_output(path, junit_report(*results))
 
 
 def sanitised(result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:

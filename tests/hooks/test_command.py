@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from junitparser import JUnitXml
 
 from tests.reports.commands import GOOD, VAGUE, furnish
 from tests.support.docs import tested_commands
@@ -127,6 +128,38 @@ def test_an_outage_warns_for_every_gate_and_stops_nothing(cli, repo, server):
     server.script(Fail(401))
     ran = cli("hook")
     assert (ran.status, ran.err.count("Nothing was judged"), ran.err.count("does not stop git")) == (0, 3, 2)
+
+
+def outcomes_by_gate(path):
+    report = JUnitXml.fromfile(str(path))
+    assert report.tests == sum(len(list(suite)) for suite in report)
+    return {suite.name: (suite.failures, suite.errors) for suite in report}
+
+
+def test_junit_holds_a_suite_for_each_gate_that_ran(cli, repo, tmp_path_factory):
+    path = tmp_path_factory.mktemp("reports") / "hook.xml"
+    furnish(repo)
+    repo.commit()
+    repo.write("new/spec.md", GOOD)
+    repo.write("skills/weak/SKILL.md", "Write badly.\n")
+    repo.git("add", "-A")
+    assert (cli("hook --dry-run --junit", path).status, path.exists()) == (0, False)
+    assert cli("hook --junit", path).status == 1
+    assert outcomes_by_gate(path) == {
+        "agenteval acceptance": (0, 0),
+        "agenteval meta-eval": (0, 0),
+        "agenteval ab-test": (1, 0),
+    }
+    assert cli("hook --gate abtest --junit", path).status == 2
+    assert outcomes_by_gate(path) == {"agenteval hook": (0, 1)}
+
+
+@pytest.mark.parametrize(("text", "status"), [(GOOD, 0), (VAGUE, 1)])
+def test_a_junit_file_that_cannot_be_written_changes_no_verdict(cli, repo, text, status):
+    repo.write("spec.md", text)
+    repo.git("add", "-A")
+    ran = cli("hook --junit README.md/hook.xml")
+    assert (ran.status, "README.md/hook.xml could not be written" in ran.err) == (status, True)
 
 
 def test_wrong_input_stops_git(cli, repo):

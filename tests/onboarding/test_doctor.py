@@ -1,4 +1,5 @@
 import pytest
+from junitparser import JUnitXml
 
 from tests.support.server import Fail
 
@@ -83,3 +84,10 @@ def test_a_setting_that_would_quietly_do_nothing_is_a_problem(cli, server, repo,
     ran = cli("doctor")
     assert ran.status == 1
     assert said in ran.out
+
+
+def test_junit_reports_a_problem_as_a_failure(cli, repo):
+    repo.write("agenteval.yaml", "juge: haiku\n")
+    assert cli("doctor --junit doctor.xml").status == 1
+    (suite,) = JUnitXml.fromfile(str(repo / "doctor.xml"))
+    assert any("juge" in outcome.text for test in suite if test.is_failure for outcome in test.result)

@@ -33,5 +33,5 @@ def register(app: typer.Typer) -> None:
 
         return run_hook(given["gate"] or (), given["files"] or (), flags, push=given["push"])
 
-    command = with_shared_flags(hook, run, without=("json", "junit", "shard", "resume"))
+    command = with_shared_flags(hook, run, without=("json", "shard", "resume"))
     plain_command(app, "hook", example="agenteval hook --gate acceptance")(command)
