@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,17 @@ from agenteval.core.errors import InputError
 
 
 def git(root: Path, *arguments: str) -> str:
+    output = _run(root, arguments)
+    # A list of names must lead back to the files, whatever bytes they hold.
+    return os.fsdecode(output) if "-z" in arguments else output.decode(errors="replace")
+
+
+def file_at(root: Path, commit: str, name: str) -> bytes:
+    """`name` is relative to the root."""
+    return _run(root, ("cat-file", "blob", f"{commit}:./{name}"))
+
+
+def _run(root: Path, arguments: Sequence[str]) -> bytes:
     try:
         done = subprocess.run(
             ["git", "-c", "core.quotepath=off", *arguments],
@@ -22,8 +34,7 @@ def git(root: Path, *arguments: str) -> str:
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise InputError(f"git {arguments[0]} failed" + (f" ({said})" if said else ""), file=root)
-    # A list of names must lead back to the files, whatever bytes they hold.
-    return os.fsdecode(done.stdout) if "-z" in arguments else done.stdout.decode(errors="replace")
+    return done.stdout
 
 
 def in_repository(root: Path) -> bool:
@@ -71,9 +82,8 @@ def index(root: Path) -> Index:
     )
 
 
-def changed_since(root: Path, ref: str) -> list[str]:
-    """Files that differ from the merge base, committed or not. A rename counts under both names."""
-    base = merge_base(root, ref)
+def changed_since(root: Path, base: str) -> list[str]:
+    """Files that differ from a commit, committed or not. A rename counts under both names."""
     differing = git(root, "diff", "-z", "--name-only", "--no-renames", "--relative", base, "--")
     return sorted({*_names(differing), *untracked(root)})
 

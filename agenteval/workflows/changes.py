@@ -9,6 +9,7 @@ from agenteval.core.errors import InputError
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.settings import SETTINGS_FILE, Settings, load_settings
+from agenteval.files.text import decode
 from agenteval.files.yamlfile import parse_yaml
 
 
@@ -17,16 +18,18 @@ class Changes:
     """`names` are relative to the root. They include deleted, uncommitted and untracked files."""
 
     root: Path
+    base: str  # the merge base
     names: frozenset[str]
     gate_files: tuple[str, ...]  # the settings and baseline, where they changed
     edited_settings: frozenset[str]  # those with another value, such as "tiers" or "meta_eval.rules"
 
     @classmethod
     def since(cls, config: Config, ref: str) -> "Changes":
-        names = frozenset(git.changed_since(config.root, ref))
+        root, base = config.root, git.merge_base(config.root, ref)
+        names = frozenset(git.changed_since(root, base))
         own = (SETTINGS_FILE, Path(config.settings.meta_eval.baseline).as_posix())
-        edited = _edited_settings(config.root, ref) if SETTINGS_FILE in names else ()
-        return cls(config.root, names, tuple(name for name in own if name in names), frozenset(edited))
+        edited = _edited_settings(root, base) if SETTINGS_FILE in names else ()
+        return cls(root, base, names, tuple(name for name in own if name in names), frozenset(edited))
 
     def touch(self, paths: Iterable[Path]) -> bool:
         """Whether any of these files changed, or a file that one of them links to."""
@@ -36,6 +39,10 @@ class Changes:
             for form in (path, Path(os.path.realpath(path)))
         )
 
+    def before(self, name: str) -> str:
+        """A file's text at the merge base. Empty if it is new, or was not text."""
+        return _text_at(self.root, self.base, name)
+
     @property
     def warnings(self) -> list[str]:
         return [
@@ -44,11 +51,17 @@ class Changes:
         ]
 
 
-def _edited_settings(root: Path, ref: str) -> Iterator[str]:
+def _text_at(root: Path, commit: str, name: str) -> str:
     try:
-        text = git.git(root, "show", f"{git.merge_base(root, ref)}:./{SETTINGS_FILE}")
-        before = parse_yaml(text, SETTINGS_FILE).validate(Settings)
-    except InputError:  # it is new, or was broken
+        return decode(git.file_at(root, commit, name), name)
+    except InputError:
+        return ""
+
+
+def _edited_settings(root: Path, base: str) -> Iterator[str]:
+    try:
+        before = parse_yaml(_text_at(root, base, SETTINGS_FILE), SETTINGS_FILE).validate(Settings)
+    except InputError:  # it was broken
         before = Settings()
     earlier = before.model_dump()
     for name, value in load_settings(root).model_dump().items():

@@ -35,13 +35,15 @@ class Subject:
         """Why this gate has nothing to do here, if that is so."""
         if gate != "meta-eval":
             return None
-        from agenteval.workflows.meta_eval.catalog import load_catalog
+        from agenteval.workflows.meta_eval.catalog import before_change, load_catalog
         from agenteval.workflows.meta_eval.team import Team
 
         config = configure({"root": self.root})
         team, changes = Team.of(config), Changes.since(config, self.ref)
-        roles = {role for entry in load_catalog(config).entries.values() for role in entry.scenario.reviewers}
-        # Deleting the reviewers must not be a way to turn the gate off.
+        # Deleting the reviewers, or their scenarios, must not be a quiet way to turn the gate off.
+        scenarios = [entry.scenario for entry in load_catalog(config).entries.values()]
+        scenarios += before_change(config, changes).values()
+        roles = {role for scenario in scenarios for role in scenario.reviewers}
         edited = (name for role in roles for name in team.affected(role, {}, changes))
         if any(map(team.role_file, roles)) or any(name.startswith(f"{team.folder}/") for name in edited):
             return None

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.ab_test.cases import FILE, RESULTS, case
@@ -45,7 +47,34 @@ def test_with_nothing_affected_nothing_is_called_or_written(cli, server, repo):
     ran = cli("ab-test --changed main")
     assert (ran.status, server.calls, (repo / RESULTS).exists()) == (0, [], False)
     assert "affects no case" in ran.out
-    assert "edits agenteval.yaml" in ran.err and "deletes _docs/model-tests/other.md" in ran.err
+    assert "edits agenteval.yaml" in ran.err and "case other in _docs/model-tests/other.md" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("files", "retired"),
+    [
+        ({FILE: case()}, ["writer"]),
+        ({FILE: case() + case("writer EXEMPTED")}, ["writer"]),
+        ({FILE: "Nothing is left."}, ["notes", "writer"]),
+        ({FILE: case(), "_docs/model-tests/moved.md": case("writer")}, []),
+        ({FILE: case("writer") + case(green=["Is short"])}, []),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_case_that_no_longer_runs_is_called_out(cli, repo, files, retired, encoding):
+    (repo / FILE).write_bytes((case() + case("writer") + "### ~~old~~\n").encode(encoding))
+    repo.commit()
+    for name, text in files.items():
+        repo.write(name, text)
+    warnings = cli("ab-test --changed main --dry-run --json").json["warnings"]
+    assert re.findall(r"exempts the case (\S+)", "\n".join(warnings)) == retired
+
+
+def test_a_named_file_answers_only_for_its_own_cases(cli, repo):
+    repo.write(FILE, case())
+    (repo / "_docs/model-tests/other.md").unlink()
+    (warning,) = cli(f"ab-test {FILE} --changed main --dry-run --json").json["warnings"]
+    assert f"the case writer in {FILE}" in warning
 
 
 def test_a_deleted_agent_is_never_a_pass(cli, server, repo):

@@ -57,11 +57,24 @@ def test_deleting_the_whole_team_fails(cli, small):
     assert cli("meta-eval --changed main").status == 1
 
 
-def test_deleting_a_replacement_runs_the_bundled_scenario(cli, team):
-    team.write("scenarios/S2.yaml", SCENARIO.replace("X1", "S2"))
+@pytest.mark.parametrize("name", ["scenarios/S2.yaml", "scenarios/ours/shell.yml"])
+def test_deleting_a_replacement_runs_the_bundled_scenario(cli, team, name):
+    team.write(name, SCENARIO.replace("X1", "S2"))
     team.commit()
-    (team / "scenarios/S2.yaml").unlink()
-    assert cli("meta-eval --changed main --dry-run --json").case["id"] == "S2"
+    (team / name).unlink()
+    ran = cli("meta-eval --changed main --dry-run --json")
+    assert (ran.case["id"], ran.json["warnings"]) == ("S2", [])
+
+
+def test_removing_a_scenario_is_called_out_and_moving_it_is_not(cli, small):
+    small.commit()
+    (small / "scenarios/X1.yaml").rename(small / "scenarios/mean.yaml")
+    assert cli("meta-eval --changed main --dry-run --json").json["warnings"] == []
+    (small / "scenarios/mean.yaml").unlink()
+    small.git("add", "-A")
+    for command in ("meta-eval --changed main", "hook --gate meta-eval"):
+        ran = cli(command)
+        assert (ran.status, "removes the scenario X1" in ran.err) == (0, True), ran.err
 
 
 @pytest.mark.parametrize(

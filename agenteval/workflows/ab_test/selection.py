@@ -1,13 +1,17 @@
 """Which cases a run covers: by file, by name, and by what a change can affect."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from glob import escape
 from pathlib import PurePosixPath
 
 from agenteval.core.errors import InputError
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, named
 from agenteval.workflows.ab_test.check import CASE_FORM, Resolved, definition_files, read_definitions, resolve
+from agenteval.workflows.ab_test.definitions import Definition, parse_definitions
 from agenteval.workflows.ab_test.library import Library
 from agenteval.workflows.changes import Changes
 
@@ -43,10 +47,10 @@ def select(config: Config, file: StrPath | None, name: str | None, changes: Chan
         deleted = Library(config.root, gone)
         if changes.edited_settings.isdisjoint(["provider", "tiers"]):  # these choose every case's models
             cases = [case for case in cases if _affected(case, changes, library, deleted)]
+        patterns = config.settings.ab_test.definitions if file is None else [escape(written[0].file)]
         warnings += changes.warnings + [
-            f"This change deletes {each}, so any cases in it no longer run."
-            for each in gone
-            if any(_matches(each, pattern) for pattern in config.settings.ab_test.definitions)
+            f"This change removes or exempts the case {case.name} in {case.file}, so it no longer runs."
+            for case in _retired(changes, patterns, written)
         ]
     for case in cases:
         warnings += [f"Skipped: {why_skipped(case)}"] if case.problems else map(str, case.warnings)
@@ -83,6 +87,18 @@ def _affected(case: Resolved, changes: Changes, library: Library, deleted: Libra
         for entry in source.matches(name, skills_only=skills_only)
     ]
     return changes.touch(changes.root / file for file in files)
+
+
+def _retired(changes: Changes, patterns: Sequence[str], written: Sequence[Definition]) -> list[Definition]:
+    """The cases that the edited files had, and no edited file has now. One that only moved is not among them."""
+    edited = sorted(name for name in changes.names if any(_matches(name, pattern) for pattern in patterns))
+    left = Counter(case.name for case in written if case.file in changes.names and not case.exempt)
+    retired = []
+    for case in (case for name in edited for case in parse_definitions(changes.before(name), name).cases):
+        if not case.exempt:
+            left[case.name] -= 1
+            retired += [case] if left[case.name] < 0 else []
+    return retired
 
 
 def _matches(file: str, pattern: str) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,8 @@ from agenteval.files.config import Config
 from agenteval.files.paths import bundled, inside, shown, walk
 from agenteval.files.settings import SETTINGS_FILE, MetaEvalSettings
 from agenteval.files.text import read_text
-from agenteval.files.yamlfile import read_yaml
+from agenteval.files.yamlfile import parse_yaml, read_yaml
+from agenteval.workflows.changes import Changes
 from agenteval.workflows.meta_eval.team import Team
 
 # Two of these make a file ours, even one that is too broken to parse.
@@ -99,6 +101,17 @@ def load_catalog(config: Config) -> Catalog:
     return catalog
 
 
+def before_change(config: Config, changes: Changes) -> dict[str, Scenario]:
+    """What the scenario files that a change edits or deletes held before it, by id in lower case."""
+    folder, found = Path(config.settings.meta_eval.scenarios), {}
+    for name in sorted(changes.names):
+        if Path(name).is_relative_to(folder) and _is_yaml(Path(name)):
+            with suppress(InputError):  # it is new, was broken, or was something else
+                scenario = parse_yaml(changes.before(name), name).validate(Scenario)
+                found[scenario.id.lower()] = scenario
+    return found
+
+
 @cache
 def _bundled() -> Catalog:
     """Flawed work first, then the controls."""
@@ -121,9 +134,7 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
     if not _stays_inside(config.root, folder):
         catalog.warnings.append(f"{setting} leads outside the repository, so no scenario is read from it.")
         return []
-    files = [
-        path for path in walk(folder) if path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."
-    ]
+    files = list(filter(_is_yaml, walk(folder)))
     if chosen:
         return [inside(config.root, path) for path in files]
     readable = {
@@ -135,6 +146,10 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
     if others:
         catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {first_few(others, 3)}.")
     return ours
+
+
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."
 
 
 def _stays_inside(root: Path, path: Path) -> bool:

@@ -1,6 +1,6 @@
 """`meta-eval`: do the reviewers still catch what they should, and pass what they should?"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Unpack
@@ -14,7 +14,7 @@ from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import shown
 from agenteval.workflows.changes import Changes
 from agenteval.workflows.driver import run_suite
-from agenteval.workflows.meta_eval.catalog import Catalog, Listed, load_catalog, roles_to_run
+from agenteval.workflows.meta_eval.catalog import Catalog, Listed, before_change, load_catalog, roles_to_run
 from agenteval.workflows.meta_eval.reviewing import brief_reviewer, plan_reviews, setup_of
 from agenteval.workflows.meta_eval.saved import Saved
 from agenteval.workflows.meta_eval.team import MISSING_REMEDY, Team
@@ -61,7 +61,10 @@ def meta_eval(
         _require_savable(config, saved, sample_team)
     names = " ".join(as_list(scenarios)).replace(",", " ").split() or ["all"]
     selected = catalog.select(names, team)
-    planner = _Planner(config, team, saved, changes, reviewer_model or settings.reviewer_model)
+    earlier = before_change(config, changes) if changes else {}
+    planner = _Planner(
+        config, team, saved, changes, earlier.keys(), reviewer_model or settings.reviewer_model
+    )
     jobs = [job for entry in selected if (job := planner.job(entry))]
     if changes and not team.role_files and not jobs:
         team.require_members()  # a change that deletes the whole team fails instead
@@ -81,6 +84,11 @@ def meta_eval(
         },
         warnings=[
             *(changes.warnings if changes else ()),
+            *(
+                f"This change removes the scenario {scenario.id}, so it no longer runs."
+                for key, scenario in earlier.items()
+                if key not in catalog.entries
+            ),
             *catalog.warnings,
             *map(str, catalog.unknown_skips(settings)),
             *team.unmatched(),
@@ -99,6 +107,7 @@ class _Planner:
     team: Team
     saved: Saved
     changes: Changes | None
+    replaced: Collection[str]  # the ids that the changed scenario files had, in lower case
     model: str | None
     setups: dict[str, Setup] = field(default_factory=dict)
 
@@ -133,9 +142,7 @@ class _Planner:
 
     def _is_touched(self, entry: Listed, role: str, changes: Changes) -> bool:
         """By its own file, by the deletion of one that replaced it, or by the vocabulary that makes it active."""
-        folder = PurePosixPath(Path(self.config.settings.meta_eval.scenarios).as_posix())
-        own = {f"{folder / entry.scenario.id}{suffix}".lower() for suffix in (".yaml", ".yml")}
-        if changes.touch([entry.path]) or not own.isdisjoint(map(str.lower, changes.names)):
+        if changes.touch([entry.path]) or entry.scenario.id.lower() in self.replaced:
             return True
         shared = self.team.affected(role, {}, changes) if entry.scenario.active_when else []
         return any(PurePosixPath(name).name.lower() == VOCABULARY for name in shared)
