@@ -28,7 +28,12 @@ from agenteval.providers.registry import EXTRAS, open_provider
 from agenteval.runs.gateway import Gateway
 from agenteval.runs.observer import current_observer
 from agenteval.runs.prices import Prices
-from agenteval.workflows.ab_test.check import check_definition, definition_files, definition_models
+from agenteval.workflows.ab_test.check import (
+    check_definition,
+    check_trials,
+    definition_files,
+    definition_models,
+)
 from agenteval.workflows.acceptance.resolver import Spec, heading_names
 from agenteval.workflows.meta_eval.check import check_scenarios, check_team, reviewer_models
 
@@ -142,7 +147,7 @@ def _files(config: Config) -> Iterator[Case]:
         if not (files := definition_files(config)):
             return f"No file matches {', '.join(config.settings.ab_test.definitions)}."
         problems = [problem for file in files for problem in check_definition(config, file)]
-        return problems, f"{plural(len(files), 'file')}, and every case can run."
+        return problems + check_trials(config), f"{plural(len(files), 'file')}, and every case can run."
 
     try:
         survey = Survey.of(config)

@@ -77,6 +77,16 @@ def test_a_named_file_answers_only_for_its_own_cases(cli, repo):
     assert f"the case writer in {FILE}" in warning
 
 
+def test_too_few_trials_in_the_settings_stop_only_a_change_that_has_a_case_to_run(cli, server, repo):
+    repo.write("agenteval.yaml", "trials: 3")
+    repo.commit()
+    assert cli("ab-test --changed main").status == 0
+    assert "could not FAIL" in cli("doctor").out
+    repo.write(NOTES, "Edited.")
+    ran = cli("ab-test --changed main")
+    assert (ran.status, server.calls, "set `trials`" in ran.err) == (2, [], True)
+
+
 def test_a_deleted_agent_is_never_a_pass(cli, server, repo):
     (repo / WRITER).unlink()
     ran = cli("ab-test --changed main")

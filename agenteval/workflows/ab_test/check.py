@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agenteval.core import limits
+from agenteval.core.ab_verdict import FEWEST_TRIALS
 from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
@@ -45,6 +46,15 @@ def check_definition(config: Config, path: Path) -> list[InputError]:
     for resolved in (resolve(config, library, case) for case in parsed.cases):
         problems += resolved.problems + resolved.warnings
     return sorted(problems, key=lambda problem: problem.line or 0)
+
+
+def check_trials(config: Config) -> list[InputError]:
+    trials = config.settings.trials
+    if not 1 < trials < FEWEST_TRIALS:
+        return []
+    cause = f"with {trials} trials even a wholly broken model could not FAIL, because chance could explain it"
+    remedy = f"Use --trials 1, or {FEWEST_TRIALS} or more, or set `trials` likewise. 10 is a good start."
+    return [InputError(cause, remedy=remedy)]
 
 
 def definition_models(config: Config) -> list[ModelRef]:

@@ -3,7 +3,6 @@
 from typing import Unpack
 
 from agenteval.core.ab_case import AbTestCase, CriterionCount, Side
-from agenteval.core.ab_verdict import FEWEST_TRIALS
 from agenteval.core.errors import InputError
 from agenteval.core.messages import Request
 from agenteval.core.result import RunResult
@@ -12,7 +11,7 @@ from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
 from agenteval.files.templates import prompt
 from agenteval.runs.scope import Scope
-from agenteval.workflows.ab_test.check import Resolved
+from agenteval.workflows.ab_test.check import Resolved, check_trials
 from agenteval.workflows.ab_test.comparison import compare
 from agenteval.workflows.ab_test.library import Subject
 from agenteval.workflows.ab_test.results import ResultsFolder
@@ -44,11 +43,15 @@ def ab_test(
     """
     config = configure(options)
     margin = config.settings.ab_test.margin if margin is None else margin
-    _refuse_what_cannot_decide(config.settings.trials, margin)
+    if not 0 < margin < 100:
+        raise InputError(f"--margin is {margin:g}", remedy="Give points above 0 and below 100, such as 10.")
     folder = ResultsFolder.of(config, out, name, changed=changed is not None)
     changes = None if changed is None else Changes.since(config, changed)
     selection = select(config, file, name, changes)
     jobs = [_job(config, case, folder, margin) for case in selection.cases]
+    # Other commands share the `trials` setting, so it is no fault while there is no case to run.
+    if any(job.work for job in jobs) and (problems := check_trials(config)):
+        raise problems[0]
     # A change that leaves a case unable to run, by deleting its skill say, is not a change that affects none.
     unaffected = changes is not None and not any(case.problems for case in selection.cases)
     suite = Suite(
@@ -60,16 +63,6 @@ def ab_test(
         publish=folder.publish,
     )
     return run_suite(suite, config)
-
-
-def _refuse_what_cannot_decide(trials: int, margin: float) -> None:
-    if 1 < trials < FEWEST_TRIALS:
-        raise InputError(
-            f"with {trials} trials even a wholly broken model could not FAIL, because chance could explain it",
-            remedy=f"Use --trials 1, or {FEWEST_TRIALS} or more; 10 is a good start. Nothing was spent.",
-        )
-    if not 0 < margin < 100:
-        raise InputError(f"--margin is {margin:g}", remedy="Give points above 0 and below 100, such as 10.")
 
 
 def _job(config: Config, resolved: Resolved, folder: ResultsFolder, margin: float) -> Job[AbTestCase]:
