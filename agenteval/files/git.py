@@ -62,6 +62,8 @@ def untracked(root: Path) -> list[str]:
 
 def ignored(root: Path) -> set[Path]:
     """The ignored files, and the folders that hold nothing else. None outside a repository."""
+    if not in_repository(root):
+        return set()
     try:
         listing = git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     except InputError:

@@ -1,7 +1,8 @@
 """The repository's root, the files inside it, and the data that ships with agenteval."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from agenteval.core.errors import InputError
@@ -89,6 +90,19 @@ def glob(root: Path, pattern: str) -> list[Path]:
         # Even the name of a file out there is not ours to give.
         cause = f"the pattern '{pattern}' matches a file that leads outside the repository or inside .git"
         raise InputError(cause, remedy=error.remedy) from None
+
+
+def fits_glob(name: str, pattern: str) -> bool:
+    """Whether a path from the root fits a glob. The file need not exist."""
+    return _fits(name.split("/"), [part for part in pattern.split("/") if part not in ("", ".")])
+
+
+def _fits(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    if not pattern or not parts:
+        return not pattern and not parts
+    if pattern[0] == "**":
+        return len(pattern) == 1 or any(_fits(parts[skip:], pattern[1:]) for skip in range(len(parts)))
+    return fnmatchcase(parts[0], pattern[0]) and _fits(parts[1:], pattern[1:])
 
 
 def walk(folder: Path) -> Iterator[Path]:

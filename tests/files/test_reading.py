@@ -2,7 +2,7 @@ import pytest
 
 from agenteval.core.errors import InputError
 from agenteval.files.frontmatter import split_frontmatter
-from agenteval.files.paths import glob
+from agenteval.files.paths import fits_glob, glob
 from agenteval.files.text import read_text
 from agenteval.files.yamlfile import parse_yaml
 
@@ -91,3 +91,17 @@ def test_a_glob_cannot_leave_the_root(repo, tmp_path_factory, pattern):
     (repo / "link.py").symlink_to(outside)
     with pytest.raises(InputError):
         glob(repo.path, pattern)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["*.md", "./a/*.md", "a/**", "**/*.md", "a/**/*.md", "a/**/a/*.md", "**/b/**/*.md", "a/[[]x].md"],
+)
+def test_a_name_fits_a_glob_exactly_when_the_glob_finds_its_file(tmp_path, pattern):
+    names = ["x.md", "a/x.md", "a/[x].md", "a/x.txt", "a/a/x.md", "a/b/c/x.md", "b/x.md"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    found = {path.relative_to(tmp_path).as_posix() for path in glob(tmp_path, pattern)}
+    assert found
+    assert {name for name in names if fits_glob(name, pattern)} == found

@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from glob import escape
-from pathlib import PurePosixPath
 
 from agenteval.core.errors import InputError
 from agenteval.files.config import Config
-from agenteval.files.paths import StrPath, named
+from agenteval.files.paths import StrPath, fits_glob, named
 from agenteval.workflows.ab_test.check import CASE_FORM, Resolved, definition_files, read_definitions, resolve
 from agenteval.workflows.ab_test.definitions import Definition, parse_definitions
 from agenteval.workflows.ab_test.library import Library
@@ -91,7 +90,7 @@ def _affected(case: Resolved, changes: Changes, library: Library, deleted: Libra
 
 def _retired(changes: Changes, patterns: Sequence[str], written: Sequence[Definition]) -> list[Definition]:
     """The cases that the edited files had, and no edited file has now. One that only moved is not among them."""
-    edited = sorted(name for name in changes.names if any(_matches(name, pattern) for pattern in patterns))
+    edited = sorted(name for name in changes.names if any(fits_glob(name, pattern) for pattern in patterns))
     left = Counter(case.name for case in written if case.file in changes.names and not case.exempt)
     retired = []
     for case in (case for name in edited for case in parse_definitions(changes.before(name), name).cases):
@@ -99,12 +98,3 @@ def _retired(changes: Changes, patterns: Sequence[str], written: Sequence[Defini
             left[case.name] -= 1
             retired += [case] if left[case.name] < 0 else []
     return retired
-
-
-def _matches(file: str, pattern: str) -> bool:
-    """As a glob would have, had the file still been there."""
-    head, deep, tail = pattern.partition("**")
-    path = PurePosixPath("/", file)
-    if not deep:
-        return path.match(f"/{pattern}")
-    return path.match(tail.lstrip("/") or "*") and any(folder.match(f"/{head}") for folder in path.parents)

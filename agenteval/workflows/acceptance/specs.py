@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from agenteval.core.errors import InputError
 from agenteval.files import git
 from agenteval.files.config import Config
-from agenteval.files.paths import StrPath, inside, named, shown, walk
+from agenteval.files.paths import StrPath, fits_glob, inside, named, shown, walk
 from agenteval.workflows.changes import Changes
 
 
@@ -29,7 +29,7 @@ def find_specs(
 def specs_under(config: Config, folder: Path) -> list[Path]:
     """Without what git ignores, unless the folder is itself ignored: then the user means it."""
     specs = _with_spec_names(config, walk(folder))
-    ignored = git.ignored(config.root) if specs and git.in_repository(config.root) else set()
+    ignored = git.ignored(config.root) if specs else set()
     if not ignored or not ignored.isdisjoint((folder, *folder.parents)):
         return specs
     return [spec for spec in specs if ignored.isdisjoint((spec, *spec.parents))]
@@ -52,18 +52,10 @@ def _with_spec_names(config: Config, paths: Iterable[Path]) -> list[Path]:
     """A pattern with a slash is a glob from the root. Any other is matched against the name."""
     patterns = [pattern.lower() for pattern in config.settings.acceptance.spec_names]
     names = [pattern for pattern in patterns if "/" not in pattern]
-    globs = [PurePosixPath(pattern.lstrip("/")).parts for pattern in patterns if "/" in pattern]
+    globs = [pattern for pattern in patterns if "/" in pattern]
     return [
         path
         for path in paths
         if any(fnmatchcase(path.name.lower(), name) for name in names)
-        or any(_fits(shown(config.root, path).lower().split("/"), glob) for glob in globs)
+        or any(fits_glob(shown(config.root, path).lower(), glob) for glob in globs)
     ]
-
-
-def _fits(parts: Sequence[str], glob: Sequence[str]) -> bool:
-    if not glob or not parts:
-        return not glob and not parts
-    if glob[0] == "**":
-        return len(glob) == 1 or any(_fits(parts[skip:], glob[1:]) for skip in range(len(parts)))
-    return fnmatchcase(parts[0], glob[0]) and _fits(parts[1:], glob[1:])
