@@ -56,9 +56,14 @@ def require_known_format(found: object, file: str, line: int | None = None) -> N
 
 
 def digest(*parts: Any) -> str:
-    """A stable hash of JSON values, models and dataclasses."""
+    """A stable hash of JSON values, models and dataclasses.
+
+    Whatever is part of a stored key names its fields in `identity()`, so that adding one voids no stored reply.
+    """
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_plain).encode()).hexdigest()
 
 
 def _plain(value: Any) -> Any:
+    if hasattr(value, "identity"):
+        return value.identity()
     return value.model_dump(mode="json") if isinstance(value, BaseModel) else vars(value)

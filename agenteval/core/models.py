@@ -18,6 +18,9 @@ class ModelRef:
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}"
 
+    def identity(self) -> dict[str, str]:
+        return {"provider": self.provider, "name": self.name}
+
 
 def resolve_model(text: str, provider: str, tiers: Mapping[str, str]) -> ModelRef:
     """Turn what a user wrote into a provider and an id. `tiers` remaps tier names."""

@@ -29,6 +29,11 @@ def _fixed_prompt(name: str) -> str:
     return render(f"prompts/{name}.j2").strip()
 
 
+@cache
+def prompt_sources() -> list[str]:
+    return [path.read_text(encoding="utf-8") for path in sorted(bundled("templates", "prompts").iterdir())]
+
+
 def render_with_overrides(root: Path, folder: str, name: str, /, **values: Any) -> str:
     """Render `reports/NAME`, preferring the repository's `FOLDER/NAME` for it and for what it includes."""
     from jinja2.sandbox import ImmutableSandboxedEnvironment

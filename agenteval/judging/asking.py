@@ -11,7 +11,7 @@ from agenteval.core import limits
 from agenteval.core.base import digest
 from agenteval.core.errors import NotJudged
 from agenteval.core.escape import one_line
-from agenteval.core.messages import Reply, Request, Schema
+from agenteval.core.messages import Message, Reply, Request, Schema
 from agenteval.core.models import ModelRef
 from agenteval.core.replies import Defect, read_object
 from agenteval.core.schema import schema_of, sketch
@@ -50,7 +50,7 @@ def shaped(
     prompt: str,
     schema: Schema,
     judged: str | None = None,
-    history: tuple[tuple[str, str], ...] = (),
+    history: tuple[Message, ...] = (),
 ) -> Request:
     """A request for JSON, with the shape in the prompt too."""
     text = render_prompt("shaped", prompt=prompt, shape=sketch(schema))
@@ -63,7 +63,7 @@ def question(
     prompt: str,
     *,
     judged: str | None = None,
-    history: tuple[tuple[str, str], ...] = (),
+    history: tuple[Message, ...] = (),
     check: Callable[[ModelT], None] | None = None,
 ) -> Question[ModelT]:
     """A question whose answer is a pydantic model. `check` may raise Defect; `judged` is the untrusted text."""

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from agenteval.core.escape import one_line
+from agenteval.core.messages import Message
 from agenteval.core.usage import Tokens
 from agenteval.files.process import Finished, run_process
 from agenteval.files.templates import prompt as render_prompt
@@ -122,7 +123,7 @@ async def run_claude(
     prompt: str,
     *,
     max_tokens: int,
-    history: Sequence[tuple[str, str]] = (),
+    history: Sequence[Message] = (),
     arguments: Sequence[str] = (),
     variables: Mapping[str, str] | None = None,
     retries: int = 0,

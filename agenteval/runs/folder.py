@@ -29,6 +29,7 @@ class Manifest(Record):
     cases: dict[str, str]
     shard: tuple[int, int] | None = None
     complete: bool = False  # every case was judged
+    program: str = ""  # a hash of agenteval's version and prompts; the first release wrote none
 
     @property
     def inputs_hash(self) -> str:
@@ -92,14 +93,23 @@ def unfinished_run(store: Store, manifest: Manifest) -> Path | None:
 
 
 def run_to_resume(store: Store, manifest: Manifest) -> Path:
-    """The latest run on exactly these inputs, an unfinished one for choice."""
+    """The latest run on exactly these inputs, an unfinished one for choice.
+
+    An upgrade changes our prompts, and so the hash of the inputs. A run of the same cases from before it
+    will do, because a stored reply is only ever used for the very request that it answered.
+    """
     same = [(folder, read_record(folder / MANIFEST, Manifest)) for folder in _ours(store, manifest.suffix)]
     if same:
         return next((folder for folder, earlier in same if not earlier.complete), same[0][0])
     same_command = manifest.suffix[:-8]
     for folder in _ours(store, ""):
         if folder.name[:-8].lstrip("0123456789-") == same_command.lstrip("-"):
-            change = _difference(read_record(folder / MANIFEST, Manifest), manifest)
+            earlier = read_record(folder / MANIFEST, Manifest)
+            same_cases = list(earlier.cases) == list(manifest.cases) and earlier.shard == manifest.shard
+            # Once resumed, such a run has today's hashes in its manifest and the old ones in its name.
+            if same_cases and (earlier.program != manifest.program or earlier.suffix == manifest.suffix):
+                return folder
+            change = _difference(earlier, manifest)
             raise InputError(
                 f"run {folder.name} cannot be resumed, because its inputs changed: {change}",
                 remedy="Restore them, or run without --resume.",

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agenteval.core.messages import Reply
+from agenteval.core.messages import Reply, part_from_json, part_to_json
 from agenteval.core.secrets import redact
 from agenteval.core.usage import Tokens, Usage
 from agenteval.runs.store import Store
@@ -55,7 +55,7 @@ class Journal:
         return self._replies.get(key)
 
     def record(self, key: str, case: str, model: str, reply: Reply) -> None:
-        whole = {**vars(reply), "tokens": vars(reply.tokens)}
+        whole = {**vars(reply), "tokens": vars(reply.tokens), "parts": list(map(part_to_json, reply.parts))}
         self._append({"key": key, "case": case, "model": model, "reply": whole})
 
     def note(self, key: str, text: str) -> None:
@@ -90,7 +90,9 @@ class Journal:
             if "note" in entry:
                 self.notes[entry["key"]] = entry["note"]
                 return
-            reply = Reply(**{**entry["reply"], "tokens": Tokens(**entry["reply"]["tokens"])})
+            stored = entry["reply"]
+            parts = tuple(map(part_from_json, stored.get("parts", ())))
+            reply = Reply(**{**stored, "tokens": Tokens(**stored["tokens"]), "parts": parts})
             self.earlier_usage[entry["case"]].count(reply.tokens, reply.cost_usd)
             self.earlier_cost += reply.cost_usd or 0.0
             self._replies[entry["key"]] = reply

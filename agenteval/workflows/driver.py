@@ -14,6 +14,7 @@ from agenteval.core.escape import file_name
 from agenteval.core.result import CaseT, RunResult, Shard, Summary
 from agenteval.core.usage import plural
 from agenteval.files.config import Config
+from agenteval.files.templates import prompt_sources
 from agenteval.runs import folder as folders
 from agenteval.runs.cache import JudgmentCache
 from agenteval.runs.gateway import Gateway
@@ -106,6 +107,7 @@ def _manifest(suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], config: Config) 
         ),
         cases={job.case.id: digest(list(job.calls), job.inputs)[:16] for job in jobs.values()},
         shard=config.shard,
+        program=digest(__version__, prompt_sources())[:16],
     )
 
 

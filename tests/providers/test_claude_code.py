@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from agenteval.core.messages import Request
+from agenteval.core.messages import Message, Request
 from agenteval.core.usage import Tokens
 from agenteval.providers.base import ProviderError
 from agenteval.providers.claude_code import ClaudeCodeProvider
@@ -73,7 +73,13 @@ def test_the_program_runs_isolated_in_an_empty_folder(fake_claude, repo, monkeyp
 
 def test_earlier_turns_come_in_order_before_the_prompt(fake_claude):
     fake_claude.prints(said("Hi"), result())
-    complete(Request("", "FIFTH", history=(("FIRST", "SECOND"), ("THIRD", "FOURTH"))))
+    complete(
+        Request(
+            "",
+            "FIFTH",
+            history=tuple(map(Message.of, ["user", "assistant"] * 2, ["FIRST", "SECOND", "THIRD", "FOURTH"])),
+        )
+    )
     words = [line for line in fake_claude.runs[0]["prompt"].splitlines() if line.isupper()]
     assert words == ["FIRST", "SECOND", "THIRD", "FOURTH", "FIFTH"]
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from agenteval.core.messages import Request
+from agenteval.core.messages import Message, Request
 from agenteval.core.passages import pieces
 from agenteval.core.quotes import find_quote, is_quotable
 from agenteval.core.schema import closed_object
@@ -108,7 +108,9 @@ def complete(request, model="a"):
 
 
 def test_a_reply_is_sampled_counted_and_free(engine):
-    reply = complete(Request("Be brief", "Hi <|end|>", history=(("Q", "A"),)))
+    reply = complete(
+        Request("Be brief", "Hi <|end|>", history=(Message.of("user", "Q"), Message.of("assistant", "A")))
+    )
     assert (reply.text, reply.model, reply.tokens, reply.cost_usd) == ("Hello", "a", Tokens(7, 2), 0)
     (asked,) = engine.asked
     assert [turn["content"] for turn in asked.messages] == ["Be brief", "Q", "A", "Hi <\u200b|end|>"]

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from agenteval.core.investigation import Outcome, Stance, Value
+from agenteval.core.messages import Message
 from agenteval.core.models import ModelRef
 from agenteval.core.schema import Lower, brief, few
 from agenteval.files.templates import prompt
@@ -57,17 +58,17 @@ class ModelDriver(Driver):
 
     async def investigate(self, scope: Scope, label: str, investigation: Investigation) -> None:
         text = task_prompt(investigation.assignment.target, investigation.limits)
-        history: tuple[tuple[str, str], ...] = ()
+        history: tuple[Message, ...] = ()
         while investigation.is_open:
             asked = _turn(text, history)
-            answer = await ask(scope, f"{label}-step{len(history) + 1:02}", self._model, asked)
+            answer = await ask(scope, f"{label}-step{len(history) // 2 + 1:02}", self._model, asked)
             action, investigation.model = answer.value, answer.model
             response = investigation.call(
                 action.tool, action.arguments, cost_usd=answer.cost_usd, seconds=answer.seconds
             )
-            history += ((asked.request.prompt, answer.text),)
+            history += (asked.request.messages[-1], Message.of("assistant", answer.text))
             text = prompt("battery-result", tool=action.tool, result=json.dumps(response, ensure_ascii=False))
 
 
-def _turn(text: str, history: tuple[tuple[str, str], ...]) -> Question[_Action]:
+def _turn(text: str, history: tuple[Message, ...]) -> Question[_Action]:
     return question(_Action, prompt("battery-system", tools=tools.descriptions()), text, history=history)

@@ -1,0 +1,40 @@
+"""The runs in `fixtures/format-1/killed`: each one's command, and the scripted replies that it was given."""
+
+import hashlib
+import json
+
+COMMANDS = {
+    "ab-test": "ab-test --trials 4",
+    "meta-eval": "meta-eval all --trials 3",
+    "evaluate": "evaluate --output draft.md --task Announce --criterion Dated --worker haiku",
+    "dispatch": "dispatch plan.yaml",
+    "acceptance": "acceptance specs",
+    "battery": "battery run c01 --model haiku --trials 3 --no-check-meaning",
+}
+FLAGS = "--no-cache --jobs 1 --json"
+
+
+def respond(call):
+    if call.is_scoring:
+        short = "undated" in call.part()
+        change = "Add the release date after the first sentence."
+        scores = call.scores(**({"C1": "partial"} if short else {}))
+        return {key: {**score, "change": change} for key, score in scores.items()}
+    if "measurability" in call.keys:
+        return {
+            "rationale": "Scripted.",
+            "criteriaFindings": [],
+            "measurability": "MEASURABLE",
+            "confidence": "high",
+        }
+    if "findings" in call.keys:
+        return {"findings": ["It divides by zero."], "verdict": "UNSATISFIED"}
+    if "tool" in call.keys:
+        return {"tool": "submit", "outcome": "insufficient_evidence"}
+    return "Version 2 ships on 1 March."
+
+
+def fingerprint(call):
+    """What a request asks, apart from how it travels."""
+    asked = [call.model, call.system, call.prompt, call.schema, sorted(call.tools)]
+    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
