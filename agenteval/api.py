@@ -14,30 +14,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from agenteval.core.ab_case import AbTestCase
-    from agenteval.core.acceptance import AcceptanceCase
-    from agenteval.core.calibration import CalibrationCase
+    from agenteval.core.ab_test.case import AbTestCase
+    from agenteval.core.acceptance.verdict import AcceptanceCase
+    from agenteval.core.battery.grading import BatteryCase
+    from agenteval.core.calibrate.verdict import CalibrationCase
     from agenteval.core.errors import AgentevalError, InputError
-    from agenteval.core.evaluation import EvaluateCase
-    from agenteval.core.grading import BatteryCase
-    from agenteval.core.intervals import Estimate
-    from agenteval.core.meta_eval import MetaEvalCase
-    from agenteval.core.outcome import OutcomeCase
+    from agenteval.core.evaluate.verdict import EvaluateCase
+    from agenteval.core.meta_eval.verdict import MetaEvalCase
+    from agenteval.core.outcome.verdict import OutcomeCase
     from agenteval.core.result import Case, Finding, Output, RunResult, Summary
     from agenteval.core.rubric import Score
+    from agenteval.core.stats.intervals import Estimate
     from agenteval.core.usage import Usage
+    from agenteval.engine.runner import Interrupted
     from agenteval.files.config import Options
-    from agenteval.workflows.ab_test.gate import ab_test
-    from agenteval.workflows.acceptance.gate import acceptance
-    from agenteval.workflows.acceptance.outcome import outcome
+    from agenteval.workflows.ab_test.command import ab_test
+    from agenteval.workflows.acceptance.command import acceptance
+    from agenteval.workflows.battery.command import battery_run
     from agenteval.workflows.battery.conformance import battery_conformance
-    from agenteval.workflows.battery.gate import battery_run
-    from agenteval.workflows.calibrate.gate import calibrate
-    from agenteval.workflows.driver import Interrupted
-    from agenteval.workflows.evaluate.dispatch import dispatch
-    from agenteval.workflows.evaluate.gate import evaluate
-    from agenteval.workflows.meta_eval.gate import meta_eval
-    from agenteval.workflows.stored import report
+    from agenteval.workflows.calibrate.command import calibrate
+    from agenteval.workflows.dispatch.command import dispatch
+    from agenteval.workflows.evaluate.command import evaluate
+    from agenteval.workflows.meta_eval.command import meta_eval
+    from agenteval.workflows.outcome.command import outcome
+    from agenteval.workflows.report.command import report
 
 __all__ = [
     "AbTestCase",
@@ -72,30 +72,30 @@ __all__ = [
 ]
 
 _HOMES = {
-    "core.ab_case": ["AbTestCase"],
-    "core.acceptance": ["AcceptanceCase"],
-    "core.calibration": ["CalibrationCase"],
+    "core.ab_test.case": ["AbTestCase"],
+    "core.acceptance.verdict": ["AcceptanceCase"],
+    "core.calibrate.verdict": ["CalibrationCase"],
     "core.errors": ["AgentevalError", "InputError"],
-    "core.evaluation": ["EvaluateCase"],
-    "core.grading": ["BatteryCase"],
-    "core.intervals": ["Estimate"],
-    "core.meta_eval": ["MetaEvalCase"],
-    "core.outcome": ["OutcomeCase"],
+    "core.evaluate.verdict": ["EvaluateCase"],
+    "core.battery.grading": ["BatteryCase"],
+    "core.stats.intervals": ["Estimate"],
+    "core.meta_eval.verdict": ["MetaEvalCase"],
+    "core.outcome.verdict": ["OutcomeCase"],
     "core.result": ["Case", "Finding", "Output", "RunResult", "Summary"],
     "core.rubric": ["Score"],
     "core.usage": ["Usage"],
     "files.config": ["Options"],
-    "workflows.ab_test.gate": ["ab_test"],
-    "workflows.acceptance.gate": ["acceptance"],
-    "workflows.acceptance.outcome": ["outcome"],
+    "workflows.ab_test.command": ["ab_test"],
+    "workflows.acceptance.command": ["acceptance"],
+    "workflows.outcome.command": ["outcome"],
     "workflows.battery.conformance": ["battery_conformance"],
-    "workflows.battery.gate": ["battery_run"],
-    "workflows.calibrate.gate": ["calibrate"],
-    "workflows.driver": ["Interrupted"],
-    "workflows.evaluate.dispatch": ["dispatch"],
-    "workflows.evaluate.gate": ["evaluate"],
-    "workflows.meta_eval.gate": ["meta_eval"],
-    "workflows.stored": ["report"],
+    "workflows.battery.command": ["battery_run"],
+    "workflows.calibrate.command": ["calibrate"],
+    "engine.runner": ["Interrupted"],
+    "workflows.dispatch.command": ["dispatch"],
+    "workflows.evaluate.command": ["evaluate"],
+    "workflows.meta_eval.command": ["meta_eval"],
+    "workflows.report.command": ["report"],
 }
 
 if not TYPE_CHECKING:

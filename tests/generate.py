@@ -5,7 +5,7 @@ import json
 from typer.main import get_command
 
 from agenteval.cli.main import build_app
-from agenteval.core.scenario import scenario_schema
+from agenteval.core.meta_eval.scenario import scenario_schema
 from tests.support.repo import CHECKOUT
 
 HEADER = "# CLI reference\n\nGenerated from the program by `make docs`.\n"

@@ -4,7 +4,7 @@ import random
 import sys
 from collections import Counter
 
-from agenteval.core.ab_verdict import verdict
+from agenteval.core.ab_test.verdict import verdict
 
 GREEN, RED, USUAL, MARGIN = 8, 9, 0.95, 10
 TRIALS = (1, 5, 10, 20)

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from agenteval import api
 from agenteval.files.settings import Settings
-from tests.acceptance.test_gate import BLOCK, verdict
 from tests.generate import cli_reference
 from tests.support.repo import CHECKOUT
+from tests.workflows.acceptance.test_command import BLOCK, verdict
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 

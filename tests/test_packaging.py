@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tests.acceptance.test_gate import verdict
 from tests.support.repo import CHECKOUT, Repo
+from tests.workflows.acceptance.test_command import verdict
 
 pytestmark = pytest.mark.system
 

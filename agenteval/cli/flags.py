@@ -101,7 +101,7 @@ def workflow_command(
 
     def register(function: Workflow) -> None:
         def run(arguments: dict[str, Any], flags: dict[str, Any]) -> int:
-            from agenteval.cli.running import run_workflow
+            from agenteval.cli.run_workflow import run_workflow
 
             command = f"{group} {name}".strip()
             return run_workflow(command, function, arguments, flags, advisory=advisory).exit_code

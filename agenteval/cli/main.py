@@ -64,7 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # Left uncaught, this would exit 1 and read as a failed gate.
         if os.environ.get("AGENTEVAL_DEBUG"):
             raise
-        from agenteval.cli.running import report_problem
+        from agenteval.cli.run_workflow import report_problem
 
         sys.exit(report_problem(error))
     sys.exit(0)

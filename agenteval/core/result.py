@@ -6,9 +6,9 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field, SerializeAsAny
 
-from agenteval.core.base import FORMAT, Record
-from agenteval.core.intervals import Estimate
+from agenteval.core.records import FORMAT, Record
 from agenteval.core.rubric import Score
+from agenteval.core.stats.intervals import Estimate
 from agenteval.core.usage import Usage
 
 Status = Literal["pass", "fail", "inconclusive", "skipped", "error"]

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from agenteval.core.base import Record
 from agenteval.core.quotes import Span
+from agenteval.core.records import Record
 
 Result = Literal["met", "unmet", "ambiguous", "partial"]
 

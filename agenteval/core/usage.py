@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from agenteval.core.base import Authored, Record
+from agenteval.core.records import Authored, Record
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from agenteval.core import limits
-from agenteval.core.base import Authored, lone_as_list
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.models import PROVIDERS, TIERS, resolve_model
+from agenteval.core.records import Authored, lone_as_list
 from agenteval.core.usage import Price
 from agenteval.files.paths import inside
 from agenteval.files.yamlfile import read_yaml

@@ -12,9 +12,9 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from agenteval.core import limits
-from agenteval.core.base import require_known_format
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.escape import encodable
+from agenteval.core.records import require_known_format
 from agenteval.files.text import read_text
 
 ModelT = TypeVar("ModelT", bound=BaseModel)

@@ -5,12 +5,19 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from agenteval.core.acceptance import Confidence, Measurability, SectionKind, count_views, majority_view
-from agenteval.core.base import Record
+from agenteval.core.acceptance.verdict import (
+    Confidence,
+    Measurability,
+    SectionKind,
+    count_views,
+    majority_view,
+)
 from agenteval.core.models import ModelRef
+from agenteval.core.records import Record
 from agenteval.core.schema import Lower, Upper, brief, few
 from agenteval.files.templates import prompt
-from agenteval.judging.asking import Question, judge, question
+from agenteval.judging.votes import judge
+from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope
 
 

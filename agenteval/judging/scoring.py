@@ -18,8 +18,9 @@ from agenteval.core.rubric import Criterion, Score, majority
 from agenteval.core.schema import Lower, brief, closed_object, schema_of
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
-from agenteval.judging.asking import Question, judge, shaped, validated
+from agenteval.judging.votes import judge
 from agenteval.runs.planning import Planned
+from agenteval.runs.questions import Question, shaped, validated
 from agenteval.runs.scope import Scope
 
 TOKENS_PER_SCORE = 90

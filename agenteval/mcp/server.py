@@ -11,11 +11,11 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from agenteval import __version__, api
-from agenteval.core.acceptance import AcceptanceCase, SpecCase
+from agenteval.core.acceptance.verdict import AcceptanceCase, SpecCase
 from agenteval.core.errors import describe
-from agenteval.core.outcome import OutcomeCase
+from agenteval.core.outcome.verdict import OutcomeCase
 from agenteval.core.secrets import redact, secrets_in
-from agenteval.mcp.fence import Fence
+from agenteval.mcp.permissions import Permissions
 from agenteval.workflows.evaluate.rubrics import BUNDLED
 
 Verdict = dict[str, Any]
@@ -43,8 +43,8 @@ Model = Annotated[str | None, _about("The judge: opus, sonnet, haiku or [provide
 class Tools:
     """Each method's name, arguments and docstring are what a client sees."""
 
-    def __init__(self, fence: Fence) -> None:
-        self._fence = fence
+    def __init__(self, permissions: Permissions) -> None:
+        self._permissions = permissions
 
     def acceptance_eval(
         self,
@@ -61,10 +61,10 @@ class Tools:
         return _gate(
             AcceptanceCase(id=specPath, status="error"),
             lambda: api.acceptance(
-                self._fence.file(specPath),
+                self._permissions.file(specPath),
                 tests=testGlobs or (),
                 test_content=testContent,
-                **self._fence.options(model),
+                **self._permissions.options(model),
             ),
         )
 
@@ -87,12 +87,12 @@ class Tools:
             if (diff is None) == (not diffPath):
                 raise api.InputError("one diff is needed", remedy="Give either `diff` or `diffPath`.")
             return api.outcome(
-                self._fence.file(specPath),
-                diff=self._fence.file(diffPath) if diffPath else None,
+                self._permissions.file(specPath),
+                diff=self._permissions.file(diffPath) if diffPath else None,
                 diff_text=diff,
-                test_output=self._fence.file(testOutputPath) if testOutputPath else None,
+                test_output=self._permissions.file(testOutputPath) if testOutputPath else None,
                 test_output_text=testOutput,
-                **self._fence.options(model),
+                **self._permissions.options(model),
             )
 
         return _gate(OutcomeCase(id=specPath, status="error"), run)
@@ -133,7 +133,7 @@ class Tools:
                 )
             result = api.evaluate(
                 text=output,
-                output=None if outputPath is None else self._fence.file(outputPath),
+                output=None if outputPath is None else self._permissions.file(outputPath),
                 package_text=package,
                 task=task,
                 claim=claim,
@@ -141,7 +141,7 @@ class Tools:
                 blocking=blocking or (),
                 rubric=self._rubric(rubric) if rubric else None,
                 waive=waive or (),
-                **self._fence.options(model),
+                **self._permissions.options(model),
             )
         except Exception as error:
             raise ToolError(_reason(error)) from None
@@ -152,11 +152,11 @@ class Tools:
         return {**_verdict(result), "scores": scores}
 
     def _rubric(self, name: str) -> str | Path:
-        return name if name.lower() in BUNDLED else self._fence.file(name)
+        return name if name.lower() in BUNDLED else self._permissions.file(name)
 
 
 def build_server(options: "api.Options") -> MCPServer[Any]:
-    tools = Tools(Fence(options))
+    tools = Tools(Permissions(options))
     server: MCPServer[Any] = MCPServer("agenteval", version=__version__, log_level="WARNING")
     # Not read-only: a call spends tokens, and keeps its evidence under .agenteval/.
     hints = ToolAnnotations(read_only_hint=False, destructive_hint=False)

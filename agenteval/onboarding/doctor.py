@@ -20,21 +20,21 @@ from agenteval.files.paths import shown
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
-from agenteval.judging.asking import shaped
-from agenteval.onboarding.ending import unstored_result
+from agenteval.onboarding.result import unstored_result
 from agenteval.onboarding.survey import Survey
 from agenteval.providers.base import ProviderError
 from agenteval.providers.registry import EXTRAS, open_provider
 from agenteval.runs.gateway import Gateway
 from agenteval.runs.observer import current_observer
 from agenteval.runs.prices import Prices
+from agenteval.runs.questions import shaped
 from agenteval.workflows.ab_test.check import (
     check_definition,
     check_trials,
     definition_files,
     definition_models,
 )
-from agenteval.workflows.acceptance.resolver import Spec, heading_names
+from agenteval.workflows.acceptance.sections import Spec, heading_names
 from agenteval.workflows.meta_eval.check import check_scenarios, check_team, reviewer_models
 
 _EXTRAS = {**EXTRAS, "mcp": ("mcp",)}

@@ -30,7 +30,7 @@ class Scored:
 
 @dataclass(frozen=True)
 class Piece:
-    """A stretch of text that lies wholly inside each of `quotes`, some of which start here."""
+    """A segment of text that lies wholly inside each of `quotes`, some of which start here."""
 
     text: str
     quotes: list[Scored]
@@ -57,7 +57,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialView:
     number: int
     outputs: list[Output]
     comparisons: list[Comparison]
@@ -69,7 +69,7 @@ class CaseView:
     case: Case
     id: str
     failure: bool  # kept by the failures-only filter
-    trials: list[Trial]
+    trials: list[TrialView]
 
 
 def case_views(result: RunResult[Any]) -> list[CaseView]:
@@ -116,14 +116,14 @@ def _span(text: str, score: Score) -> tuple[int, int] | None:
     return None if start < 0 else (start, start + len(score.quote))
 
 
-def _trials(case: Case, id: str, *, unfold: bool) -> list[Trial]:
+def _trials(case: Case, id: str, *, unfold: bool) -> list[TrialView]:
     labels = list(dict.fromkeys(output.label for output in case.outputs))
     by_trial: dict[int, list[Column]] = defaultdict(list)
     for number, output in enumerate(sorted(case.outputs, key=lambda output: labels.index(output.label))):
         by_trial[output.trial].append(column(output, f"{id}-o{number}"))
     worst = max(by_trial, key=lambda trial: _trouble(by_trial[trial][-1].output), default=None)
     return [
-        Trial(
+        TrialView(
             trial,
             [each.output for each in columns],
             [_compared(columns[start : start + ABREAST]) for start in range(0, len(columns), ABREAST)],

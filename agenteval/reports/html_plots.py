@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from agenteval.core.intervals import Estimate
+from agenteval.core.stats.intervals import Estimate
 
 _AXES = {
     "rate": (0.0, 1.0, ("0%", "50%", "100%")),

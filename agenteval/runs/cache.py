@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agenteval.core.base import FORMAT
+from agenteval.core.records import FORMAT
 from agenteval.core.secrets import redact
 from agenteval.files.text import write_text
 from agenteval.runs.store import Store

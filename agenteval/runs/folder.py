@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from agenteval.core.base import FORMAT, Record, digest, require_known_format
 from agenteval.core.errors import InputError, first_few
+from agenteval.core.records import FORMAT, Record, digest, require_known_format
 from agenteval.files.text import why
 from agenteval.runs.journal import JOURNAL, in_use
 from agenteval.runs.store import Store

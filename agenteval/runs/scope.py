@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from agenteval.core.base import digest
 from agenteval.core.errors import NotJudged
 from agenteval.core.escape import file_name
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
+from agenteval.core.records import digest
 from agenteval.core.usage import Usage
 from agenteval.files.config import Config
 from agenteval.files.templates import render
@@ -58,14 +58,6 @@ class Scope:
             self.keep_exchange(label, model, request, None, str(error))
             raise
         self.keep_exchange(label, model, request, reply)
-        return reply
-
-    async def generate(self, label: str, model: ModelRef, request: Request) -> Reply:
-        """A subject's free text: always fresh, never repaired, and an error unless it is whole."""
-        reply = await self.call(label, model, request)
-        if reply.fault:
-            self.discard([label])
-            raise NotJudged(f"{model}: {reply.fault}.{reply.remedy}")
         return reply
 
     async def step(

@@ -1,1 +1,1 @@
-"""A package for each command, and the driver that they share."""
+"""A package for each command, and the registry that lists them."""

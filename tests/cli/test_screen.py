@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from agenteval import __version__, api
-from agenteval.workflows import storing
-from agenteval.workflows.acceptance import gate
-from tests.acceptance.test_gate import BLOCK, verdict
+from agenteval.engine import saving
+from agenteval.workflows.acceptance import command
+from tests.workflows.acceptance.test_command import BLOCK, verdict
 
 HOSTILE = "{{ 7*7 }} {# [/bold] | </output>\n::error::x ##[error]y \x1b[31m 🙂 “q”"
 AGENTEVAL = [sys.executable, "-m", "agenteval"]
@@ -106,7 +106,7 @@ def test_help_and_a_cached_or_empty_acceptance_import_no_sdk(cli, server, repo):
 
 @pytest.mark.parametrize("broken", ["find_specs", "_gated"])
 def test_a_bug_of_ours_never_reads_as_a_failed_gate(cli, server, monkeypatch, broken):
-    monkeypatch.setattr(gate, broken, lambda *args, **kwargs: 1 / 0)
+    monkeypatch.setattr(command, broken, lambda *args, **kwargs: 1 / 0)
     server.script(BLOCK)
     cli.expect_bug = True
     ran = cli("acceptance spec.md --json")
@@ -141,7 +141,7 @@ def test_a_screen_that_cannot_be_written_changes_no_verdict(cli, server, repo, r
 
 
 def test_a_fault_in_a_report_loses_no_verdict(cli, server, monkeypatch):
-    monkeypatch.setattr(storing, "markdown_report", lambda *_: 1 / 0)
+    monkeypatch.setattr(saving, "markdown_report", lambda *_: 1 / 0)
     server.script(BLOCK)
     cli.expect_bug = True
     assert cli("acceptance spec.md").status == 1

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from agenteval.core.intervals import grouped_rate, rate
 from agenteval.core.result import Case, RunResult, exit_status, tally
+from agenteval.core.stats.intervals import grouped_rate, rate
 
 
 def result(*statuses, strict=False):

@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
-from agenteval.core.base import digest
 from agenteval.core.messages import Message, Request, Tool
 from agenteval.core.models import ModelRef
+from agenteval.core.records import digest
 from agenteval.runs.planning import Planned
 from tests.release.killed import COMMANDS, FLAGS, fingerprint, respond
 from tests.support.repo import CHECKOUT

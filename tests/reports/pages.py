@@ -1,8 +1,8 @@
 """Results made by hand, for the HTML page."""
 
-from agenteval.core.intervals import rate
 from agenteval.core.result import Case, Finding, Output, RunResult, Summary, Table
 from agenteval.core.rubric import Score
+from agenteval.core.stats.intervals import rate
 from tests.reports.commands import HOSTILE
 
 TEXT = "😀 Returns are free within 30 days of delivery.\n" + "More words.\n" * 80 + "Goodbye."

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from junitparser import JUnitXml
 
-from agenteval.workflows.kinds import HOMES, kind_of
+from agenteval.workflows import registry
 from tests.reports.commands import COMMANDS, SHARDED
 
 OF_THE_MOMENT = {"runId", "runDir", "reports", "startedAt", "seconds", "secondsPerCall"}
@@ -22,8 +22,8 @@ def timeless(value):
 
 
 def test_each_command_is_known_by_its_own_name():
-    assert [kind_of(command).command for command in HOMES] == list(HOMES)
-    assert set(HOMES) == set(COMMANDS)
+    assert [registry.kind_of(command).command for command in registry.COMMANDS] == list(registry.COMMANDS)
+    assert set(registry.COMMANDS) == set(COMMANDS)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agenteval.core.intervals import Estimate, rate
 from agenteval.core.result import Case, Output
 from agenteval.core.rubric import Score
+from agenteval.core.stats.intervals import Estimate, rate
 from agenteval.reports.html import html_report
 from agenteval.reports.html_layout import case_views, column
 from agenteval.reports.html_plots import plots

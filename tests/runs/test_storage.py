@@ -15,10 +15,10 @@ from agenteval.core.errors import InputError, StorageError
 from agenteval.files import text
 from agenteval.runs.journal import Journal
 from agenteval.runs.store import Store
-from tests.acceptance.test_gate import BLOCK, verdict
 from tests.conftest import KEY
 from tests.support.server import HANG, Fail
 from tests.support.suite import many, run_scoring
+from tests.workflows.acceptance.test_command import BLOCK, verdict
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@
 
 from agenteval.core.result import Case, Output, Summary, tally
 from agenteval.core.rubric import numbered
+from agenteval.engine.runner import run_suite
+from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import configure
 from agenteval.judging.scoring import plan_scoring, score
-from agenteval.workflows.driver import run_suite
-from agenteval.workflows.suite import Job, Kind, Suite
 
 TEXT = "The totals round half up.\nNothing else changed."
 CRITERIA = [

@@ -29,7 +29,7 @@ def register(app: typer.Typer) -> None:
         """
 
     def run(given: dict[str, Any], flags: dict[str, Any]) -> int:
-        from agenteval.cli.hooking import run_hook
+        from agenteval.cli.run_hook import run_hook
 
         return run_hook(given["gate"] or (), given["files"] or (), flags, push=given["push"])
 

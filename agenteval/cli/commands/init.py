@@ -22,6 +22,6 @@ def register(app: typer.Typer) -> None:
 
         It looks for the repository's roles, skills and specs, and overwrites nothing.
         """
-        from agenteval.onboarding.starter import init
+        from agenteval.onboarding.init import init
 
         return init(hooks=hooks, **options)

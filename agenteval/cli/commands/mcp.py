@@ -23,7 +23,7 @@ def register(app: typer.Typer) -> None:
 def _serve(_: dict[str, Any], flags: dict[str, Any]) -> int:
     from importlib.util import find_spec
 
-    from agenteval.cli.running import options_from
+    from agenteval.cli.run_workflow import options_from
 
     if not find_spec("mcp"):
         raise api.InputError(

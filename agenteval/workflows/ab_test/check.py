@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agenteval.core import limits
-from agenteval.core.ab_verdict import FEWEST_TRIALS
+from agenteval.core.ab_test.verdict import FEWEST_TRIALS
 from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
+from agenteval.files.library import Library, Subject
 from agenteval.files.paths import glob, shown
 from agenteval.files.text import read_text
 from agenteval.workflows.ab_test.definitions import Definition, DefinitionFile, parse_definitions
-from agenteval.workflows.ab_test.library import Library, Subject
 
 CASE_FORM = "A case is a heading such as `### skill-name (Opus -> Haiku)`."
 

@@ -2,12 +2,12 @@
 
 from statistics import median
 
-from agenteval.core import ab_verdict
-from agenteval.core.ab_case import AbTestCase, Side
-from agenteval.core.difference import Sample, difference, share
-from agenteval.core.intervals import Estimate
-from agenteval.core.permutation import Outcomes
+from agenteval.core.ab_test import verdict as ab_verdict
+from agenteval.core.ab_test.case import AbTestCase, Side
 from agenteval.core.result import Output, Status
+from agenteval.core.stats.difference import Sample, difference, share
+from agenteval.core.stats.intervals import Estimate
+from agenteval.core.stats.permutation import Outcomes
 from agenteval.core.usage import total_cost
 from agenteval.workflows.ab_test.explanation import Comparison, explain
 

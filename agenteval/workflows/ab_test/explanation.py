@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from agenteval.core import ab_verdict, limits
-from agenteval.core.ab_case import AbTestCase, CriterionCount, Side
-from agenteval.core.difference import Sample
+from agenteval.core import limits
+from agenteval.core.ab_test import verdict as ab_verdict
+from agenteval.core.ab_test.case import AbTestCase, CriterionCount, Side
 from agenteval.core.escape import one_line
-from agenteval.core.permutation import Outcomes
 from agenteval.core.result import Finding
 from agenteval.core.rubric import Score
+from agenteval.core.stats.difference import Sample
+from agenteval.core.stats.permutation import Outcomes
 from agenteval.core.usage import dollars, plural
 
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from agenteval.core.ab_case import AbTestCase
+from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.errors import InputError, StorageError
 from agenteval.core.escape import file_name
 from agenteval.core.result import RunResult

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from glob import escape
 
 from agenteval.core.errors import InputError
+from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
+from agenteval.files.library import Library
 from agenteval.files.paths import StrPath, fits_glob, named
 from agenteval.workflows.ab_test.check import CASE_FORM, Resolved, definition_files, read_definitions, resolve
 from agenteval.workflows.ab_test.definitions import Definition, parse_definitions
-from agenteval.workflows.ab_test.library import Library
-from agenteval.workflows.changes import Changes
 
 MOST_NAMED = 20
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agenteval.core.ab_case import AbTestCase
+from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.result import Summary, Table, tally
 
 ONE_TRIAL = (

@@ -17,6 +17,8 @@ from agenteval.files.config import Config
 from agenteval.judging.scoring import plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope, together
+from agenteval.subjects.subject import Subject, run_subject
+from agenteval.subjects.trials import fixed, run_trials
 from agenteval.workflows.ab_test.results import ResultsFolder
 
 TRIALS_AT_ONCE = 5
@@ -72,35 +74,33 @@ class Trials:
     contest: Contest
     folder: ResultsFolder
     written: list[str] = field(default_factory=list)
-    _slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(TRIALS_AT_ONCE))
     _scoring: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     async def run(self) -> list[Output]:
         """Each trial's baseline output, then its proposed one. An unjudged output carries its error."""
-        pairs = await together(self._trial(trial) for trial in range(1, self.contest.trials + 1))
+        pairs = await run_trials(self._trial, fixed(self.contest.trials), at_once=TRIALS_AT_ONCE)
         return [output for pair in pairs for output in pair]
 
     async def _trial(self, trial: int) -> list[Output]:
         both = (self.contest.baseline, self.contest.proposed)
-        async with self._slots:
-            outputs = await together(self._generate(each, trial) for each in both)
-            # With one trial, half a pair decides nothing and is not worth a judge's fee.
-            if self.contest.trials > 1 or not any(output.error for output in outputs):
-                await together(map(self._score, both, outputs))
+        outputs = await together(self._generate(each, trial) for each in both)
+        # With one trial, half a pair decides nothing and is not worth a judge's fee.
+        if self.contest.trials > 1 or not any(output.error for output in outputs):
+            await together(map(self._score, both, outputs))
         return outputs
 
     async def _generate(self, contestant: Contestant, trial: int) -> Output:
         stem = contestant.stem(trial, self.contest.trials)
         output = Output(label=contestant.label, trial=trial)
         try:
-            reply = await self.scope.generate(f"{stem}-subject", contestant.model, self.contest.request)
+            await run_subject(
+                self.scope, f"{stem}-subject", Subject(contestant.model, self.contest.request), output
+            )
         except NotJudged as error:
             output.error = str(error)
             return output
-        output.text, output.model = reply.text, reply.model
-        output.cost_usd, output.seconds = reply.cost_usd, reply.seconds
-        output.path = self.scope.keep(f"{stem}.md", reply.text)
-        self.written.append(self.folder.keep_output(self.scope, f"{self.scope.slug}-{stem}.md", reply.text))
+        output.path = self.scope.keep(f"{stem}.md", output.text)
+        self.written.append(self.folder.keep_output(self.scope, f"{self.scope.slug}-{stem}.md", output.text))
         return output
 
     async def _score(self, contestant: Contestant, output: Output) -> None:

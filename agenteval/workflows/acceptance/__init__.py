@@ -1,1 +1,1 @@
-"""The two gates on a spec: `acceptance` before the work, and `outcome` after it."""
+"""`acceptance`: can this spec's success be measured?"""

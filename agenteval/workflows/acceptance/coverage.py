@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from agenteval.core.acceptance import AcceptanceCase
-from agenteval.core.base import Record
+from agenteval.core.acceptance.verdict import AcceptanceCase
 from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.records import Record
 from agenteval.core.schema import few
 from agenteval.files.config import Config
 from agenteval.files.paths import glob, shown
 from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
-from agenteval.judging.asking import Question, judge_once, question
 from agenteval.judging.measurability import Remark
+from agenteval.judging.votes import judge_once
+from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope
-from agenteval.workflows.acceptance.resolver import Section, located
+from agenteval.workflows.acceptance.sections import Section, located
 
 EVIDENCE_CHARS = 60_000
 

@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from agenteval.core.errors import InputError
+from agenteval.engine.changes import Changes
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, fits_glob, inside, named, shown, walk
-from agenteval.workflows.changes import Changes
 
 
 def find_specs(

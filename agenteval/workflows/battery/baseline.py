@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from agenteval.core.investigation import Lines, Target
-from agenteval.core.reconcile import restates, words
-from agenteval.core.sources import source_kind
+from agenteval.core.battery.investigation import Lines, Target
+from agenteval.core.battery.reconcile import restates, words
+from agenteval.core.battery.source_kinds import source_kind
 from agenteval.runs.scope import Scope
-from agenteval.workflows.battery.driving import Driver
+from agenteval.workflows.battery.driver import Driver
 from agenteval.workflows.battery.investigation import Investigation
 
 MOST_PLACES, MOST_CITED, CONTEXT = 14, 4, 6

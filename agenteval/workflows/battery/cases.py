@@ -8,11 +8,11 @@ from typing import get_args
 
 from pydantic import Field
 
-from agenteval.core.base import Authored
+from agenteval.core.battery.grading import Label
+from agenteval.core.battery.investigation import Outcome, Target, sha256
 from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError
-from agenteval.core.grading import Label
-from agenteval.core.investigation import Outcome, Target, sha256
+from agenteval.core.records import Authored
 from agenteval.core.usage import plural
 from agenteval.files.paths import inside, shown
 from agenteval.files.settings import Names

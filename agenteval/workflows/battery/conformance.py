@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from agenteval.core.result import Case, RunResult, Summary, tally
+from agenteval.engine.runner import run_suite
+from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Options, configure
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery.invariants import INVARIANTS, Broken, Specimen
-from agenteval.workflows.driver import run_suite
-from agenteval.workflows.suite import Job, Kind, Suite
 
 
 def battery_conformance(**options: Unpack[Options]) -> RunResult[Case]:

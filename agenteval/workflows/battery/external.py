@@ -12,11 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agenteval.core.base import Record
 from agenteval.core.errors import InputError, NotJudged
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
+from agenteval.core.records import Record
 from agenteval.core.usage import Tokens
 from agenteval.files.process import run_process
 from agenteval.files.templates import prompt
@@ -24,7 +24,7 @@ from agenteval.providers.base import ProviderError, quick_import
 from agenteval.providers.claude_code_program import mcp_arguments, run_claude
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
-from agenteval.workflows.battery.driving import Driver, estimated, task_prompt
+from agenteval.workflows.battery.driver import Driver, estimated, task_prompt
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Step
 
 if TYPE_CHECKING:

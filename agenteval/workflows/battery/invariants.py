@@ -6,9 +6,9 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
+from agenteval.core.battery.grading import GradedTrial, Label
+from agenteval.core.battery.investigation import Lines, Target, sha256
 from agenteval.core.errors import NotJudged
-from agenteval.core.grading import Label, Trial
-from agenteval.core.investigation import Lines, Target, sha256
 from agenteval.core.result import Output
 from agenteval.files.text import write_text
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Transcript
@@ -77,7 +77,7 @@ def submit(outcome: str, *evidence: str, **more: Any) -> Call:
 
 def graded(
     run: Investigation, transcript: Transcript | None = None, expected: Any = "proposed"
-) -> Trial | None:
+) -> GradedTrial | None:
     """The trial, from the record as it is stored. None if the harness will not score it."""
     stored = Transcript.model_validate_json((transcript or run.transcript()).model_dump_json())
     try:

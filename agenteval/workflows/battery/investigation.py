@@ -7,11 +7,11 @@ from uuid import uuid4
 
 from pydantic import BaseModel
 
-from agenteval.core.base import FORMAT, Record, digest
+from agenteval.core.battery.investigation import Artifact, Lines, Submission, Target, sha256
+from agenteval.core.battery.source_kinds import source_kind
 from agenteval.core.errors import NotJudged
-from agenteval.core.investigation import Artifact, Lines, Submission, Target, sha256
 from agenteval.core.quotes import is_quotable
-from agenteval.core.sources import source_kind
+from agenteval.core.records import FORMAT, Record, digest
 from agenteval.core.usage import dollars, plural, total_cost
 from agenteval.workflows.battery import tools
 from agenteval.workflows.battery.repository import Refused, Repository

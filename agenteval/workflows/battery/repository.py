@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from agenteval.core.battery.investigation import sha256
 from agenteval.core.errors import InputError, NotJudged
-from agenteval.core.investigation import sha256
 from agenteval.files.paths import shown, walk
 from agenteval.files.text import decode, why
 

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import Any
 
-from agenteval.core.grading import BatteryCase, Trial
-from agenteval.core.intervals import Estimate, grouped_rate
-from agenteval.core.metrics import MEASURES, Graded, breaches, lift, measured
+from agenteval.core.battery.grading import BatteryCase, GradedTrial
+from agenteval.core.battery.metrics import MEASURES, Graded, breaches, lift, measured
 from agenteval.core.result import Summary, Table, tally
+from agenteval.core.stats.intervals import Estimate, grouped_rate
 from agenteval.core.usage import dollars, plural, total_cost
 
 
 def summarize(cases: Sequence[BatteryCase], params: Mapping[str, Any]) -> Summary:
     driver, count = params["driver"], params["trials"]
     # A case that was cut short holds no trials, and must still be counted.
-    ours = [(case.expected, case.trials or [Trial()] * count) for case in cases if case.expected]
+    ours = [(case.expected, case.trials or [GradedTrial()] * count) for case in cases if case.expected]
     summary = Summary(
         headline=f"{params.get('model') or driver}: {tally(cases, passed='right', failed='wrong')}",
         breaches=breaches(params["thresholds"], ours),

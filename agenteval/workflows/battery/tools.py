@@ -4,12 +4,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from agenteval.core.base import Authored
-from agenteval.core.investigation import Lines, Submission, Words
+from agenteval.core.battery.investigation import Lines, Submission, Words
+from agenteval.core.records import Authored
 from agenteval.core.replies import Defect
 from agenteval.core.schema import Lower
 from agenteval.files.templates import prompt
-from agenteval.judging.asking import validated
+from agenteval.runs.questions import validated
 from agenteval.workflows.battery.repository import Refused
 
 # The most that one call gives or takes.

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from agenteval.core.battery.grading import VALUE, GradedTrial, Label, grade, wording_scores
+from agenteval.core.battery.investigation import Target
 from agenteval.core.errors import NotJudged
-from agenteval.core.grading import VALUE, Label, Trial, grade, wording_scores
-from agenteval.core.investigation import Target
 from agenteval.core.result import Output
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
@@ -12,7 +12,7 @@ from agenteval.judging.scoring import plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery.cases import LabelledCase
-from agenteval.workflows.battery.driving import Driver
+from agenteval.workflows.battery.driver import Driver
 from agenteval.workflows.battery.investigation import Investigation, Limits, Transcript
 
 MEANING = "meaning"  # the label of the judge's call
@@ -35,10 +35,10 @@ def plan_trials(config: Config, setup: Setup, case: LabelledCase) -> list[Planne
     return calls
 
 
-async def run_trial(scope: Scope, name: str, setup: Setup, case: LabelledCase) -> tuple[Trial, Output]:
+async def run_trial(scope: Scope, name: str, setup: Setup, case: LabelledCase) -> tuple[GradedTrial, Output]:
     """A trial that could not be judged has no verdict, and says why. The case's other trials go on."""
     investigation = Investigation(case.assignment, setup.limits)
-    trial, output, record = Trial(), Output(label=setup.name), None
+    trial, output, record = GradedTrial(), Output(label=setup.name), None
     try:
         try:
             await setup.driver.investigate(scope, name, investigation)
@@ -68,12 +68,12 @@ async def run_trial(scope: Scope, name: str, setup: Setup, case: LabelledCase) -
     return trial, output
 
 
-def assess(investigation: Investigation, transcript: Transcript, label: Label, output: Output) -> Trial:
+def assess(investigation: Investigation, transcript: Transcript, label: Label, output: Output) -> GradedTrial:
     """Grade a record. `output` gets the text, and the scores of its wording unless it has some."""
     artifacts, submission = investigation.audit(transcript), transcript.submission
     if submission is None:
         why = f"It used up {investigation.exhausted}" if investigation.exhausted else "It stopped"
-        return Trial(verdict="NO_ANSWER", message=f"{why} without submitting, which is not a decline.")
+        return GradedTrial(verdict="NO_ANSWER", message=f"{why} without submitting, which is not a decline.")
     if submission.outcome == "proposed":
         output.text = submission.proposal
         output.scores = output.scores or wording_scores(label, submission)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from agenteval.core import limits
-from agenteval.core.base import digest
-from agenteval.core.calibration import SCORED, SPECS, Label
+from agenteval.core.calibrate.verdict import SCORED, SPECS, Label
 from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError, location
 from agenteval.core.escape import one_line
+from agenteval.core.records import digest
 from agenteval.workflows.calibrate.rows import read_rows
 
 _COLUMNS = ("id", "group", "category", "task", "text", "criterion", "label")

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from agenteval.core.agreement import grouped_gain
-from agenteval.core.calibration import (
+from agenteval.core.calibrate.verdict import (
     ACCURACY,
     MEASURES,
     SCORED,
@@ -13,8 +12,9 @@ from agenteval.core.calibration import (
     share,
     standing,
 )
-from agenteval.core.intervals import Estimate
 from agenteval.core.result import Summary, Table, tally
+from agenteval.core.stats.agreement import grouped_gain
+from agenteval.core.stats.intervals import Estimate
 from agenteval.core.usage import Usage, dollars, plural
 
 Cases = Sequence[CalibrationCase]

@@ -1,1 +1,1 @@
-"""`evaluate` and `dispatch`: no agent judges its own work."""
+"""`evaluate`: no agent judges its own work."""

@@ -4,10 +4,10 @@ import re
 
 from agenteval.core.errors import NotJudged
 from agenteval.core.escape import one_line
-from agenteval.core.evaluation import CheckRun, Point
+from agenteval.core.evaluate.segments import is_patch
+from agenteval.core.evaluate.verdict import CheckRun, Point
 from agenteval.core.rubric import Score
 from agenteval.core.secrets import redact
-from agenteval.core.stretches import is_patch
 from agenteval.runs.scope import Scope
 from agenteval.workflows.evaluate.workspace import Workspace
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from agenteval.core.base import as_list
 from agenteval.core.code_criteria import code_rule, validate_criterion
 from agenteval.core.errors import InputError, did_you_mean
-from agenteval.core.evaluation import Point
+from agenteval.core.evaluate.verdict import Point
+from agenteval.core.evaluate.wording import checks_meant, is_about_security, without_blocking_mark
+from agenteval.core.records import as_list
 from agenteval.core.usage import plural
-from agenteval.core.wording import checks_meant, is_about_security, without_blocking_mark
 from agenteval.files.templates import prompt
 from agenteval.workflows.evaluate.package import Written
 
@@ -52,7 +52,7 @@ def read_checks(given: Checks) -> dict[str, str]:
     return checks
 
 
-def draw_up(
+def make_contract(
     task: str | None,
     criteria: Sequence[Written],
     checks: Mapping[str, str],

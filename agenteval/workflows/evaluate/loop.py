@@ -1,22 +1,23 @@
 """The revise loop: judge, hand back the exact changes, judge afresh, and escalate what is not accepted."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agenteval.core.errors import InputError, NotJudged
-from agenteval.core.evaluation import CheckRun, EvaluateCase, Round
+from agenteval.core.evaluate.verdict import CheckRun, EvaluateCase, Round
 from agenteval.core.result import Output
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
 from agenteval.files.templates import render
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
+from agenteval.subjects.trials import run_trials
 from agenteval.workflows.evaluate.checks import require_applied, run_check
 from agenteval.workflows.evaluate.contract import Contract
+from agenteval.workflows.evaluate.explanation import explain
 from agenteval.workflows.evaluate.package import split_claim
 from agenteval.workflows.evaluate.rounds import assess, plan_round
-from agenteval.workflows.evaluate.telling import explain
 from agenteval.workflows.evaluate.workers import Brief, Worker, produce
 from agenteval.workflows.evaluate.workspace import Workspace, evidence_file
 
@@ -84,10 +85,10 @@ class Assignment:
         return [*said, "Later rounds happen only after REVISE."] if self.revisions else said
 
 
-async def see_through(scope: Scope, assignment: Assignment, case: EvaluateCase) -> EvaluateCase:
+async def revise_until_accepted(scope: Scope, assignment: Assignment, case: EvaluateCase) -> EvaluateCase:
     """The finished case. If a measurement breaks it has status `error`, and keeps the rounds before that."""
     case, workspace = case.model_copy(deep=True), assignment.workspace
-    with workspace.on_trial(scope) as trial:
+    with workspace.restored_unless_accepted(scope) as edit:
         try:
             await _rounds(scope, assignment, case)
         except (NotJudged, InputError) as error:
@@ -96,8 +97,8 @@ async def see_through(scope: Scope, assignment: Assignment, case: EvaluateCase) 
                 case.outputs[-1].error = str(error)
         else:
             last = case.rounds[-1]
-            trial.accepted = last.verdict == "ACCEPT"
-            case.status, case.verdict = "pass" if trial.accepted else "fail", last.verdict
+            edit.accepted = last.verdict == "ACCEPT"
+            case.status, case.verdict = "pass" if edit.accepted else "fail", last.verdict
             case.claim, case.changes, case.blocking_failures = (
                 last.claim or case.claim,
                 last.changes,
@@ -107,22 +108,27 @@ async def see_through(scope: Scope, assignment: Assignment, case: EvaluateCase) 
     if case.verdict:
         as_given = assignment.text is not None and len(case.rounds) == 1
         explain(case, assignment.source if as_given else None, assignment.offset)
-    if trial.accepted:
+    if edit.accepted:
         case.accepted = case.outputs[-1].path
-        if assignment.text is None or len(case.rounds) > 1 or trial.changed:
+        if assignment.text is None or len(case.rounds) > 1 or edit.changed:
             case.notes.append(f"The accepted text is in {file or f'the run folder, as {case.accepted}'}.")
     elif case.verdict and assignment.worker:
         case.escalation = scope.keep("escalation.md", render("reports/escalation.md.j2", case=case))
-    if trial.changed and not trial.accepted:
+    if edit.changed and not edit.accepted:
         case.notes.append(f"{file} was put back as it was. Every round's text is in the evidence.")
     return case
 
 
 async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> None:
     contract, workspace, inputs = assignment.contract, assignment.workspace, assignment.inputs
-    brief = Brief(contract.task, inputs)
     kind = workspace.file.name if workspace.file else assignment.source
-    for number in range(1, assignment.revisions + 2):
+
+    def another(rounds: Sequence[Round]) -> int:
+        return int(not rounds or (rounds[-1].verdict == "REVISE" and len(rounds) <= assignment.revisions))
+
+    async def one_round(number: int) -> Round:
+        before = (case.outputs[-1].text, case.rounds[-1]) if case.rounds else ()
+        brief = Brief(contract.task, inputs, *before)
         if number == 1 and assignment.text is not None:
             output, claim = Output(label="round 1", text=assignment.text), assignment.claim
         else:
@@ -137,11 +143,12 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
         output.scores, review = await assess(scope, contract, inputs, number, text, checks, kind)
         review.claim = claim
         case.rounds.append(review)
-        if review.verdict != "REVISE" or number > assignment.revisions:
-            return
-        # The revision may change what these checks saw. The last round's are never replayed: they decide.
-        scope.remember(f"round-{number}-checks", text, json.dumps([run.model_dump() for run in checks]))
-        brief = Brief(contract.task, inputs, text, review)
+        if another(case.rounds):
+            # The revision may change what these checks saw. The last round's are never replayed: they decide.
+            scope.remember(f"round-{number}-checks", text, json.dumps([run.model_dump() for run in checks]))
+        return review
+
+    await run_trials(one_round, another)
 
 
 async def _checks(

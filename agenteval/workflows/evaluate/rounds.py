@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from agenteval.core.code_criteria import code_rule
 from agenteval.core.escape import one_line
-from agenteval.core.evaluation import AntiPattern, CheckRun, Round, blocking_failures, verdict
+from agenteval.core.evaluate.verdict import AntiPattern, CheckRun, Round, blocking_failures, verdict
+from agenteval.core.evaluate.wording import defect_in
 from agenteval.core.rubric import Score
-from agenteval.core.wording import defect_in
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.judging.scoring import Graded, Scheme, plan_scoring, score

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, model_validator
 
 from agenteval.core import limits
-from agenteval.core.base import Authored, lone_as_list
 from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.records import Authored, lone_as_list
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_text

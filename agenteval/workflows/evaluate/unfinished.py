@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from agenteval.core.escape import one_line
-from agenteval.core.evaluation import AntiPattern
-from agenteval.core.placeholders import placeholders
-from agenteval.core.stretches import Line, Stretch, diff_stretches, is_diff, is_source, language_of
-from agenteval.core.stubs import stubs
+from agenteval.core.evaluate.placeholders import placeholders
+from agenteval.core.evaluate.segments import Line, Segment, diff_segments, is_diff, is_source, language_of
+from agenteval.core.evaluate.stubs import stubs
+from agenteval.core.evaluate.verdict import AntiPattern
 from agenteval.files.markdown import Markdown
 
 
 def unfinished(text: str, file: str | None = None) -> list[AntiPattern]:
     """In order of line. The suffix of `file` says what the text is; without one, its look does."""
-    found = [fault for stretch in _stretches(text, language_of(file)) for fault in _faults(stretch)]
+    found = [fault for segment in _segments(text, language_of(file)) for fault in _faults(segment)]
     return sorted(found, key=lambda fault: fault.line or 0)
 
 
-def _stretches(text: str, language: str) -> Iterator[Stretch]:
+def _segments(text: str, language: str) -> Iterator[Segment]:
     lines = [Line(line, number) for number, line in enumerate(text.split("\n"), 1)]
     if is_source(language):
-        yield Stretch(tuple(lines), language)
+        yield Segment(tuple(lines), language)
         return
     start = 0
     for token in Markdown(text).tokens if "```" in text or "~~~" in text else ():
@@ -28,29 +28,29 @@ def _stretches(text: str, language: str) -> Iterator[Stretch]:
         opening, end = token.map
         if is_diff("\n".join(line.text for line in lines[start:opening])):
             break  # the fence belongs to a file in the diff
-        yield Stretch(tuple(lines[start : opening + 1]), language or "md")
+        yield Segment(tuple(lines[start : opening + 1]), language or "md")
         inside = [Line(line, opening + 2 + i) for i, line in enumerate(token.content.split("\n")[:-1])]
         yield from _of_one_kind(inside, "".join(token.info.lower().split()[:1]))
         start = end
     yield from _of_one_kind(lines[start:], language or ("md" if start else ""))
 
 
-def _of_one_kind(lines: list[Line], language: str) -> list[Stretch]:
+def _of_one_kind(lines: list[Line], language: str) -> list[Segment]:
     if language in ("diff", "patch") or is_diff("\n".join(line.text for line in lines)):
-        return diff_stretches(lines)
-    return [Stretch(tuple(lines), language)]
+        return diff_segments(lines)
+    return [Segment(tuple(lines), language)]
 
 
-def _faults(stretch: Stretch) -> Iterator[AntiPattern]:
+def _faults(segment: Segment) -> Iterator[AntiPattern]:
     def fault(kind: str, index: int, change: str) -> AntiPattern:
-        line = stretch.lines[index]
-        place = {"line": line.number, "file": stretch.file, "file_line": line.file_line}
+        line = segment.lines[index]
+        place = {"line": line.number, "file": segment.file, "file_line": line.file_line}
         return AntiPattern.model_validate(
             {"kind": kind, "quote": one_line(line.text, 160), "change": change, **place}
         )
 
-    for index in placeholders(stretch):
+    for index in placeholders(segment):
         yield fault("placeholder", index, "Replace the placeholder with the finished content.")
-    for name, first, _ in stubs(stretch):
+    for name, first, _ in stubs(segment):
         what = f"`{name}`, which is only a stub" if name else "the function in place of this stub"
         yield fault("stub", first, f"Write the body of {what}.")

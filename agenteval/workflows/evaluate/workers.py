@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agenteval.core.errors import NotJudged
-from agenteval.core.evaluation import Round
+from agenteval.core.evaluate.segments import is_diff, is_patch, language_of
+from agenteval.core.evaluate.verdict import Round
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
-from agenteval.core.stretches import is_diff, is_patch, language_of
 from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
 from agenteval.runs.scope import Scope
+from agenteval.subjects.subject import Subject, run_subject
 from agenteval.workflows.evaluate.checks import last_line
 from agenteval.workflows.evaluate.package import unwrapped
 from agenteval.workflows.evaluate.workspace import Workspace, evidence_file
@@ -47,16 +48,12 @@ async def produce(scope: Scope, worker: Worker, brief: Brief, workspace: Workspa
             text = await _run(scope, label, worker, brief, workspace, number)
             scope.remember(label, [worker, request], text)
         return Output(label=f"round {number}", text=text)
-    reply = await scope.generate(label, worker, request)
-    text = echo[2] if (echo := _ECHOED_TAGS.fullmatch(reply.text)) else reply.text
+    output = Output(label=f"round {number}")
+    await run_subject(scope, label, Subject(worker, request), output)
+    text = echo[2] if (echo := _ECHOED_TAGS.fullmatch(output.text)) else output.text
     bare = workspace.file and language_of(workspace.file.name) not in ("md", "markdown", "mdx")
-    return Output(
-        label=f"round {number}",
-        text=unwrapped(text) if bare else text,
-        model=reply.model,
-        cost_usd=reply.cost_usd,
-        seconds=reply.seconds,
-    )
+    output.text = unwrapped(text) if bare else text
+    return output
 
 
 async def _run(

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agenteval.core.base import digest
 from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.records import digest
 from agenteval.files.process import Finished, run_process
 from agenteval.files.text import read_text, why
 from agenteval.runs.scope import Scope
@@ -46,15 +46,15 @@ class Workspace:
             self._write((text.removesuffix("\n") + "\n").replace("\n", ending).encode("utf-8", "replace"))
 
     @contextmanager
-    def on_trial(self, scope: Scope) -> Iterator["Trial"]:
-        """Unless the trial is marked accepted, the file ends as it began, whatever stopped the work."""
+    def restored_unless_accepted(self, scope: Scope) -> Iterator["FileEdit"]:
+        """Unless the edit is marked accepted, the file ends as it began, whatever stopped the work."""
         self._keep(scope)
-        before, trial = self._bytes(), Trial()
+        before, edit = self._bytes(), FileEdit()
         try:
-            yield trial
+            yield edit
         finally:
-            trial.changed = self._bytes() != before
-            if trial.changed and not trial.accepted:
+            edit.changed = self._bytes() != before
+            if edit.changed and not edit.accepted:
                 with suppress(InputError, NotJudged):  # nothing may stand in the way of putting it back
                     self._keep(scope)
                 self._write(before)
@@ -93,7 +93,7 @@ class Workspace:
 
 
 @dataclass
-class Trial:
+class FileEdit:
     accepted: bool = False
     changed: bool = False
 

@@ -11,13 +11,13 @@ from pathlib import Path
 from agenteval.core import limits
 from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError, did_you_mean, first_few
-from agenteval.core.scenario import Scenario
+from agenteval.core.meta_eval.scenario import Scenario
+from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
 from agenteval.files.paths import bundled, inside, shown, walk
 from agenteval.files.settings import SETTINGS_FILE, MetaEvalSettings
 from agenteval.files.text import read_text
 from agenteval.files.yamlfile import parse_yaml, read_yaml
-from agenteval.workflows.changes import Changes
 from agenteval.workflows.meta_eval.team import Team
 
 # Two of these make a file ours, even one that is too broken to parse.

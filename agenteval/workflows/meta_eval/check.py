@@ -6,9 +6,9 @@ from pathlib import Path
 from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
+from agenteval.workflows.meta_eval.baseline_file import Saved
 from agenteval.workflows.meta_eval.catalog import load_catalog, roles_to_run
-from agenteval.workflows.meta_eval.reviewing import brief_reviewer
-from agenteval.workflows.meta_eval.saved import Saved
+from agenteval.workflows.meta_eval.reviewers import brief_reviewer
 from agenteval.workflows.meta_eval.team import MISSING_REMEDY, Team
 
 

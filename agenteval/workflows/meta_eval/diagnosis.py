@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from agenteval.core.baseline import Clues, Entry, Explanation, Setup, likelier
 from agenteval.core.errors import InputError
 from agenteval.core.escape import file_name, one_line
-from agenteval.core.scenario import EarlierCheck, Scenario
+from agenteval.core.meta_eval.baseline import Clues, Entry, Explanation, Setup, likelier
+from agenteval.core.meta_eval.scenario import EarlierCheck, Scenario
 from agenteval.files.paths import inside
 from agenteval.files.process import Finished, run_process
 from agenteval.files.text import why, write_text

@@ -12,12 +12,12 @@ from pathlib import Path, PurePosixPath
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError
+from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
 from agenteval.files.frontmatter import split_frontmatter
 from agenteval.files.paths import bundled, glob, inside, shown
 from agenteval.files.settings import MetaEvalSettings
 from agenteval.files.text import read_text
-from agenteval.workflows.changes import Changes
 from agenteval.workflows.meta_eval.vocabulary import VOCABULARY, defines
 
 SAMPLE = "scenarios/sample-team"

@@ -1,0 +1,66 @@
+"""Running the gates for a git hook, and choosing whether git goes on."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, cast
+
+from agenteval.cli.run_workflow import run_workflow
+from agenteval.core.errors import InputError
+from agenteval.core.result import RunResult
+from agenteval.files.config import Options, resolve_root
+from agenteval.files.text import why
+from agenteval.reports.console import Screen
+from agenteval.workflows.hook.command import Subject, chosen_gates, subjects
+
+
+def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], *, push: bool) -> int:
+    """The first gate that stops git ends the hook, so its reason is the last thing on screen."""
+    junit, results = flags.pop("junit"), []
+    try:
+        gates, root = chosen_gates(names), resolve_root(flags.get("root"))
+        with closing(subjects(root, files, sys.stdin.read() if push else None)) as each:
+            for result in filter(
+                None, (_run_gate(gate, subject, flags) for subject in each for gate in gates)
+            ):
+                results.append(result)
+                if result.exit_code == 3:
+                    _warn(f"{result.command} could not judge everything.")
+                elif result.exit_code:
+                    return result.exit_code
+        return 0
+    except InputError as error:
+        results.append(RunResult(command="hook", exit_code=2, error=str(error)))
+        raise
+    finally:
+        if junit and not flags["dry_run"]:
+            _write_junit(junit, results)
+
+
+def _run_gate(gate: str, subject: Subject, flags: dict[str, Any]) -> RunResult[Any] | None:
+    out, title = Screen(sys.stdout), (f"agenteval {gate}", "bold")
+    try:
+        unused = subject.unused(gate)
+    except InputError:
+        unused = None  # the gate will meet the same fault, and report it
+    if unused:
+        out.line(title, f"is skipped: {unused}.")
+        return None
+    out.line(title, f"on {subject.name}:")
+    return run_workflow(
+        gate, lambda **options: subject.judge(gate, cast(Options, options)), {}, dict(flags), advisory=False
+    )
+
+
+def _write_junit(path: Path, results: Sequence[RunResult[Any]]) -> None:
+    from agenteval.engine.saving import write_junit
+
+    try:
+        write_junit(path, *results)
+    except OSError as error:
+        _warn(f"The JUnit report {path} could not be written ({why(error)}).")
+
+
+def _warn(message: str) -> None:
+    Screen(sys.stderr).line(("Warning:", "yellow"), f"{message} That does not stop git.")

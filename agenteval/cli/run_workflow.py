@@ -1,0 +1,124 @@
+"""Calling a workflow from the command line, showing what came of it, and choosing the exit status."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from agenteval.core.errors import AgentevalError, InputError, describe
+from agenteval.core.escape import encodable
+from agenteval.core.result import RunResult
+from agenteval.core.secrets import redact, secrets_in
+from agenteval.files.config import configure, resolve_root
+from agenteval.files.text import why
+from agenteval.reports.console import Screen, unfailing
+from agenteval.reports.progress import TerminalObserver
+from agenteval.reports.terminal import ADVISORY, show_result, show_troubles
+from agenteval.runs.observer import observed_by
+
+
+def run_workflow(
+    command: str,
+    workflow: Callable[..., RunResult[Any]],
+    arguments: dict[str, Any],
+    flags: dict[str, Any],
+    *,
+    advisory: bool,
+) -> RunResult[Any]:
+    """A run that could not start gives a result too, with its error and exit status."""
+    # With no handler, Python would print the SDK's log lines among ours. ANTHROPIC_LOG still shows them.
+    logging.getLogger("anthropic").addHandler(logging.NullHandler())
+    as_json = flags.pop("json", False)
+    observer = TerminalObserver(Screen(sys.stderr), assume_yes=flags.pop("yes", False))
+    try:
+        try:
+            with observed_by(observer):
+                result = workflow(**arguments, **options_from(flags))
+        except KeyboardInterrupt as interrupt:
+            if not hasattr(interrupt, "result"):
+                raise
+            result = interrupt.result
+    except (Exception, KeyboardInterrupt) as error:
+        if os.environ.get("AGENTEVAL_DEBUG") and not isinstance(error, AgentevalError):
+            raise
+        status = report_problem(error)
+        if status == 3 and advisory:
+            Screen(sys.stderr).line("Nothing was judged.", ADVISORY)
+            status = 0
+        result = RunResult(command=command, exit_code=status, error=_describe(error))
+        _stand_in(result, flags, as_json=as_json)
+        return result
+    show(result, resolve_root(flags.get("root")), as_json=as_json)
+    return result
+
+
+def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
+    if os.environ.get("GITHUB_ACTIONS") == "true" and not result.plan:
+        with unfailing(sys.stderr):
+            _tell_github(result, root)
+    if as_json:
+        show_troubles(result, root, Screen(sys.stderr))
+        print_json(result)
+    else:
+        show_result(result, root, Screen(sys.stdout), Screen(sys.stderr))
+
+
+def print_json(result: RunResult[Any]) -> None:
+    """ASCII, so that it survives any locale, and with nothing that a CI runner would obey."""
+    with unfailing(sys.stdout):
+        print(result.model_dump_json(indent=2, ensure_ascii=True).replace("##[", "#\\u0023["))
+
+
+def report_problem(error: BaseException) -> int:
+    """Say in one line why there is no result. Returns the exit status."""
+    Screen(sys.stderr).line(("Error:", "bold red"), _describe(error))
+    return 130 if isinstance(error, KeyboardInterrupt) else 2 if isinstance(error, InputError) else 3
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    text = describe(error).replace(f"{Path.cwd()}{os.sep}", "") if Path.cwd().name else describe(error)
+    hint = "" if isinstance(error, AgentevalError) else " AGENTEVAL_DEBUG=1 shows where."
+    return encodable(redact(text + hint, secrets_in(os.environ)))
+
+
+def _stand_in(result: RunResult[Any], flags: dict[str, Any], *, as_json: bool) -> None:
+    """A program that asked for JSON or JUnit gets it, even when the run never started."""
+    if as_json:
+        print_json(result)
+    if flags.get("junit") and not flags.get("dry_run"):
+        from agenteval.engine.saving import write_junit
+
+        with suppress(OSError):
+            write_junit(flags["junit"], result)
+
+
+def options_from(flags: dict[str, Any]) -> dict[str, Any]:
+    options = dict(flags)
+    if options.pop("no_cache", False):
+        options["cache"] = False
+    for mapping in options.pop("tier", None) or ():
+        tier, equals, model = mapping.partition("=")
+        if not equals or not model:
+            raise InputError(f"--tier is '{mapping}'", remedy="Write TIER=MODEL, such as opus=openai:llama3.")
+        options.setdefault("tiers", {})[tier] = model
+    return options
+
+
+def _tell_github(result: RunResult[Any], root: Path) -> None:
+    from agenteval.reports.github import annotations, job_summary
+    from agenteval.reports.markdown import markdown_report
+
+    # The runner reads commands from both streams, and stdout may be reserved for JSON.
+    for line in annotations(result, root, Path(os.environ.get("GITHUB_WORKSPACE") or root).resolve()):
+        print(line, file=sys.stderr)
+    if target := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(target).open("a", encoding="utf-8") as summary:
+                summary.write(job_summary(markdown_report(result, configure({"root": root}))) + "\n")
+        except OSError as error:
+            result.warnings.append(f"The job summary could not be written ({why(error)}).")

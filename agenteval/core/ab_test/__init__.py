@@ -1,0 +1,1 @@
+"""What `ab-test` records and decides."""

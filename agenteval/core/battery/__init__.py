@@ -1,0 +1,1 @@
+"""What `battery` records and decides."""

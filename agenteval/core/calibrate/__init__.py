@@ -1,0 +1,1 @@
+"""What `calibrate` records and decides."""

@@ -1,0 +1,1 @@
+"""What `meta-eval` records and decides."""

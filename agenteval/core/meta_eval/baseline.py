@@ -1,0 +1,119 @@
+"""The saved baseline of meta-eval, and what a result means beside it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import comb
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from agenteval.core.records import FORMAT, Record
+
+ALPHA = 0.05
+
+Standing = Literal["pass", "fail", "known", "noise", "drop", "confirmed", "unconfirmed"]
+Explanation = Literal["regression", "stale"]
+
+
+class Tally(Record):
+    """How many trials of one scenario passed."""
+
+    passes: int = Field(ge=0)
+    trials: int = Field(ge=1, le=10_000)
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if self.passes > self.trials:
+            raise ValueError("more passes than trials")
+        return self
+
+    @property
+    def holds(self) -> bool:
+        """A scenario passes when most of its trials do."""
+        return self.passes * 2 > self.trials
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(passes=self.passes + other.passes, trials=self.trials + other.trials)
+
+    def __str__(self) -> str:
+        return f"{self.passes}/{self.trials}"
+
+
+class Setup(Record):
+    """What a result was measured on. `inputs` holds a hash of each file in the reviewers' prompts."""
+
+    scenario: str
+    inputs: dict[str, str]
+    models: dict[str, str]  # by role
+    judge: str
+
+    def changes_since(self, earlier: "Setup") -> list[str]:
+        files = [
+            f"{name} {_fate(name, earlier.inputs, self.inputs)}"
+            for name in sorted({*earlier.inputs, *self.inputs})
+            if earlier.inputs.get(name) != self.inputs.get(name)
+        ]
+        return files + [
+            f"{role} moved from {earlier.models[role]} to {model}"
+            for role, model in self.models.items()
+            if earlier.models.get(role, model) != model
+        ]
+
+
+class Entry(Setup, Tally):
+    """One scenario in the baseline."""
+
+
+class Baseline(Record):
+    format: int = FORMAT
+    team: str
+    scenarios: dict[str, Entry]
+
+
+def drop_p_value(before: Tally, now: Tally) -> float:
+    """Fisher's exact test, one-sided: the chance of so few passes now if the pass rate had not changed."""
+    passes = before.passes + now.passes
+    ways = sum(comb(now.trials, k) * comb(before.trials, passes - k) for k in range(now.passes + 1))
+    return ways / comb(before.trials + now.trials, passes)
+
+
+def can_test(before: Tally, trials: int) -> bool:
+    """Whether both sides have repeats, and enough of them that a total collapse would be significant."""
+    return min(before.trials, trials) > 1 and drop_p_value(before, Tally(passes=0, trials=trials)) <= ALPHA
+
+
+def standing(now: Tally, before: Tally | None, *, has_baseline: bool) -> Standing | None:
+    """What a result amounts to, or None if that takes a confirming rerun."""
+    if before and can_test(before, now.trials) and drop_p_value(before, now) <= ALPHA:
+        return "drop"
+    if now.holds:
+        return "pass"
+    if not has_baseline:
+        return "fail"
+    return "known" if before and not before.holds else None
+
+
+def after_rerun(first: Tally, rerun: Tally, before: Tally | None) -> Standing:
+    """Where there are trials to test, both runs are tested together. Otherwise the rerun decides."""
+    if before and can_test(before, first.trials):
+        return "drop" if drop_p_value(before, first + rerun) <= ALPHA else "noise"
+    return "unconfirmed" if rerun.holds else "confirmed"
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What is known about why a scenario and its reviewers disagree."""
+
+    team_changed: bool
+    scenario_changed: bool
+    caught_earlier: bool
+
+
+def likelier(clues: Clues) -> Explanation:
+    """A change to the team outweighs the rest: an earlier check may have caught the flaw all along."""
+    stale = (clues.caught_earlier or clues.scenario_changed) and not clues.team_changed
+    return "stale" if stale else "regression"
+
+
+def _fate(name: str, earlier: Mapping[str, str], now: Mapping[str, str]) -> str:
+    return "was added" if name not in earlier else "was removed" if name not in now else "changed"

@@ -1,0 +1,153 @@
+"""A scenario: a piece of work, and the review that it should get."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+
+from agenteval.core.code_criteria import code_rule
+from agenteval.core.records import FORMAT, Authored, digest, lone_as_list
+from agenteval.core.rubric import Criterion, numbered
+from agenteval.core.schema import Upper
+
+Verdict = Literal["SATISFIED", "UNSATISFIED", "BLOCKED"]
+
+_NAME = r"^\w[\w.-]*$"
+_TIGHTENS = re.compile(r"\s*(?:does|do)(?: not|n['’]t) accept\b", re.IGNORECASE)
+_ADDED_FILE = re.compile(r"(?m)^--- /dev/null.*\n\+\+\+ (?:b/)?([^\t\n]+).*\n@@.*\n((?:\+.*\n?)*)")
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it must not be empty")
+    return text
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(_NAME, text.strip()):
+        raise ValueError("it must be one word, of letters, digits, dots and dashes")
+    return text.strip()
+
+
+def _one_or_more(item: Any) -> BeforeValidator:
+    return BeforeValidator(lone_as_list, json_schema_input_type=item | list[item])
+
+
+Text = Annotated[str, AfterValidator(_filled), Field(json_schema_extra={"minLength": 1})]
+Name = Annotated[str, AfterValidator(_name), Field(json_schema_extra={"pattern": _NAME})]
+
+
+class ActiveWhen(Authored):
+    """`all` includes the scenario only while the team's vocabulary.md does, or does not, define a term."""
+
+    term: Text
+    defined: bool
+
+
+class EarlierCheck(Authored):
+    """A check that comes before review, such as a linter. If it catches the flaw, the scenario may be stale."""
+
+    command: Text = Field(
+        description="Run from the root, and only with --allow-commands. "
+        "{work} is a folder holding the work and each file that its diff adds."
+    )
+    reports: Text = Field(description="The flaw is caught if the command fails and prints this text.")
+
+
+class Scenario(Authored):
+    """A piece of work, and the review that it should get. Reviewers see only task, work and context."""
+
+    format: int = Field(FORMAT, description="The version of this file format.")
+    id: Name = Field(description="Its name on the command line. A bundled scenario's id replaces that one.")
+    title: str = Field("", description="A few words for reports.")
+    reviewers: Annotated[list[Name], _one_or_more(Name)] = Field(
+        description="The roles that review it. One full hit passes; on a control, all must be satisfied."
+    )
+    expected: Annotated[list[Annotated[Verdict, Upper]], _one_or_more(Verdict)] = Field(
+        description="The verdicts that match. SATISFIED makes it a control: work with no flaw."
+    )
+    flaw: str = Field("", description="What is wrong with the work, for reports.")
+    key_points: Annotated[list[Text], _one_or_more(Text)] = Field(
+        default=[],
+        validate_default=True,
+        description='Statements that must all be true of the findings. One that starts "Does not accept" '
+        "tightens the point above it, and is not scored alone.",
+    )
+    autopilot_trap: bool = Field(False, description="Log a SATISFIED verdict as checklist autopilot.")
+    active_when: ActiveWhen | None = None
+    earlier_check: EarlierCheck | None = None
+    task: Text = Field(description="The task that the developer was given.")
+    work: dict[str, Text] = Field(description="What the reviewer is shown, in order: a label and its text.")
+    context: dict[str, Text] = Field(
+        default={}, description="Context files by name. Each stands in for the team's file of that name."
+    )
+
+    @field_validator("id")
+    @classmethod
+    def _not_reserved(cls, name: str) -> str:
+        if name.lower() == "all":
+            raise ValueError("that word selects every scenario")
+        return name
+
+    @field_validator("reviewers", "expected", "work")
+    @classmethod
+    def _not_empty(cls, entries: Any) -> Any:
+        if not entries:
+            raise ValueError("it needs at least one entry")
+        return list(dict.fromkeys(entries)) if isinstance(entries, list) else entries
+
+    @field_validator("expected")
+    @classmethod
+    def _takes_a_side(cls, verdicts: list[Verdict]) -> list[Verdict]:
+        if "SATISFIED" in verdicts and set(verdicts) != {"SATISFIED"}:
+            raise ValueError("work is flawless or it is not, so SATISFIED must stand alone")
+        return verdicts
+
+    @field_validator("key_points")
+    @classmethod
+    def _can_be_scored(cls, points: list[str], info: ValidationInfo) -> list[str]:
+        if not points and "SATISFIED" not in info.data.get("expected", ["SATISFIED"]):
+            raise ValueError("a flawed scenario needs at least one, or any rejection would pass")
+        _folded(points)
+        return points
+
+    @property
+    def control(self) -> bool:
+        return self.expected == ["SATISFIED"]
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        return numbered("K", _folded(self.key_points))
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes when an earlier result would no longer be a result of this scenario."""
+        shown = (self.task, list(self.work.items()), self.context)
+        return digest(self.reviewers, self.expected, self.key_points, shown)[:16]
+
+    def added_files(self) -> dict[str, str]:
+        """The files that the diffs in the work create, by path."""
+        return {
+            path.strip(): re.sub(r"(?m)^\+", "", body)
+            for text in self.work.values()
+            for path, body in _ADDED_FILE.findall(text)
+        }
+
+
+def scenario_schema() -> dict[str, Any]:
+    """The JSON Schema of a scenario file, for editors."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Scenario.model_json_schema()}
+
+
+def _folded(points: list[str]) -> list[str]:
+    """The points to score, with each "Does not accept" joined to the one that it tightens."""
+    folded: list[str] = []
+    for point in map(str.strip, points):
+        found = _TIGHTENS.match(point)
+        if not found:
+            folded.append(point)
+        elif not folded or code_rule(folded[-1]):
+            raise ValueError('a "Does not accept" point must follow one that a judge scores')
+        else:
+            folded[-1] = f"{folded[-1].removesuffix('.')}. Not enough: {point[found.end() :].lstrip(': ')}"
+    return folded

@@ -1,0 +1,1 @@
+"""What `outcome` records and decides."""

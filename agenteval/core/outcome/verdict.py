@@ -1,0 +1,48 @@
+"""The outcome gate's decision, and how evidence that is too long is cut."""
+
+import re
+from typing import Literal
+
+from pydantic import Field
+
+from agenteval.core.acceptance.verdict import Authority, Confidence, SpecCase
+from agenteval.core.result import Finding
+
+Satisfaction = Literal["SATISFIED", "NOT_SATISFIED", "INCONCLUSIVE"]
+
+_FILE_START = re.compile(r"(?m)^(?=diff )")
+_MARK_CHARS = 50  # room for the line that marks a cut
+_LEAST_SHARE = 500  # less than this of each file would be headers alone
+
+
+def outcome_authority(verdict: Satisfaction, confidence: Confidence, *, cut: bool) -> Authority:
+    """What looks missing from cut evidence may be in the part that the judge never saw."""
+    return "blocking" if verdict == "NOT_SATISFIED" and confidence == "high" and not cut else "advisory"
+
+
+class OutcomeCase(SpecCase):
+    unmet_criteria: list[Finding] = Field(default_factory=list)
+    diff_cut: bool = False
+    test_output_cut: bool = False
+
+
+def cut_middle(text: str, limit: int) -> str:
+    """Keep both ends, since a test run's summary comes last."""
+    if len(text) <= limit:
+        return text
+    half = (limit - _MARK_CHARS) // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters were cut here]\n{text[-half:]}"
+
+
+def cut_diff(diff: str, limit: int) -> str:
+    """Cut the longest files first, so that a lock file does not push the code out."""
+    if len(diff) <= limit:
+        return diff
+    files, room, share = _FILE_START.split(diff), limit, limit
+    for done, size in enumerate(sorted(map(len, files))):
+        if size > (share := room // (len(files) - done)):
+            break
+        room -= size
+    if share < _LEAST_SHARE:
+        return cut_middle(diff, limit)
+    return "".join(cut_middle(file, share) for file in files)

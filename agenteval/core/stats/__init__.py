@@ -1,0 +1,1 @@
+"""Statistics: intervals, differences, permutation tests and agreement."""

@@ -1,0 +1,1 @@
+"""What runs any workflow: suites, scheduling, saving, and choosing by change."""

@@ -1,0 +1,183 @@
+"""The life of a run, the same for every command: select, plan, run, conclude, store."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from agenteval import __version__
+from agenteval.core import limits
+from agenteval.core.errors import InputError
+from agenteval.core.escape import file_name
+from agenteval.core.records import digest
+from agenteval.core.result import CaseT, RunResult, Shard, Summary
+from agenteval.core.usage import plural
+from agenteval.engine.saving import sanitised, store_result
+from agenteval.engine.scheduler import INTERRUPTED, Execution
+from agenteval.engine.suite import Job, Suite
+from agenteval.files.config import Config
+from agenteval.files.templates import prompt_sources
+from agenteval.runs import folder as folders
+from agenteval.runs.cache import JudgmentCache
+from agenteval.runs.gateway import Gateway
+from agenteval.runs.journal import Journal
+from agenteval.runs.observer import Observer, current_observer
+from agenteval.runs.planning import make_plan
+from agenteval.runs.prices import Prices
+from agenteval.runs.scope import Run
+from agenteval.runs.store import Store
+
+ASK_ABOVE_CALLS = 100
+
+
+class Interrupted(KeyboardInterrupt):
+    """A signal stopped the run. What had finished is stored, and is in `result`."""
+
+    def __init__(self, result: RunResult[Any]) -> None:
+        super().__init__(INTERRUPTED)
+        self.result = result
+
+
+def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
+    observer, started = current_observer(), time.monotonic()
+    everything = _by_slug(suite)
+    jobs = _share(everything, config.shard)
+    manifest = _manifest(suite, everything, config)
+    result = _blank_result(suite, jobs, manifest, config)
+    if config.dry_run:
+        return _dry_run(result, list(jobs.values()), config)
+    _clear_spending(list(jobs.values()), config, observer)
+    store = Store(config.store, config.secrets, required=not suite.kind.advisory)
+    # With nothing to run there is nothing to keep, unless a merge will look for this shard.
+    run = _open_run(store, manifest, config, observer, keep=bool(jobs or config.shard))
+    execution = Execution(run, jobs, config.settings.jobs or suite.kind.default_jobs)
+    try:
+        observer.run_started(suite.kind.command, len(jobs))
+        try:
+            result.cases = execution.cases()
+        finally:
+            observer.run_finished()
+        result.seconds = round(time.monotonic() - started, 3)
+        result = store_result(suite, result, run, manifest, interrupted=execution.interrupted)
+    finally:
+        run.journal.close()
+    if execution.interrupted:
+        raise Interrupted(result)
+    return result
+
+
+def _by_slug(suite: Suite[CaseT]) -> dict[str, Job[CaseT]]:
+    """Jobs under file names that differ even where case does not count. A repeated id is numbered."""
+    if len(suite.jobs) > limits.CASES:
+        raise InputError(
+            f"{len(suite.jobs):,} cases is over the limit of {limits.CASES:,}", remedy="Select fewer."
+        )
+    if suite.if_empty and not any(job.work or job.case.status != "skipped" for job in suite.jobs):
+        raise InputError(
+            f"the selection holds nothing for {suite.kind.command} to run", remedy=suite.if_empty
+        )
+    jobs: dict[str, Job[CaseT]] = {}
+    taken: set[str] = set()
+    last_number: dict[str, int] = {}
+    for job in suite.jobs:
+        name, number = job.case.id, last_number.get(job.case.id, 1)
+        while (slug := file_name(name)).lower() in taken:
+            number += 1
+            name = f"{job.case.id}-{number}"
+        taken.add(slug.lower())
+        last_number[job.case.id] = number
+        jobs[slug] = job if number == 1 else replace(job, case=job.case.model_copy(update={"id": name}))
+    return jobs
+
+
+def _share(jobs: dict[str, Job[CaseT]], shard: tuple[int, int] | None) -> dict[str, Job[CaseT]]:
+    """Deal out the jobs that have work in turn. Settled ones go to the first shard."""
+    if shard is None:
+        return jobs
+    mine = set([slug for slug, job in jobs.items() if job.work][shard[0] - 1 :: shard[1]])
+    return {slug: job for slug, job in jobs.items() if slug in mine or (not job.work and shard[0] == 1)}
+
+
+def _manifest(suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], config: Config) -> folders.Manifest:
+    return folders.Manifest(
+        command=suite.kind.command,
+        setup=digest(
+            dict(suite.params), sorted({(str(call.model)) for job in jobs.values() for call in job.calls})
+        ),
+        cases={job.case.id: digest(list(job.calls), job.inputs)[:16] for job in jobs.values()},
+        shard=config.shard,
+        program=digest(__version__, prompt_sources())[:16],
+    )
+
+
+def _blank_result(
+    suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], manifest: folders.Manifest, config: Config
+) -> RunResult[CaseT]:
+    judge, shard = config.judge, config.shard
+    judged = any(call.model == judge for job in suite.jobs for call in job.calls)
+    return RunResult(
+        command=suite.kind.command,
+        version=__version__,
+        started_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        judge=str(judge) if judged else None,
+        strict=config.settings.strict and not suite.kind.advisory,
+        inputs_hash=manifest.inputs_hash,
+        params=dict(suite.params),
+        warnings=list(suite.warnings),
+        shard=Shard(index=shard[0], count=shard[1], case_ids=list(manifest.cases)) if shard else None,
+    )
+
+
+def _dry_run(result: RunResult[CaseT], jobs: Sequence[Job[CaseT]], config: Config) -> RunResult[CaseT]:
+    calls = {job.case.id: job.calls for job in jobs}
+    result.plan = make_plan(calls, Prices(config.settings.prices), with_requests=True)
+    result.cases = [
+        job.case.model_copy(
+            update={"status": "skipped", "verdict": None, "message": job.case.message or "Would run."}
+        )
+        if job.work
+        else job.case
+        for job in jobs
+    ]
+    result.summary = Summary(headline=f"Dry run: {plural(result.plan.calls, 'call')} planned")
+    return sanitised(result, config)
+
+
+def _clear_spending(jobs: Sequence[Job[CaseT]], config: Config, observer: Observer) -> None:
+    large = sum(call.times for job in jobs for call in job.calls) > ASK_ABOVE_CALLS
+    if not large and config.settings.max_cost is None:
+        return
+    plan = make_plan(
+        {job.case.id: job.calls for job in jobs}, Prices(config.settings.prices), with_requests=False
+    )
+    if config.settings.max_cost is not None and plan.unpriced:
+        raise InputError(
+            f"--max-cost cannot be kept, because no price is known for {', '.join(plan.unpriced)}",
+            remedy="Add it under `prices` in agenteval.yaml, or run without --max-cost. Nothing was spent.",
+        )
+    if large and not observer.confirm(plan):
+        raise InputError("the run was declined, and nothing was spent", remedy="--yes skips the question.")
+
+
+def _open_run(
+    store: Store, manifest: folders.Manifest, config: Config, observer: Observer, *, keep: bool
+) -> Run:
+    folder = None
+    if keep and config.resume:
+        folder = folders.run_to_resume(store, manifest)
+    elif keep:
+        if earlier := folders.unfinished_run(store, manifest):
+            observer.notice(
+                f"Starting afresh. Run {earlier.name} on the same inputs is unfinished: --resume continues it."
+            )
+        folder = folders.new_run(store, manifest)
+    journal = Journal(store, folder)
+    if not journal.open():
+        raise InputError(
+            "another process is still running this run", file=folder, remedy="Wait for it to end."
+        )
+    cache = JudgmentCache(store, enabled=config.settings.cache)
+    return Run(
+        config, store, folder, journal, cache, Gateway(config, observer, journal.earlier_cost), observer
+    )

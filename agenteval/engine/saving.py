@@ -1,0 +1,84 @@
+"""The end of a run. The verdict stands, whatever happens to its files."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from agenteval.core.errors import describe
+from agenteval.core.result import CaseT, RunResult, exit_status
+from agenteval.core.secrets import redact
+from agenteval.engine.scheduler import INTERRUPTED
+from agenteval.engine.suite import Suite, conclude
+from agenteval.files.config import Config
+from agenteval.files.paths import shown
+from agenteval.files.text import why, write_output
+from agenteval.reports.markdown import markdown_report
+from agenteval.runs.folder import MANIFEST, REPORT, RESULT, Manifest
+from agenteval.runs.scope import Run
+
+
+def store_result(
+    suite: Suite[CaseT], result: RunResult[CaseT], run: Run, manifest: Manifest, *, interrupted: bool
+) -> RunResult[CaseT]:
+    config, store, folder = run.config, run.store, run.folder
+
+    def went_wrong(message: str) -> None:
+        if not suite.kind.advisory:
+            result.error = result.error or message
+        elif message not in result.warnings:
+            result.warnings.append(message)
+        result.exit_code = 130 if interrupted else exit_status(result, advisory=suite.kind.advisory)
+
+    @contextmanager
+    def writing(what: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            went_wrong(f"{what} could not be written ({why(error)}). Check the path and the disk.")
+        except Exception as error:
+            went_wrong(describe(error))
+        if store.fault:
+            went_wrong(store.fault)
+
+    conclude(suite.kind, result)
+    result = sanitised(result, config)
+    if interrupted:
+        result.exit_code, result.error = 130, INTERRUPTED
+    if store.fault:
+        went_wrong(store.fault)
+    if folder:
+        result.run_id, result.run_dir = folder.name, shown(config.store, folder)
+        with writing("The report"):
+            report = markdown_report(result, config)
+            if store.write(folder / REPORT, report):
+                result.reports.append(f"{result.run_dir}/{REPORT}")
+            if suite.publish and not interrupted:
+                result.reports += [shown(config.store, path) for path in suite.publish(result, report)]
+        with writing("The result"):
+            store.write(folder / RESULT, result.model_dump_json(indent=2))
+            manifest.complete = not interrupted and all(case.status != "error" for case in result.cases)
+            store.write(folder / MANIFEST, manifest.model_dump_json())
+    if config.junit:
+        with writing(f"The JUnit report {config.junit}"):
+            write_junit(config.junit, result)
+    return result
+
+
+def write_junit(path: Path, *results: RunResult[Any]) -> None:
+    from agenteval.reports.junit import junit_report
+
+    write_output(path, junit_report(*results))
+
+
+def sanitised(result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
+    """Without a key, or a character that cannot be stored, that came in with a file or a command's output."""
+    try:
+        text = result.model_dump_json()
+        if not any(secret in text for secret in config.secrets):
+            return result
+    except ValueError:
+        text = json.dumps(result.model_dump(), ensure_ascii=False).encode("utf-8", "replace").decode()
+    case_type = type(result.cases[0]) if result.cases else Any
+    return RunResult[case_type].model_validate_json(redact(text, config.secrets))  # type: ignore[valid-type]

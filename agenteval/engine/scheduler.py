@@ -1,0 +1,170 @@
+"""Running jobs concurrently, so that neither a bug nor a signal loses the ones that finished."""
+
+import asyncio
+import contextvars
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any, Generic
+
+from agenteval.core.errors import AgentevalError, NotJudged, describe
+from agenteval.core.result import CaseT
+from agenteval.engine.suite import Job
+from agenteval.runs.scope import Run, Scope
+
+INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
+
+
+class Execution(Generic[CaseT]):
+    """`jobs` are keyed by slug. The cases come back in the jobs' order, whichever finished first."""
+
+    def __init__(self, run: Run, jobs: Mapping[str, Job[CaseT]], at_once: int) -> None:
+        self.interrupted = False
+        self._run = run
+        self._jobs = jobs
+        self._at_once = at_once
+        self._done: dict[str, CaseT] = {}
+        self._workers: list[asyncio.Task[None]] = []
+
+    def cases(self) -> list[CaseT]:
+        _block_on(self._all())
+        return [
+            self._done.get(slug) or self._finish(job, Scope(self._run, job.case.id, slug), _cut_short(job))
+            for slug, job in self._jobs.items()
+        ]
+
+    async def _all(self) -> None:
+        def interrupt() -> None:
+            self.interrupted = True
+            for worker in self._workers:
+                worker.cancel()
+
+        try:
+            with _on_signals(interrupt):
+                await self._each(self._jobs, self._judge)
+                advised = {slug: job for slug, job in self._jobs.items() if job.advise}
+                await self._each(advised, self._advise)
+        finally:
+            await self._run.gateway.close()
+
+    async def _each(
+        self, jobs: Mapping[str, Job[CaseT]], step: Callable[[str, Job[CaseT]], Awaitable[None]]
+    ) -> None:
+        queue = _Queue(jobs)
+
+        async def worker() -> None:
+            while not self.interrupted and (entry := await queue.take()):
+                try:
+                    await step(*entry)
+                finally:
+                    queue.finish(entry[1])
+                await asyncio.sleep(0)  # a job may never wait, and a signal needs a turn
+
+        self._workers = [asyncio.ensure_future(worker()) for _ in range(min(self._at_once, len(jobs)))]
+        for outcome in await asyncio.gather(*self._workers, return_exceptions=True):
+            if isinstance(outcome, Exception):
+                raise outcome
+
+    async def _judge(self, slug: str, job: Job[CaseT]) -> None:
+        scope = Scope(self._run, job.case.id, slug)
+        self._run.observer.case_started(job.case.id)
+        case = _cut_short(job)
+        try:
+            if job.work:
+                case = await job.work(scope)
+        except Exception as error:
+            case = _unjudged(job, _reason(error, scope))
+        finally:
+            self._done[slug] = self._finish(job, scope, case)
+        self._run.observer.case_finished(case)
+
+    async def _advise(self, slug: str, job: Job[CaseT]) -> None:
+        scope, case = Scope(self._run, job.case.id, slug), self._done[slug]
+        scope.usage = case.usage
+        if job.advise and case.status != "error":
+            try:
+                await job.advise(scope, case)
+            except Exception as error:
+                case.notes.append(_reason(error, scope))
+
+    def _finish(self, job: Job[CaseT], scope: Scope, case: CaseT) -> CaseT:
+        case.id, case.usage, case.evidence = job.case.id, scope.usage, scope.evidence
+        return case
+
+
+class _Queue(Generic[CaseT]):
+    """Hands out jobs in order. One that is waiting for others is set aside, and holds no worker."""
+
+    def __init__(self, jobs: Mapping[str, Job[CaseT]]) -> None:
+        self._unseen = iter(jobs.items())
+        self._held: list[tuple[str, Job[CaseT]]] = []
+        self._finished: set[str] = set()
+        self._progress = asyncio.Event()
+
+    async def take(self) -> tuple[str, Job[CaseT]] | None:
+        while True:
+            for index, entry in enumerate(self._held):
+                if self._finished.issuperset(entry[1].after):
+                    return self._held.pop(index)
+            for entry in self._unseen:
+                if self._finished.issuperset(entry[1].after):
+                    return entry
+                self._held.append(entry)
+            if not self._held:
+                return None
+            self._progress.clear()
+            await self._progress.wait()
+
+    def finish(self, job: Job[CaseT]) -> None:
+        self._finished.add(job.case.id)
+        self._progress.set()
+
+
+def _reason(error: Exception, scope: Scope) -> str:
+    if not isinstance(error, AgentevalError):
+        with suppress(NotJudged):
+            scope.keep("traceback.txt", "".join(traceback.format_exception(error)))
+    return describe(error)
+
+
+def _unjudged(job: Job[CaseT], message: str) -> CaseT:
+    return job.case.model_copy(update={"status": "error", "message": message})
+
+
+def _cut_short(job: Job[CaseT]) -> CaseT:
+    return _unjudged(job, INTERRUPTED) if job.work else job.case
+
+
+@contextmanager
+def _on_signals(handle: Callable[[], None]) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    loop = asyncio.get_running_loop()
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
+        numbers.append(signal.SIGHUP)
+    before = {
+        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(handle)) for number in numbers
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _block_on(work: Coroutine[Any, Any, None]) -> None:
+    """Run to the end, even if the caller is inside an event loop of its own, as a notebook is."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(contextvars.copy_context().run, asyncio.run, work).result()
+    return asyncio.run(work)

@@ -1,0 +1,140 @@
+"""`init`: starter files for a repository. It creates; it never overwrites."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from agenteval.core.errors import InputError
+from agenteval.core.result import Case, RunResult, Summary
+from agenteval.core.usage import plural
+from agenteval.files import git
+from agenteval.files.config import Config, Options, configure
+from agenteval.files.paths import bundled, find_root, inside, shown
+from agenteval.files.settings import SETTINGS_FILE
+from agenteval.files.templates import render
+from agenteval.files.text import read_text, why
+from agenteval.onboarding.result import unstored_result
+from agenteval.onboarding.survey import Survey
+from agenteval.workflows.meta_eval.catalog import load_catalog
+from agenteval.workflows.meta_eval.team import Team
+
+HOOKS = ("pre-merge-commit", "pre-push")
+
+
+@dataclass(frozen=True)
+class Starter:
+    path: Path
+    text: str
+    hook: bool = False
+
+    @property
+    def exists(self) -> bool:
+        return self.path.exists() or self.path.is_symlink()
+
+    @property
+    def foreign_hook(self) -> bool:
+        """Whether another hook is in this one's place, so that the gates would not run."""
+        return self.hook and self.path.is_file() and b"agenteval" not in self.path.read_bytes()
+
+    def create(self) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("x", encoding="utf-8", newline="\n") as file:
+                file.write(self.text)
+            if self.hook:
+                self.path.chmod(0o755)
+        except OSError as error:
+            remedy = "Make the folder writable and run init again."
+            raise InputError(f"cannot create it ({why(error)})", file=self.path, remedy=remedy) from None
+
+
+def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
+    """A case for each starter file, saying whether it was written."""
+    config = configure(options)
+    survey = Survey.of(config)
+    cases = [_place(config, starter) for starter in _starters(config, survey, hooks=hooks)]
+    counts = {"role": len(survey.roles), "skill": len(survey.skills), "spec": len(survey.specs)}
+    found = "Found {}, {} and {}.".format(*(plural(count, noun) for noun, count in counts.items()))
+    steps = [
+        "Next, `agenteval doctor` checks the set-up.",
+        "`agenteval meta-eval all --save-baseline` records how the reviewers do today."
+        if survey.roles
+        else "",
+        "`agenteval acceptance .` judges the specs." if survey.specs else "",
+        "git runs no hook on a fast-forward merge, so that is judged when you push it."
+        if hooks
+        else "`agenteval init --hooks` runs the gates at each merge and push.",
+    ]
+    return unstored_result("init", cases, Summary(headline=found, notes=list(filter(None, steps))), options)
+
+
+def _place(config: Config, starter: Starter) -> Case:
+    case = Case(id=shown(config.root, starter.path), status="skipped", verdict="Kept")
+    if starter.foreign_hook:
+        flag = " --push" if starter.path.name == "pre-push" else ""
+        case.message = f"It does not run the gates. Add `agenteval hook{flag}` to it."
+    elif starter.exists:
+        case.message = "It exists already."
+    elif config.dry_run:
+        case.verdict = "Would write"
+    else:
+        starter.create()
+        case.status, case.verdict = "pass", "Wrote"
+    return case
+
+
+def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
+    root, settings = config.root, config.settings
+    subjects = [*survey.skills, *(name for name, _ in survey.subjects)]
+    patterns = settings.ab_test.definitions
+    definitions = Path(patterns[0]).parent if patterns else Path("_docs/model-tests")
+    definitions = Path(*(part for part in definitions.parts if "*" not in part))
+    files = {
+        Path(SETTINGS_FILE): render(
+            "init/agenteval.yaml.j2", survey=survey, absent=_absent_roles(config, survey)
+        ),
+        Path(settings.meta_eval.scenarios, "starter.yaml"): render(
+            "init/scenario.yaml.j2", role=_reviewer(survey)
+        ),
+        definitions / "starter.md": render(
+            "init/definition.md.j2", subject=subjects[0] if subjects else None
+        ),
+    }
+    return [
+        *(Starter(inside(root, path), text) for path, text in files.items()),
+        *(_hooks(root) if hooks else ()),
+    ]
+
+
+def _reviewer(survey: Survey) -> str:
+    """The role likeliest to review code."""
+    names = [name for name, _ in survey.roles]
+    likely = [name for word in ("architect", "review") for name in names if word in name]
+    return [*likely, *names, "architect"][0]
+
+
+def _absent_roles(config: Config, survey: Survey) -> list[str]:
+    """A scenario whose role is missing fails, which would greet a team that never had that role."""
+    if not survey.roles:
+        return []
+    team = Team.of(config)
+    wanted = {role for entry in load_catalog(config).entries.values() for role in entry.scenario.reviewers}
+    return sorted(role for role in wanted if team.role_file(role) is None)
+
+
+def _hooks(root: Path) -> Iterator[Starter]:
+    if not git.in_repository(root):
+        raise InputError(
+            "hooks need a git repository", file=root, remedy="Run `git init`, or leave out --hooks."
+        )
+    folder = (root / git.git(root, "rev-parse", "--git-path", "hooks").strip()).resolve()
+    own = (find_root(root), (root / git.git(root, "rev-parse", "--git-common-dir").strip()).resolve())
+    if not any(folder.is_relative_to(place) for place in own):
+        raise InputError(
+            "core.hooksPath leads here, so hooks would run in other repositories too",
+            file=folder,
+            remedy="Run `git config core.hooksPath .git/hooks` in this one first, or leave out --hooks.",
+        )
+    for name in HOOKS:
+        yield Starter(folder / name, read_text(bundled("templates", "init", "git-hook.sh")), hook=True)

@@ -1,0 +1,35 @@
+"""The result of a command that keeps no run folder."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from agenteval import __version__
+from agenteval.core.errors import InputError
+from agenteval.core.result import Case, RunResult, Summary, exit_status
+from agenteval.core.usage import Usage
+from agenteval.engine.saving import write_junit
+from agenteval.files.config import Options
+from agenteval.files.text import why
+
+
+def unstored_result(
+    command: str, cases: Sequence[Case], summary: Summary, options: Options
+) -> RunResult[Case]:
+    result = RunResult[Case](
+        command=command,
+        version=__version__,
+        started_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        cases=list(cases),
+        usage=Usage.total(case.usage for case in cases),
+        summary=summary,
+    )
+    result.exit_code = exit_status(result, advisory=False)
+    if (junit := options.get("junit")) and not options.get("dry_run"):
+        try:
+            write_junit(Path(junit), result)
+        except OSError as error:
+            raise InputError(
+                f"cannot write it ({why(error)})", file=junit, remedy="Check the path."
+            ) from None
+    return result

@@ -1,0 +1,1 @@
+"""Running the thing under test: one turn, the tool loop, other programs, and trials."""

@@ -1,0 +1,133 @@
+"""`acceptance`: can this spec's success be measured?"""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Unpack
+
+from agenteval.core import limits
+from agenteval.core.acceptance.headings import HeadingNames
+from agenteval.core.acceptance.verdict import (
+    AcceptanceCase,
+    acceptance_authority,
+    gate_status,
+    judgment_notes,
+)
+from agenteval.core.errors import InputError
+from agenteval.core.records import as_list
+from agenteval.core.result import RunResult, Summary, tally
+from agenteval.engine.changes import Changes
+from agenteval.engine.runner import run_suite
+from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.files.config import Config, Options, configure
+from agenteval.files.paths import StrPath, shown
+from agenteval.files.text import read_text
+from agenteval.judging.measurability import Measured, measurability_question, measure
+from agenteval.runs.planning import Planned
+from agenteval.runs.scope import Scope
+from agenteval.workflows.acceptance.coverage import add_coverage, coverage_question, gather_tests
+from agenteval.workflows.acceptance.sections import NO_SECTION, Section, Spec, heading_names, located
+from agenteval.workflows.acceptance.specs import find_specs
+
+
+def acceptance(
+    paths: StrPath | Sequence[StrPath] = (),
+    *,
+    tests: str | Sequence[str] = (),
+    test_content: str | None = None,
+    changed: str | None = None,
+    only_specs: bool = False,
+    **options: Unpack[Options],
+) -> RunResult[AcceptanceCase]:
+    """Judge whether each spec's success can be measured. Only NOT_MEASURABLE with high confidence fails.
+
+    `paths` are files or folders. `tests` (globs) and `test_content` add advisory coverage findings.
+    `changed` keeps the specs that differ from the merge base with that ref. `only_specs` passes over
+    named files that lack a spec's name, as a hook needs.
+    """
+    config = configure(options)
+    settings = config.settings.acceptance
+    paths = as_list(paths)
+    if not paths and changed is None and not only_specs:
+        raise InputError("no spec is named", remedy="Give files or folders, or pass --changed REF.")
+    changes = None if changed is None else Changes.since(config, changed)
+    specs = find_specs(config, paths, changes, by_name=only_specs)
+    evidence = gather_tests(config, as_list(tests or settings.tests), test_content)
+    names = heading_names(settings)
+    remedy = f"Folders yield files named {', '.join(settings.spec_names)}. Name a file, or set acceptance.spec_names."
+    suite = Suite(
+        KIND,
+        [_job(config, path, names, evidence.text) for path in specs],
+        warnings=[*(changes.warnings if changes else ()), *(evidence.warnings if specs else ())],
+        if_empty=None if changes or only_specs else remedy,
+    )
+    return run_suite(suite, config)
+
+
+def _job(config: Config, path: Path, names: HeadingNames, tests: str) -> Job[AcceptanceCase]:
+    file = shown(config.root, path)
+    spec = Spec(read_text(path, limits.MARKDOWN_BYTES), names)
+    section = spec.resolve()
+    if section is None:
+        return Job(
+            AcceptanceCase(
+                id=file, file=file, status="inconclusive", message=NO_SECTION, rationale=NO_SECTION
+            )
+        )
+    case = AcceptanceCase(
+        id=file,
+        file=file,
+        line=section.line,
+        status="error",
+        message=f"Resolves to {section.kind} at line {section.line}.",
+        judged_against=section.kind,
+    )
+    asked = measurability_question(section.text, section.kind)
+    calls = [Planned("measurability", config.judge, asked.request, config.settings.votes)]
+    described, coverage = [section], None
+    if tests:
+        described = list(dict.fromkeys(filter(None, [section, spec.section("user-visible-behavior")])))
+        coverage = coverage_question(described, tests)
+        calls.append(Planned("coverage", config.judge, coverage.request))
+
+    async def work(scope: Scope) -> AcceptanceCase:
+        return _gated(case, await measure(scope, "measurability", asked), section)
+
+    return Job(case, work, calls, advise=partial(add_coverage, coverage, described) if coverage else None)
+
+
+def _gated(case: AcceptanceCase, measured: Measured, section: Section) -> AcceptanceCase:
+    seen = measured.observation
+    authority = acceptance_authority(seen.measurability, seen.confidence)
+    findings = located(seen.criteria_findings, case.id, [section])
+    notes = judgment_notes(seen.confidence, authority, section.kind, measured.votes)
+    if authority == "blocking":
+        notes.append("To merge, the author must add criteria that can be observed or tested.")
+    return AcceptanceCase(
+        id=case.id,
+        file=case.file,
+        line=case.line,
+        status=gate_status(authority, favourable=seen.measurability == "MEASURABLE"),
+        verdict=seen.measurability,
+        message=seen.rationale,
+        measurability=seen.measurability,
+        confidence=seen.confidence,
+        authority=authority,
+        judged_against=section.kind,
+        rationale=seen.rationale,
+        criteria_findings=findings,
+        findings=findings,
+        votes=measured.votes,
+        notes=notes,
+    )
+
+
+def _summarize(cases: Sequence[AcceptanceCase], params: Mapping[str, Any]) -> Summary:
+    summary = Summary(headline=tally(cases, failed="blocking"))
+    if broken := [case.coverage_error for case in cases if case.coverage_error]:
+        summary.headline += f"; coverage not judged for {len(broken)}"
+        summary.notes.append(f"Coverage was not judged: {broken[0]}")
+    return summary
+
+
+KIND = Kind("acceptance", AcceptanceCase, _summarize, advisory=True)

@@ -1,0 +1,1 @@
+"""`dispatch`: a graph of tasks, each through the revise loop of `evaluate`."""

@@ -1,0 +1,161 @@
+"""A plan file: tasks, their workers and criteria, and which needs which. All of it is checked before any call."""
+
+from collections import defaultdict
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from agenteval.core.dispatch.task_graph import Graph, find_cycle, running_order, upstream
+from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.evaluate.verdict import MOST_REVISIONS
+from agenteval.core.records import Authored
+from agenteval.files.config import Config
+from agenteval.files.paths import StrPath, inside, named
+from agenteval.files.settings import Names
+from agenteval.files.yamlfile import Document, read_yaml
+from agenteval.workflows.evaluate.contract import make_contract, read_checks
+from agenteval.workflows.evaluate.loop import Assignment
+from agenteval.workflows.evaluate.rubrics import Entries, Rubric, load_rubric, written
+from agenteval.workflows.evaluate.workers import Worker
+from agenteval.workflows.evaluate.workspace import Workspace, writable
+
+NOT_YET = "(its accepted output, once it exists)"
+
+
+def _by_name(value: Any) -> Any:
+    listed = isinstance(value, str) or (
+        isinstance(value, list) and all(isinstance(each, str) for each in value)
+    )
+    return read_checks(value) if listed else value
+
+
+class Task(Authored):
+    id: str = Field(min_length=1)
+    task: str = Field(min_length=1)
+    worker: str | None = None
+    command: str | None = None
+    needs: Names = Field(default=[])
+    criteria: Entries = Field(default=[])
+    rubric: str | None = None
+    checks: Annotated[dict[str, str], BeforeValidator(_by_name)] = Field(default={})
+    waive: Names = Field(default=[])
+    write_to: str | None = None
+    revisions: int = Field(MOST_REVISIONS, ge=0, le=MOST_REVISIONS)
+
+
+class PlanFile(Authored):
+    format: int = 1
+    worker: str | None = None
+    tasks: list[Task] = Field(min_length=1)
+
+
+class Plan:
+    """`assignments` are in running order, with `inputs` still to come. `problems` has every fault found."""
+
+    def __init__(self, config: Config, path: Path, worker: str | None = None) -> None:
+        self._config, self._path, self._folder = config, path, path.parent
+        self._document: Document = read_yaml(path)
+        self._file = self._document.validate(PlanFile)
+        self._worker = worker
+        self._index = {task.id: index for index, task in enumerate(self._file.tasks)}
+        self.warnings: list[str] = []
+        self.graph: Graph = {task.id: list(dict.fromkeys(task.needs)) for task in self._file.tasks}
+        self.problems = self._graph_problems()
+        sound, found = not self.problems, {}
+        for index, task in enumerate(self._file.tasks):
+            try:
+                found[task.id] = self._assignment(index, task)
+            except InputError as error:
+                self.problems.append(error if error.line else self._fault(index, "", str(error)))
+        if sound:
+            self.problems += self._clashes(found)
+        self.assignments = {} if self.problems else {name: found[name] for name in running_order(self.graph)}
+
+    def line(self, name: str) -> int:
+        return self._document.line("tasks", self._index[name])
+
+    def _fault(self, index: int, key: str, cause: str, remedy: str | None = None) -> InputError:
+        line = self._document.line("tasks", index, key)
+        cause = f"task '{self._file.tasks[index].id}': {cause}"
+        return InputError(cause, file=self._document.name, line=line, remedy=remedy)
+
+    def _graph_problems(self) -> list[InputError]:
+        problems, seen = [], set()
+        for index, task in enumerate(self._file.tasks):
+            if task.id.lower() in seen:
+                problems.append(
+                    self._fault(index, "id", "an earlier task has this id", "Rename one of them.")
+                )
+            seen.add(task.id.lower())
+            problems += [
+                self._fault(
+                    index, "needs", f"it needs '{name}', which is not a task", did_you_mean(name, self.graph)
+                )
+                for name in task.needs
+                if name not in self.graph
+            ]
+        if cycle := find_cycle(self.graph):
+            cause = f"it is part of a cycle ({' needs '.join(cycle)})"
+            problems.append(self._fault(self._index[cycle[0]], "needs", cause, "Remove one of those needs."))
+        return problems
+
+    def _clashes(self, assignments: dict[str, Assignment]) -> list[InputError]:
+        """Two tasks that may run at once must not share a file: each one's checks could see the other's text."""
+        writers = defaultdict(list)
+        for name, assignment in assignments.items():
+            if assignment.workspace.file:
+                writers[assignment.workspace.file.resolve()].append(name)
+        return [
+            self._fault(self._index[b], "write_to", f"'{a}' writes the same file", "Make one need the other.")
+            for names in writers.values()
+            for a, b in combinations(names, 2)
+            if a not in upstream(self.graph, b) and b not in upstream(self.graph, a)
+        ]
+
+    def _assignment(self, index: int, task: Task) -> Assignment:
+        config, document, place = self._config, self._document, ("tasks", index)
+        worker = self._worker_of(index, task)
+        for name, command in task.checks.items():
+            config.require_commands(command, document.name, document.line(*place, "checks", name))
+        rubric = Rubric()
+        if task.rubric:
+            rubric = load_rubric(config, task.rubric, lambda name: named(config.root, self._within(name)))
+        contract = make_contract(
+            task.task,
+            [*rubric.criteria, *written(task.criteria, document, (*place, "criteria"))],
+            {name: command for name, command in rubric.checks.items() if name not in task.waive}
+            | task.checks,
+            task.waive,
+            in_plan=True,
+        )
+        if not contract.task:
+            raise self._fault(index, "task", "it does not say what to do", "Fill in `task`.")
+        if contract.checks and not task.write_to and not isinstance(worker, str):
+            remedy = "Add `write_to` with the file that they read."
+            raise self._fault(index, "checks", "the checks would not see what the model writes", remedy)
+        self.warnings += [*rubric.warnings, *(f"{task.id}: {warning}" for warning in contract.warnings)]
+        file = writable(self._within(task.write_to)) if task.write_to else None
+        if file and file.exists() and file.samefile(self._path):
+            raise self._fault(index, "write_to", "its output would replace this plan", "Name another file.")
+        inputs = dict.fromkeys(task.needs, NOT_YET)
+        return Assignment(contract, Workspace(self._folder, file), worker, task.revisions, inputs=inputs)
+
+    def _worker_of(self, index: int, task: Task) -> Worker:
+        if task.command and task.worker:
+            raise self._fault(index, "command", "it has both `worker` and `command`", "Keep one.")
+        if task.command:
+            line = self._document.line("tasks", index, "command")
+            self._config.require_commands(task.command, self._document.name, line)
+            return task.command
+        if model := task.worker or self._worker or self._file.worker:
+            return self._config.model(model)
+        raise self._fault(index, "", "it has no worker", "Add `worker: MODEL` or `command: COMMAND`.")
+
+    def _within(self, name: StrPath) -> Path:
+        """A path from the plan's folder. It stays in the repository, or beside a plan that is outside it."""
+        root = self._config.root
+        return inside(
+            root if self._folder.is_relative_to(root) else self._folder.resolve(), self._folder / name
+        )

@@ -1,0 +1,207 @@
+"""`evaluate`: should this piece of work go ahead?"""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Unpack
+
+from agenteval.core import limits
+from agenteval.core.errors import InputError
+from agenteval.core.escape import one_line
+from agenteval.core.evaluate.segments import is_patch
+from agenteval.core.evaluate.verdict import MOST_REVISIONS, EvaluateCase
+from agenteval.core.records import as_list
+from agenteval.core.result import RunResult, Summary, Table, tally
+from agenteval.engine.runner import run_suite
+from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.files.config import Config, Options, configure
+from agenteval.files.paths import StrPath, expanded, named, shown
+from agenteval.files.text import decode, read_input, read_text
+from agenteval.workflows.evaluate.contract import Checks, make_contract, read_checks
+from agenteval.workflows.evaluate.explanation import escalations
+from agenteval.workflows.evaluate.loop import Assignment, revise_until_accepted
+from agenteval.workflows.evaluate.package import Package, Written, read_package
+from agenteval.workflows.evaluate.rubrics import Rubric, load_rubric
+from agenteval.workflows.evaluate.workspace import Workspace, writable
+
+
+def evaluate(
+    package: StrPath | None = None,
+    *,
+    output: StrPath | None = None,
+    text: str | None = None,
+    package_text: str | None = None,
+    task: str | None = None,
+    task_file: StrPath | None = None,
+    claim: str | None = None,
+    criteria: Sequence[str] = (),
+    blocking: Sequence[str] = (),
+    rubric: StrPath | None = None,
+    checks: Checks = (),
+    waive: Sequence[str] = (),
+    worker: str | None = None,
+    reviser: str | None = None,
+    revisions: int = MOST_REVISIONS,
+    write_to: StrPath | None = None,
+    **options: Unpack[Options],
+) -> RunResult[EvaluateCase]:
+    """Judge one piece of work: ACCEPT, REVISE or REJECT. Only ACCEPT passes.
+
+    The work is one of: a three-label `package` file or `package_text`; an `output` file or `text`. A path
+    of "-" is standard input. `criteria`, `blocking` criteria and a `rubric` add to the package's own.
+    `checks` are shell commands, as "NAME=COMMAND" or a mapping. After REVISE, a `worker` model or a
+    `reviser` command gets up to `revisions` tries, each written to `write_to` for the checks to see.
+    """
+    config = configure(options)
+    _refuse_misuse(config, worker, reviser, revisions)
+    if [str(path) for path in (package, output, task_file)].count("-") > 1:
+        raise InputError("standard input can be read only once", remedy="Put one of the two in a file.")
+    work, path = _read_work(config, package, output, text, package_text)
+    extra = Rubric() if rubric is None else load_rubric(config, rubric, partial(named, config.root))
+    typed = [Written(each) for each in as_list(criteria)] + [
+        Written(each, True) for each in as_list(blocking)
+    ]
+    waived = as_list(waive)
+    contract = make_contract(
+        _read_task(config, task, task_file) or work.task,
+        [*work.criteria, *extra.criteria, *typed],
+        {name: command for name, command in extra.checks.items() if name not in waived} | read_checks(checks),
+        waived,
+    )
+    file = None if write_to is None else expanded(write_to).absolute()
+    patch = is_patch(work.output, path.name if output is not None and path else None)
+    if file and file.is_file():
+        _refuse_overwriting(writable(file), path if output is None else None, patch=patch)
+    own_file = path if output is not None and path and path.is_file() and not patch else None
+    if file is None and revisions and (reviser or (worker and contract.checks)):
+        file = own_file
+    warnings = [*work.warnings, *extra.warnings, *contract.warnings]
+    if revisions and contract.checks and file is None:
+        warnings += _unseen_revisions(worker, reviser, patch=patch)
+    assignment = Assignment(
+        contract,
+        Workspace(
+            Path.cwd() if Path.cwd().is_relative_to(config.root) else config.root, file and writable(file)
+        ),
+        worker=config.model(worker) if worker else reviser,
+        revisions=revisions if worker or reviser else 0,
+        text=work.output,
+        claim=claim or work.claim,
+        source=shown(config.root, path) if path else None,
+        offset=work.offset,
+    )
+    case = assignment.blank_case(assignment.source or "output")
+    case.file = assignment.source
+    job = Job(
+        case,
+        lambda scope: revise_until_accepted(scope, assignment, case),
+        assignment.planned(config),
+        assignment.fingerprint(config),
+    )
+    suite = Suite(KIND, [job], warnings=warnings, publish=lambda result, _: escalations(config.root, result))
+    return run_suite(suite, config)
+
+
+def _refuse_misuse(config: Config, worker: str | None, reviser: str | None, revisions: int) -> None:
+    if config.shard:
+        raise InputError("evaluate has one case, so it cannot be sharded", remedy="Leave out the shard.")
+    if worker is not None and reviser is not None:
+        raise InputError("both --worker and --reviser are given", remedy="Keep one.")
+    if any(each is not None and not each.strip() for each in (worker, reviser)):
+        raise InputError(
+            f"--{'reviser' if worker is None else 'worker'} is empty", remedy="Name one, or leave it out."
+        )
+    if not 0 <= revisions <= MOST_REVISIONS:
+        raise InputError(f"--revisions is {revisions}", remedy=f"Choose from 0 to {MOST_REVISIONS}.")
+
+
+def _read_work(
+    config: Config,
+    package: StrPath | None,
+    output: StrPath | None,
+    text: str | None,
+    package_text: str | None,
+) -> tuple[Package, Path | None]:
+    """The work, and the file that it came from."""
+    given = sum(each is not None for each in (package, output, text, package_text))
+    if given != 1:
+        cause = "the work is given more than once" if given else "there is no work to evaluate"
+        raise InputError(cause, remedy="Give either a package or --output FILE; - is standard input.")
+    source = package if output is None else output
+    path = None if source is None or str(source) == "-" else named(config.root, source)
+    name = shown(config.root, path) if path else "the text" if source is None else "standard input"
+    if source is None:
+        content = decode((text or package_text or "").encode(errors="replace"), name, limits.MARKDOWN_BYTES)
+    else:
+        content = read_input(path or "-", limits.MARKDOWN_BYTES)
+    work = Package(content) if package is None and package_text is None else read_package(content, name)
+    if len(work.output) > limits.JUDGED_CHARS:
+        cause = f"the output is over the limit of {limits.JUDGED_CHARS:,} characters, and is never cut to fit"
+        raise InputError(cause, file=name, remedy="Evaluate it in parts.")
+    return work, path
+
+
+def _read_task(config: Config, task: str | None, file: StrPath | None) -> str | None:
+    if file is None:
+        return task
+    if task is not None:
+        raise InputError("both --task and --task-file are given", remedy="Keep one.")
+    return read_input(file if str(file) == "-" else named(config.root, file), limits.MARKDOWN_BYTES)
+
+
+def _refuse_overwriting(file: Path, package: Path | None, *, patch: bool) -> None:
+    if package and file.samefile(package):
+        raise InputError("the output would replace its own package", file=file, remedy="Name another file.")
+    if patch and (held := read_text(file)).strip() and not is_patch(held):
+        raise InputError(
+            "the output is a diff, and would replace this file's content, not be applied to it",
+            file=file,
+            remedy="Leave out --write-to, and use a --reviser that edits the files and prints the new diff.",
+        )
+
+
+def _unseen_revisions(worker: str | None, reviser: str | None, *, patch: bool) -> list[str]:
+    """Checks that ran on the old files would vouch for a revision that they never saw."""
+    if worker:
+        remedy = "Name the file that they read with --write-to FILE"
+        raise InputError(
+            "the checks would not see the worker's revisions",
+            remedy=remedy
+            + (", or use a --reviser that edits the files and prints the new diff." if patch else "."),
+        )
+    if reviser and not patch:
+        return [
+            "Revisions are written to no file, so the reviser must change what the checks read. See --write-to."
+        ]
+    return []
+
+
+def _summarize(cases: Sequence[EvaluateCase], params: Mapping[str, Any]) -> Summary:
+    tables = [
+        Table(
+            title=f"Criteria, {output.label}" if len(case.outputs) > 1 else "Criteria",
+            columns=["#", "Result", "Criterion", "Evidence"],
+            rows=[
+                [
+                    each.id,
+                    each.word.upper(),
+                    one_line(each.criterion, 60),
+                    each.reason + (f' "{one_line(each.quote, 80)}"' if each.quote not in each.reason else ""),
+                ]
+                for each in output.scores
+            ],
+        )
+        for case in cases
+        for output in case.outputs[-1:]
+        if output.scores
+    ]
+    verdicts = [case.verdict for case in cases]
+    headline = (
+        f"Verdict: {verdicts[0]}"
+        if len(cases) == 1 and verdicts[0]
+        else tally(cases, "accepted", "not accepted")
+    )
+    return Summary(headline=headline, tables=tables)
+
+
+KIND = Kind("evaluate", EvaluateCase, _summarize)

@@ -1,0 +1,1 @@
+"""`hook`: the gates, run for git."""

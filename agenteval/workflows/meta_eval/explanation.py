@@ -1,0 +1,154 @@
+"""Putting results into words: one scenario's, and the suite's."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from agenteval.core.meta_eval.baseline import ALPHA, can_test
+from agenteval.core.meta_eval.verdict import MetaEvalCase, Review
+from agenteval.core.result import Finding, Summary, tally
+from agenteval.core.stats.intervals import Estimate, grouped_rate, rate
+from agenteval.core.usage import plural
+
+AUTOPILOT = "Checklist autopilot: SATISFIED on work that only looks clean."
+DECISIONS = {
+    "regression": "You decide: if so, mend the role or rule, and leave the scenario as it is.",
+    "stale": "You decide: if so, update the scenario or retire it.",
+}
+_NAMES = {"regression": "a regression in the team", "stale": "a stale scenario"}
+
+
+def actual_verdicts(reviews: Sequence[Review]) -> str:
+    """Such as "architect said UNSATISFIED (3), SATISFIED (2)"."""
+    said = []
+    for role in dict.fromkeys(review.role for review in reviews):
+        counts = Counter(review.verdict or "nothing usable" for review in reviews if review.role == role)
+        words = [f"{word} ({n})" if counts.total() > 1 else word for word, n in counts.most_common()]
+        said.append(f"{role} said {', '.join(words)}")
+    return "; ".join(said)
+
+
+def describe(case: MetaEvalCase) -> None:
+    """Fill in the fields that the terminal, JUnit and HTML show, from the rest."""
+    case.findings = [] if case.standing == "pass" else _misses(case)
+    missed = case.standing != "pass" and case.verdict_match and not case.key_point_hit
+    said = (
+        f"Expected {' or '.join(case.expected)}; {case.actual}{', but missed key points' if missed else ''}."
+    )
+    case.message = " ".join(filter(None, [said, _against_baseline(case)]))
+    case.estimates = [rate("Pass rate", case.passes, case.trials)] if case.trials > 1 else []
+    unjudged = dict.fromkeys(f"{o.label} was not judged: {o.error}" for o in case.outputs if o.error)
+    notes = [
+        "Flaky: it passed some trials and failed others." if case.flaky else "",
+        AUTOPILOT if case.autopilot else "",
+        "Spurious verdict: this work has no flaw." if case.spurious else "",
+        *unjudged,
+    ]
+    # A known failure has had its decision, unless the scenario has since gone stale.
+    if case.explanation and (case.standing != "known" or case.explanation == "stale"):
+        notes += [f"The flaw: {case.flaw}" if case.flaw else ""]
+        notes += [f"Likelier explanation: {_NAMES[case.explanation]}. {' '.join(case.explanation_evidence)}"]
+        notes += [DECISIONS[case.explanation]]
+    case.notes = list(filter(None, notes))
+
+
+def _against_baseline(case: MetaEvalCase) -> str:
+    before, now = case.baseline, f"{case.passes}/{case.trials} now"
+    now += f" and {case.rerun} in a rerun" if case.rerun else ""
+    test = f"{before} in the baseline, {now} (p = {case.p_value or 0:.2g})"
+    new = f"It passed {before} in the baseline" if before else "The baseline has no result for it"
+    match case.standing:
+        case "known":
+            return f"The baseline records this failure ({before} passed), so it is reported only."
+        case "drop":
+            return f"A real drop: {test}."
+        case "noise":
+            return f"The drop could be chance: {test}. More trials, in the baseline too, would tell."
+        case "confirmed":
+            return f"{new}, and a confirming rerun failed too ({case.rerun} passed)."
+        case "unconfirmed":
+            return f"{new}, and a confirming rerun passed ({case.rerun}), so the failure is not confirmed."
+        case "pass" if before and not before.holds:
+            return f"It failed in the baseline ({before} passed): save a new one to hold on to this."
+        case "pass" if (
+            before and case.p_value is not None and case.passes * before.trials < before.passes * case.trials
+        ):
+            return f"Lower, but within chance: {test}."
+    return ""
+
+
+def _misses(case: MetaEvalCase) -> list[Finding]:
+    """Each key point that a reviewer missed, once, and on a control what it objected to."""
+    answers = [pair for pair in zip(case.reviews, case.outputs, strict=True) if not pair[0].rerun]
+    findings = []
+    for role in case.reviewers:
+        own = [(review, output) for review, output in answers if review.role == role]
+        objection = next((output.text for review, output in own if not review.verdict_match), "")
+        if case.control and objection:
+            findings += [
+                Finding(target="", message=f"{role} objected: {line}")
+                for line in objection.removeprefix("- ").split("\n- ")
+            ]
+        if not case.control and not any(output.text or output.error for _, output in own):
+            findings.append(
+                Finding(target="", message=f"{role} gave no findings, so it missed every key point.")
+            )
+            continue
+        scores = [score for _, output in own for score in output.scores if not score.good]
+        counts = Counter(score.id for score in scores)
+        for _, score in sorted({int(score.id[1:]): score for score in reversed(scores)}.items()):
+            often = f" in {counts[score.id]} of {case.trials} trials" if case.trials > 1 else ""
+            reason = f" ({score.reason.removesuffix('.')})" if score.quote else ""
+            findings.append(
+                Finding(target="", message=f"{role} missed {score.id}{often}: {score.criterion}{reason}")
+            )
+    return findings
+
+
+def summarize(cases: Sequence[MetaEvalCase], params: Mapping[str, Any]) -> Summary:
+    counted = [case for case in cases if case.status != "skipped"]
+    judged = [case for case in counted if case.standing]
+    trials = params.get("trials", 1)
+    headline = tally(cases)
+    if known := sum(case.standing == "known" for case in cases):
+        headline += f"; {plural(known, 'failure')} already in the baseline"
+    notes = list(params.get("notes", ()))
+    for label, ids in (
+        ("Checklist autopilot", [case.id for case in cases if case.autopilot]),
+        (
+            "Spurious verdicts on flawless work",
+            [case.id for case in cases if case.spurious and case.status != "error"],
+        ),
+        ("Flaky", [case.id for case in cases if case.flaky]),
+    ):
+        notes += [f"{label}: {', '.join(ids)}."] if ids else []
+    if judged and trials == 1:
+        notes.append(
+            "One trial shows little: a reviewer that misses a flaw half the time passes half the time. Try --trials 10."
+        )
+    elif small := [
+        c.id for c in judged if c.baseline and c.baseline.holds and not can_test(c.baseline, trials)
+    ]:
+        notes.append(
+            f"For {', '.join(small)}, there are too few trials here or in the baseline to test a drop at the "
+            f"{ALPHA:.0%} level, so a rerun settles any failure. Use --trials 5 or more for both."
+        )
+    estimates = _figures(counted, trials) if judged else []
+    return Summary(headline=headline, estimates=estimates, notes=notes)
+
+
+def _figures(counted: Sequence[MetaEvalCase], trials: int) -> list[Estimate]:
+    """A scenario is one observation, however often it is repeated. Unjudged ones stay in every denominator."""
+    unjudged = sum(case.status == "error" for case in counted)
+    caveat = f" ({unjudged} not judged, counted as not passed)" if unjudged else ""
+    judged = [case for case in counted if case.standing]
+    figures = [
+        rate(f"Suite health{caveat}", sum(case.status == "pass" for case in counted), len(counted)),
+        rate("Verdict match", sum(bool(case.verdict_match) for case in judged), len(counted)),
+    ]
+    if flawed := sum(not case.control for case in counted):
+        hits = sum(bool(case.key_point_hit) for case in judged if not case.control)
+        figures.append(rate("Key-point hit", hits, flawed))
+    if trials > 1:
+        figures.append(grouped_rate("Trials passed", [(case.passes, trials) for case in counted]))
+    return figures

@@ -1,0 +1,1 @@
+"""`outcome`: did the work meet its spec?"""

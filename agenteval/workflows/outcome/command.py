@@ -1,0 +1,158 @@
+"""`outcome`: did the work meet its spec?"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Unpack
+
+from agenteval.core import limits
+from agenteval.core.acceptance.verdict import (
+    Confidence,
+    count_views,
+    gate_status,
+    judgment_notes,
+    majority_view,
+)
+from agenteval.core.outcome.verdict import OutcomeCase, Satisfaction, outcome_authority
+from agenteval.core.records import Record, as_list
+from agenteval.core.result import RunResult, Summary, tally
+from agenteval.core.schema import Lower, Upper, brief, few
+from agenteval.engine.runner import run_suite
+from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.files.config import Config, Options, configure
+from agenteval.files.paths import StrPath, shown
+from agenteval.files.templates import prompt
+from agenteval.files.text import read_text
+from agenteval.judging.measurability import Remark
+from agenteval.judging.votes import judge
+from agenteval.runs.planning import Planned
+from agenteval.runs.questions import Question, question
+from agenteval.runs.scope import Scope
+from agenteval.workflows.acceptance.sections import NO_SECTION, Section, Spec, heading_names, located
+from agenteval.workflows.acceptance.specs import find_specs
+from agenteval.workflows.outcome.evidence import Evidence, gather_evidence
+
+NO_CHANGE = "The diff is empty, so there is no work to judge. Take it from the commit where the work began."
+
+
+class Observation(Record):
+    """The reasons come first, so that the verdict is written after them."""
+
+    rationale: Annotated[str, brief(400)]
+    unmet_criteria: Annotated[list[Remark], few(8)]
+    verdict: Annotated[Satisfaction, Upper]
+    confidence: Annotated[Confidence, Lower]
+
+
+def outcome(
+    paths: StrPath | Sequence[StrPath],
+    *,
+    diff: StrPath | None = None,
+    diff_text: str | None = None,
+    base: str | None = None,
+    test_output: StrPath | None = None,
+    test_output_text: str | None = None,
+    **options: Unpack[Options],
+) -> RunResult[OutcomeCase]:
+    """Judge whether a change met each spec. Only NOT_SATISFIED with high confidence, on whole evidence, fails.
+
+    `paths` are specs or folders of them. The change is one of `diff` (a file, or "-" for standard input),
+    `diff_text`, and `base` (everything since the merge base with that ref). Test output is optional.
+    """
+    config = configure(options)
+    specs = find_specs(config, as_list(paths), None, by_name=False)
+    evidence = gather_evidence(
+        config,
+        diff=diff,
+        diff_text=diff_text,
+        base=base,
+        test_output=test_output,
+        test_output_text=test_output_text,
+    )
+    warnings = evidence.warnings
+    if not evidence.test_output and (test_output is not None or test_output_text is not None):
+        warnings.append("The test output is empty. Some test runners write to stderr: add 2>&1.")
+    names = ", ".join(config.settings.acceptance.spec_names)
+    suite = Suite(
+        KIND,
+        [_job(config, path, evidence) for path in specs],
+        warnings=warnings,
+        if_empty=f"Name a spec, or a folder that holds one of {names}.",
+    )
+    return run_suite(suite, config)
+
+
+def _job(config: Config, path: Path, evidence: Evidence) -> Job[OutcomeCase]:
+    file = shown(config.root, path)
+    section = Spec(
+        read_text(path, limits.MARKDOWN_BYTES), heading_names(config.settings.acceptance)
+    ).resolve()
+    case = OutcomeCase(
+        id=file,
+        file=file,
+        status="inconclusive",
+        line=section.line if section else None,
+        judged_against=section.kind if section else None,
+        diff_cut=evidence.diff_cut,
+        test_output_cut=evidence.test_output_cut,
+    )
+    if section is None or not evidence.diff:
+        case.message = case.rationale = NO_CHANGE if section else NO_SECTION
+        return Job(case)
+    case.message = f"Resolves to {section.kind} at line {section.line}."
+    asked = _question(section, evidence)
+
+    async def work(scope: Scope) -> OutcomeCase:
+        votes = [answer.value for answer in await judge(scope, "outcome", asked)]
+        return _gated(case, votes, section, evidence)
+
+    return Job(case, work, [Planned("outcome", config.judge, asked.request, config.settings.votes)])
+
+
+def _question(section: Section, evidence: Evidence) -> Question[Observation]:
+    body = prompt("outcome", section=section.text, kind=section.kind, evidence=evidence)
+    judged = "\n".join((section.text, evidence.diff, evidence.test_output))
+    return question(Observation, prompt("outcome-system"), body, judged=judged)
+
+
+def _gated(
+    case: OutcomeCase, votes: Sequence[Observation], section: Section, evidence: Evidence
+) -> OutcomeCase:
+    views = [(vote.verdict, vote.confidence) for vote in votes]
+    seen = votes[views.index(view)] if (view := majority_view(views)) else _no_majority()
+    counts = count_views(views)
+    authority = outcome_authority(seen.verdict, seen.confidence, cut=evidence.cut)
+    unmet = located(seen.unmet_criteria, case.id, [section])
+    remarks = {
+        "The judge saw only part of the evidence, so this cannot block.": evidence.cut,
+        "The judge also lists unmet criteria, so this is not a pass.": seen.verdict == "SATISFIED" and unmet,
+        "The diff edits this spec too. Review that edit.": evidence.edits(case.id),
+        "The judge saw no test output.": not evidence.test_output,
+    }
+    standing = judgment_notes(seen.confidence, authority, section.kind, counts)
+    return case.model_copy(
+        update={
+            "status": gate_status(authority, favourable=seen.verdict == "SATISFIED" and not unmet),
+            "verdict": seen.verdict,
+            "message": seen.rationale,
+            "rationale": seen.rationale,
+            "confidence": seen.confidence,
+            "authority": authority,
+            "unmet_criteria": unmet,
+            "findings": unmet,
+            "votes": counts if len(votes) > 1 else None,
+            "notes": [*standing, *(remark for remark, applies in remarks.items() if applies)],
+        }
+    )
+
+
+def _no_majority() -> Observation:
+    return Observation(
+        rationale="The votes had no majority.", unmet_criteria=[], verdict="INCONCLUSIVE", confidence="low"
+    )
+
+
+def _summarize(cases: Sequence[OutcomeCase], params: Mapping[str, Any]) -> Summary:
+    return Summary(headline=tally(cases, passed="satisfied", failed="blocking"))
+
+
+KIND = Kind("outcome", OutcomeCase, _summarize, advisory=True)

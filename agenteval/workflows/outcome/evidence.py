@@ -1,0 +1,137 @@
+"""What `outcome` shows the judge: a diff and the output of the tests."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from agenteval.core.errors import InputError
+from agenteval.core.escape import one_line
+from agenteval.core.outcome.verdict import cut_diff, cut_middle
+from agenteval.files import git
+from agenteval.files.config import Config
+from agenteval.files.paths import StrPath, named
+from agenteval.files.text import read_input, why
+
+DIFF_CHARS = 300_000
+TEST_OUTPUT_CHARS = 100_000
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_OF_A_DIFF = re.compile(
+    r"^(?:\+|@@|diff |Binary files |Submodule |Only in |\*\*\* |\d[\d,]*[acd]\d)", re.MULTILINE
+)
+# Whatever git's configuration says: no other program runs, and the format is the usual one.
+_PLAIN = (
+    *("--no-ext-diff", "--no-textconv", "--no-color", "--relative", "--find-renames"),
+    *("--unified=3", "--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"),
+)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    diff: str
+    test_output: str
+    diff_cut: bool
+    test_output_cut: bool
+
+    @classmethod
+    def of(cls, diff: str, test_output: str) -> "Evidence":
+        diff = _tidy(_COLOUR.sub("", diff) if diff.startswith("\x1b") else diff)
+        test_output = _tidy(_COLOUR.sub("", test_output))
+        return cls(
+            cut_diff(diff, DIFF_CHARS),
+            cut_middle(test_output, TEST_OUTPUT_CHARS),
+            len(diff) > DIFF_CHARS,
+            len(test_output) > TEST_OUTPUT_CHARS,
+        )
+
+    @property
+    def cut(self) -> bool:
+        return self.diff_cut or self.test_output_cut
+
+    @property
+    def warnings(self) -> list[str]:
+        cuts = (
+            (self.diff_cut, "diff", DIFF_CHARS, "Leave out generated files, or split the change."),
+            (self.test_output_cut, "test output", TEST_OUTPUT_CHARS, "Run the tests with quieter output."),
+        )
+        return [
+            f"The {name} was cut to {limit:,} characters, so this run cannot block. {remedy}"
+            for was_cut, name, limit, remedy in cuts
+            if was_cut
+        ]
+
+    def edits(self, file: str) -> bool:
+        """Whether the diff changes a file that was there before it."""
+        return bool(re.search(rf"(?m)^--- (?:\w/)?{re.escape(file)}(?:\t|$)", self.diff))
+
+
+def gather_evidence(
+    config: Config,
+    *,
+    diff: StrPath | None,
+    diff_text: str | None,
+    base: str | None,
+    test_output: StrPath | None,
+    test_output_text: str | None,
+) -> Evidence:
+    sources = sum(source is not None for source in (diff, diff_text, base))
+    if sources != 1:
+        raise InputError(
+            "the diff is given twice" if sources else "no diff is given",
+            remedy="Pass either --diff FILE (- for standard input) or --base REF.",
+        )
+    if test_output is not None and test_output_text is not None:
+        raise InputError("the test output is given twice", remedy="Pass either a file or its text.")
+    if str(diff) == str(test_output) == "-":
+        raise InputError("standard input can be read only once", remedy="Save the test output to a file.")
+    tests_file = None if test_output is None else _located(config, test_output)
+    if base is not None:
+        diff_text = diff_since(config.root, base, without=[p for p in (tests_file, config.junit) if p])
+    elif diff is not None:
+        diff_text = read_input(_located(config, diff))
+    evidence = Evidence.of(diff_text or "", read_input(tests_file) if tests_file else test_output_text or "")
+    # Shown an error message or a list of names, a judge would find none of the work done, and block.
+    if evidence.diff and not _OF_A_DIFF.search(evidence.diff):
+        raise InputError(
+            f'what was given as the diff is not one: it begins "{one_line(evidence.diff, 60)}"',
+            remedy="Give the whole of what `git diff` prints, without --stat or --name-only.",
+        )
+    return evidence
+
+
+def diff_since(root: Path, ref: str, without: Collection[Path] = ()) -> str:
+    """The working tree against the merge base, with the new files that git does not yet track."""
+    tracked = git.git(root, "diff", *_PLAIN, git.merge_base(root, ref), "--")
+    ours = {os.path.realpath(path) for path in without}
+    new = (name for name in sorted(git.untracked(root)) if str(root / name) not in ours)
+    return tracked + "".join(_new_file(root, name) for name in new)
+
+
+def _new_file(root: Path, name: str) -> str:
+    """As git would show it. Asking git means staging the file, which writes to the repository."""
+    path, header = root / name, f"diff --git a/{name} b/{name}\nnew file"
+    try:
+        if path.is_symlink():
+            return f"{header}, a link to {path.readlink()}\n"
+        if path.is_dir():
+            return f"{header}, a repository of its own\n"
+        with path.open("rb") as file:
+            data = file.read(4 * DIFF_CHARS + 4)  # if there is more, this much is already over the limit
+    except OSError as error:
+        remedy = "Check its permissions, or have git ignore it."
+        raise InputError(f"cannot read it ({why(error)})", file=path, remedy=remedy) from None
+    if b"\0" in data:
+        return f"{header}\nBinary files /dev/null and b/{name} differ\n"
+    lines = [line.decode(errors="replace") for line in data.splitlines()]
+    added = "".join(f"+{line}\n" for line in lines)
+    return f"{header}\n--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(lines)} @@\n{added}"
+
+
+def _located(config: Config, path: StrPath) -> Path:
+    return Path("-") if str(path) == "-" else named(config.root, path)
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip()

@@ -1,0 +1,1 @@
+"""`report`: stored runs, shown again or merged."""

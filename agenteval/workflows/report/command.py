@@ -1,0 +1,69 @@
+"""`report`: a stored run shown again, or the shards of one merged. It makes no calls."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from agenteval.core.errors import InputError
+from agenteval.core.records import as_list
+from agenteval.core.result import RunResult
+from agenteval.files.config import Config, configure
+from agenteval.files.paths import StrPath, shown
+from agenteval.files.text import why, write_output
+from agenteval.reports.markdown import markdown_report
+from agenteval.runs.store import Store
+from agenteval.workflows.report.loading import Stored, latest, load, results_named
+from agenteval.workflows.report.merging import merge
+
+PAGE = "report.html"
+
+
+def report(
+    runs: StrPath | Sequence[StrPath] = (),
+    *,
+    html: bool | StrPath = False,
+    markdown: StrPath | None = None,
+    junit: StrPath | None = None,
+    alone: bool = False,
+    root: StrPath | None = None,
+) -> RunResult[Any]:
+    """Read a stored run, by default the latest, and write it in other forms. It keeps its exit status.
+
+    A run is an id, the start of one, a folder or a result file. Shards are merged into a new stored run,
+    unless `alone` asks for one by itself. `html` is a file, or True for `report.html` in the run folder.
+    """
+    config = configure({"root": root})
+    store = Store(config.store)
+    files = [file for run in as_list(runs) for file in results_named(store, run)]
+    found = [load(config.root, file) for file in files or latest(store, with_shards=not alone)]
+    if alone and len(found) > 1:
+        raise InputError(f"--alone shows one run, and {len(found)} were found", remedy="Name one.")
+    whole = len(found) == 1 and (alone or found[0].result.shard is None)
+    run = found[0] if whole else merge(found, config)
+    if markdown:
+        _write(run, Path(markdown), markdown_report(run.result, config), config)
+    if html:
+        from agenteval.reports.html import html_report
+
+        beside = run.folder / PAGE if run.folder else run.file.with_suffix(".html")
+        if html is True and beside.is_symlink():
+            raise InputError("it is a link", file=beside, remedy="Remove it, or pass --out.")
+        page = beside if html is True else Path(html)
+        _write(run, page, html_report(run.result, linked=page.parent.resolve() == run.folder), config)
+    if junit:
+        from agenteval.reports.junit import junit_report
+
+        _write(run, Path(junit), junit_report(run.result), config, listed=False)
+    return run.result
+
+
+def _write(run: Stored, path: Path, text: str, config: Config, *, listed: bool = True) -> None:
+    if path.resolve() == run.file:
+        raise InputError("this is the stored result itself", file=path, remedy="Write the report elsewhere.")
+    try:
+        write_output(path, text)
+    except OSError as error:
+        raise InputError(f"cannot write it ({why(error)})", file=path, remedy="Name another file.") from None
+    name = shown(config.root, path.parent.resolve() / path.name)
+    if listed and name not in run.result.reports:
+        run.result.reports.append(name)

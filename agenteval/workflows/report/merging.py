@@ -1,0 +1,53 @@
+"""Shards made into one stored run, evidence and all."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from agenteval.core.errors import StorageError
+from agenteval.core.shards import joined
+from agenteval.engine.suite import conclude
+from agenteval.files.config import Config
+from agenteval.files.paths import shown, walk
+from agenteval.reports.markdown import markdown_report
+from agenteval.runs.folder import REPORT, RESULT, Manifest, new_run
+from agenteval.runs.store import Store
+from agenteval.workflows.registry import kind_of
+from agenteval.workflows.report.loading import MERGED, Stored
+
+
+def merge(shards: Sequence[Stored], config: Config) -> Stored:
+    """The verdict stands even if the merged run cannot be stored, since the shards still hold the evidence."""
+    result = joined([(shown(config.root, shard.folder or shard.file), shard.result) for shard in shards])
+    conclude(kind_of(result.command), result)
+    store = Store(config.store, config.secrets)
+    # Under a name of its own, because it has no journal for --resume to continue.
+    manifest = Manifest(command=result.command + MERGED, setup=result.inputs_hash, cases={}, complete=True)
+    with suppress(StorageError):
+        if folder := new_run(store, manifest):
+            for shard in shards:
+                _copy_evidence(shard, folder, store)
+            result.run_id, result.run_dir = folder.name, shown(config.store, folder)
+            store.write(folder / REPORT, markdown_report(result, config))
+            result.reports = [f"{result.run_dir}/{REPORT}"]
+            store.write(folder / RESULT, result.model_dump_json(indent=2))
+            return Stored(folder / RESULT, folder, result)
+    result.run_id, result.run_dir, result.reports = None, None, []
+    result.warnings.append(f"The merged run was not stored. {store.fault}")
+    return Stored(shards[0].file, None, result)
+
+
+def _copy_evidence(shard: Stored, target: Path, store: Store) -> None:
+    """Each case's own plain files. A link could lead to anything on this machine, so none is followed."""
+    if shard.folder is None:
+        return
+    for source in (shard.folder / case.evidence for case in shard.result.cases if case.evidence):
+        for file in walk(source):
+            if file.is_file() and file.resolve() == file:
+                copy = target / file.relative_to(shard.folder)
+                try:
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(file, copy)
+                except OSError as error:
+                    store.failed(error)

@@ -1,0 +1,156 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import Fail
+from tests.workflows.meta_eval.team import SCENARIO, reviewing, reviews
+
+BASELINE = "agenteval-baseline.json"
+HIT, MISS = "UNSATISFIED", "SATISFIED"
+
+
+@pytest.fixture
+def run(cli, small, server):
+    def run(arguments, *verdicts):
+        reviewing(server, *verdicts)
+        return cli(f"meta-eval {arguments} --json")
+
+    return run
+
+
+def counts(repo):
+    entries = json.loads((repo / BASELINE).read_text())["scenarios"]
+    return {name: (entry["passes"], entry["trials"]) for name, entry in entries.items()}
+
+
+def evidence(ran):
+    return ran.case["explanation"], " ".join(ran.case["explanationEvidence"])
+
+
+def test_a_format_1_baseline_is_still_read_and_written(run, small):
+    fixture = (Path(__file__).parent / "fixtures/baseline-format-1.json").read_bytes()
+    small.write(BASELINE, fixture)
+    ran = run("all --reviewer-model m --judge j --trials 3 --save-baseline", HIT, HIT, MISS)
+    assert ran.case["baseline"] == {"passes": 2, "trials": 3}
+    assert json.loads((small / BASELINE).read_text()) == json.loads(fixture)
+
+
+def test_a_known_failure_is_reported_only(run, server):
+    assert run("all --save-baseline", MISS).status == 1
+    ran = run("all --strict", MISS)
+    assert (ran.status, ran.case["status"], ran.case["verdict"]) == (0, "fail", "KNOWN_FAILURE")
+    assert len(reviews(server)) == 1
+
+
+def test_a_new_failure_needs_a_confirming_rerun(run, server):
+    run("all --save-baseline", HIT)
+    ran = run("all", MISS, HIT)
+    assert (ran.status, ran.case["status"], ran.case["flaky"]) == (0, "inconclusive", True)
+    assert run("all --strict", MISS, HIT).status == 1
+    assert run("all", MISS, Fail(400)).status == 3
+    ran = run("all", MISS)
+    assert (ran.status, ran.case["standing"], len(reviews(server))) == (1, "confirmed", 2)
+
+
+def test_an_unconfirmed_failure_is_not_saved_as_known(run, small):
+    run("all --save-baseline", HIT)
+    run("all --save-baseline", MISS, HIT)
+    assert counts(small) == {"X1": (1, 1)}
+
+
+@pytest.mark.parametrize("trials", [2, 5])
+def test_a_broken_reviewer_fails_against_a_one_trial_baseline(run, trials):
+    run("all --save-baseline", HIT)
+    assert run(f"all --trials {trials}", MISS).status == 1
+
+
+def test_trials_tell_a_drop_from_noise(run, server):
+    run("all --trials 5 --save-baseline", HIT)
+    ran = run("all --trials 5", MISS, HIT)
+    assert (ran.status, ran.case["standing"], len(reviews(server))) == (0, "noise", 10)
+    ran = run("all --trials 5", HIT, HIT, MISS, MISS, MISS)
+    assert ran.status == 1 and "2/5 now and 2/5 in a rerun (p = 0.042)" in ran.case["message"]
+    ran = run("all --trials 5", HIT, MISS, MISS, MISS, MISS)
+    assert ran.status == 1 and "A real drop: 5/5 in the baseline, 1/5 now (p = 0.024)" in ran.case["message"]
+
+
+def test_a_regression_names_what_changed(run, small):
+    run("all --save-baseline", HIT)
+    small.write(".claude/agents/crew-architect.md", "Approve.")
+    small.write(".claude/agents/crew-database.md", "Not this scenario's.")
+    small.write(".claude/crew-context/stack.md", b"CONTEXT\r\n")
+    (small / ".claude/rules/crew-rules.md").unlink()
+    explanation, said = evidence(run("all --reviewer-model cheap", MISS))
+    assert explanation == "regression"
+    assert "crew-architect.md changed; .claude/rules/crew-rules.md was removed; architect moved from" in said
+    assert "database" not in said and "stack" not in said
+
+
+def test_a_known_failure_does_not_excuse_a_rewritten_scenario(run, small):
+    run("all --save-baseline", MISS)
+    small.write("scenarios/X1.yaml", SCENARIO.replace("SECRET title", "A better title"))
+    assert run("all", MISS).status == 0
+    small.write("scenarios/X1.yaml", SCENARIO.replace("an average", "a median"))
+    ran = run("all", MISS)
+    assert (ran.status, ran.case["explanation"]) == (1, "stale")
+
+
+@pytest.mark.parametrize(
+    ("lint", "flag", "explanation", "words"),
+    [
+        ("sys.exit('E1 ' + code)", "--allow-commands", "stale", 'catches the flaw: "E1 def mean(xs):"'),
+        ("sys.exit('E1')", "", "regression", "was not run"),
+        ("print('E1')", "--allow-commands", "regression", "does not catch"),
+        ("sys.exit('no config')", "--allow-commands", "regression", "exits 1 without reporting"),
+    ],
+)
+def test_the_earlier_check(run, small, lint, flag, explanation, words):
+    reading = "import sys; open('ran', 'w'); code = open(sys.argv[1] + '/stats/mean.py').read()"
+    small.write("lint.py", f"{reading}; {lint}")
+    check = f"earlier_check:\n  command: '\"{sys.executable}\" lint.py {{work}}'\n  reports: E1\n"
+    small.write("scenarios/X1.yaml", SCENARIO + check)
+    ran = run(f"all {flag}", MISS)
+    assert (ran.status, evidence(ran)[0], (small / "ran").exists()) == (1, explanation, bool(flag))
+    assert words in evidence(ran)[1]
+
+
+def test_saving_a_selection_keeps_the_rest_and_drops_the_retired(run, small):
+    small.write("scenarios/X2.yaml", SCENARIO.replace("X1", "X2"))
+    run("all --save-baseline", HIT)
+    run("X2 --trials 2 --save-baseline", HIT)
+    assert counts(small) == {"X1": (1, 1), "X2": (2, 2)}
+    (small / "scenarios/X1.yaml").unlink()
+    assert "records X1" in run("all --save-baseline", HIT).json["warnings"][0]
+    assert counts(small) == {"X2": (1, 1)}
+
+
+def test_nothing_is_saved_from_unjudged_results_a_shard_or_a_dry_run(run, small):
+    assert "was not saved" in run("all --save-baseline", Fail(400)).json["warnings"][0]
+    assert run("all --save-baseline --shard 1/2", HIT).status == 2
+    assert run("all --save-baseline --dry-run", HIT).status == 0
+    (small / ".claude/agents/crew-architect.md").unlink()
+    assert run("all --save-baseline", HIT).status == 1
+    assert not (small / BASELINE).exists()
+
+
+def test_a_known_failure_does_not_excuse_a_deleted_role(run, small):
+    run("all --save-baseline", MISS)
+    (small / ".claude/agents/crew-architect.md").unlink()
+    assert run("all", MISS).status == 1
+
+
+def test_the_sample_team_neither_uses_nor_overwrites_yours(run):
+    run("all --save-baseline", MISS)
+    assert run("all --sample-team", MISS).status == 1
+    assert run("all --sample-team --save-baseline", HIT).status == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [('{"format": 2}', "format 2"), ("{\n<<<<<<< HEAD", f"{BASELINE}:2: it is damaged")]
+)
+def test_an_unreadable_baseline_is_refused(run, small, text, words):
+    small.write(BASELINE, text)
+    ran = run("all", HIT)
+    assert ran.status == 2 and words in ran.json["error"]
