@@ -1,6 +1,5 @@
 """The `agenteval` program."""
 
-import gc
 import io
 import os
 import pkgutil
@@ -14,6 +13,7 @@ import typer
 from agenteval import __version__
 from agenteval.cli import commands
 from agenteval.cli.help import Group
+from agenteval.files import garbage_collector
 
 HELP = """Find out before a merge whether a change to an agent's roles, skills or specs made things worse.
 
@@ -50,8 +50,7 @@ def build_app(only: str | None = None) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if arguments is None:
         arguments = sys.argv[1:]
-        # The process is ours and short-lived, and most of what it makes lives to the end.
-        gc.set_threshold(20_000)
+        garbage_collector.take_over()
     arguments = list(arguments)
     for name in ("stdin", "stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:  # the caller closed it

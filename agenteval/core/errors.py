@@ -2,6 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from os import PathLike
+from typing import Literal
+
+FailureKind = Literal[
+    "access",  # no credentials, refused ones or no credit: no call to this provider can work
+    "model",  # no call to this model can work
+    "request",  # this request cannot work; others may
+    "outage",  # worth another try
+    "timeout",  # worth one more try
+    "throttled",  # worth another try, more slowly
+    "reply",  # the model answered, and the answer cannot be used
+    "stopped",  # the run makes no more calls, as when --max-cost is reached
+    "other",
+]
 
 
 class AgentevalError(Exception):
@@ -31,6 +44,10 @@ class InputError(AgentevalError):
 class NotJudged(AgentevalError):
     """A measurement broke. The case gets status `error`, never a pass or a fail."""
 
+    def __init__(self, message: str, kind: FailureKind = "other") -> None:
+        super().__init__(message)
+        self.kind = kind
+
 
 class StorageError(NotJudged):
     """Evidence could not be written, so nothing more may be scored."""
@@ -52,11 +69,17 @@ def first_few(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A remedy for an unknown name: the nearest known one, or else all of them."""
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known name that `word` may be a misspelling of."""
     from difflib import get_close_matches
 
     names = {name.lower(): name for name in known}
-    if close := get_close_matches(word.lower(), names, n=1):
-        return f"Did you mean '{names[close[0]]}'?"
-    return f"Choose from: {', '.join(names.values())}."
+    return next((names[close] for close in get_close_matches(word.lower(), names, n=1)), None)
+
+
+def did_you_mean(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """A remedy for an unknown name: the nearest known one, else `otherwise`, else all of them."""
+    names = list(dict.fromkeys(known))
+    if close := nearest(word, names):
+        return f"Did you mean '{close}'?"
+    return otherwise or f"Choose from: {', '.join(names)}."

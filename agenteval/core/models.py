@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.errors import InputError, did_you_mean, nearest
 
 PROVIDERS = ("anthropic", "claude-code", "openai", "local")
 TIERS = {"opus": "claude-opus-5-6", "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
@@ -56,9 +56,9 @@ def _split(text: str, provider: str) -> tuple[str, str]:
     head, colon, tail = text.partition(":")
     if colon and head.lower() in PROVIDERS:
         provider, text = head.lower(), tail
-    elif colon and provider == "anthropic" and (hint := did_you_mean(head, PROVIDERS)).startswith("Did"):
+    elif colon and provider == "anthropic" and nearest(head, PROVIDERS):
         # Any other colon belongs to the name, as in Ollama's `llama3:8b`.
-        raise InputError(f"'{head}' is not a provider", remedy=hint)
+        raise InputError(f"'{head}' is not a provider", remedy=did_you_mean(head, PROVIDERS))
     if not text:
         raise InputError("a model name is empty", remedy="Write a tier such as sonnet, or [provider:]name.")
     return provider, text

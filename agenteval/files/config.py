@@ -121,8 +121,7 @@ def _overridden(settings: Settings, options: Mapping[str, Any]) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        place, cause, _ = explain(error, Settings)
-        raise InputError(f"{sources[str(place[0])]}{cause.split(chr(39), 2)[2]}") from None
+        raise InputError(explain(error, Settings, sources)[1]) from None
 
 
 def _shard(text: str | None) -> tuple[int, int] | None:

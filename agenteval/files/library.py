@@ -98,11 +98,9 @@ class Library:
                 remedy=f"Write {' or '.join(names)}." if len(names) > 1 else "Rename one of them.",
             )
         if not found:
-            hint = did_you_mean(name, self._by_name)
             where = "Skills and agents are looked for under plugins/*/, .claude/, skills/ and agents/."
-            remedy = (
-                f"{hint if hint.startswith('Did') else where} If it was removed, remove or exempt this case."
-            )
+            hint = did_you_mean(name, self._by_name, otherwise=where)
+            remedy = f"{hint} If it was removed, remove or exempt this case."
             raise InputError("is not in this repository", remedy=remedy)
         return found[0]
 

@@ -4,7 +4,7 @@ Scalars stay strings until a model's field says what they are, so `no`, `1.10` a
 what their author meant.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -73,19 +73,25 @@ def parse_yaml(text: str, name: str) -> Document:
     return Document(name, builder.build(roots[0], ()) if roots else None, builder.lines)
 
 
-def explain(error: ValidationError, model: type[BaseModel]) -> tuple[Place, str, str]:
-    """The place, cause and remedy of the most telling fault. A misspelt key explains a missing one."""
+def explain(
+    error: ValidationError, model: type[BaseModel], names: Mapping[str, str] | None = None
+) -> tuple[Place, str, str]:
+    """The place, cause and remedy of the most telling fault. A misspelt key explains a missing one.
+
+    `names` says what to call a top-level key whose value came from elsewhere, such as a flag.
+    """
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     place, kind = fault["loc"], fault["type"]
     dotted = ".".join(str(part + 1 if isinstance(part, int) else part) for part in place)
+    name = names[str(place[0])] if names else f"'{dotted}'"
     if kind == "extra_forbidden":
-        return place, f"'{dotted}' is not a known key", did_you_mean(str(place[-1]), _keys(model, place[:-1]))
+        return place, f"{name} is not a known key", did_you_mean(str(place[-1]), _keys(model, place[:-1]))
     if kind == "missing":
-        return place, f"'{dotted}' is missing", "Add it."
+        return place, f"{name} is missing", "Add it."
     if kind in ("model_type", "dict_type"):
         return (
             place,
-            f"{repr(dotted) if place else 'the file'} must hold keys and values",
+            f"{name if place else 'the file'} must hold keys and values",
             "Write `key: value` lines.",
         )
     message = (
@@ -95,11 +101,11 @@ def explain(error: ValidationError, model: type[BaseModel]) -> tuple[Place, str,
         .partition(", unable to parse")[0]
     )
     if kind == "string_type" and isinstance(fault["input"], dict):
-        return place, f"'{dotted}' must be text", "Put quotes round a value that holds ': '."
+        return place, f"{name} must be text", "Put quotes round a value that holds ': '."
     value = f" is '{fault['input'][:60]}'" if isinstance(fault["input"], str) else ""
     return (
         place,
-        f"'{dotted}'{value}: {message}" if place else message,
+        f"{name}{value}: {message}" if place else message,
         "" if message.endswith(("?", ".")) else "Correct it.",
     )
 

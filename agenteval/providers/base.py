@@ -1,28 +1,19 @@
 """The interface that a provider implements. Retries, timeouts and prices are the gateway's job."""
 
-import gc
 import os
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
-from typing import Literal
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 
+from agenteval.core.errors import FailureKind
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply, Request
 
-Trouble = Literal[
-    "access",  # no credentials, or refused ones: no call to this provider can work
-    "model",  # no call to this model can work
-    "request",  # this request cannot work; others may
-    "outage",  # worth another try
-    "throttled",  # worth another try, more slowly
-]
-
 
 class ProviderError(Exception):
-    def __init__(self, trouble: Trouble, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, kind: FailureKind, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
-        self.trouble = trouble
+        self.kind = kind
         self.retry_after = retry_after
 
 
@@ -84,19 +75,6 @@ def missing_extra(extra: str) -> ProviderError:
         f"the {extra} provider is not installed. Install agenteval with its '{extra}' extra, "
         f'such as pip install ".[{extra}]" in a clone',
     )
-
-
-@contextmanager
-def quick_import() -> Iterator[None]:
-    """An SDK's import makes a great many objects that never die. Collecting among them is wasted time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        if enabled:
-            gc.enable()
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

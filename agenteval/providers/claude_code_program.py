@@ -12,12 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from agenteval.core.errors import FailureKind
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Message
 from agenteval.core.usage import Tokens
 from agenteval.files.process import Finished, run_process
 from agenteval.files.templates import prompt as render_prompt
-from agenteval.providers.base import ProviderError, Trouble, http_error
+from agenteval.providers.base import ProviderError, http_error
 
 _ISOLATED = (
     *("--tools", ""),
@@ -43,7 +44,7 @@ _OF_THE_CALLER = (
     "CLAUDE_PROJECT_DIR",
 )
 _LOG_IN = "Run `claude` and log in, or set ANTHROPIC_API_KEY"
-_TROUBLES: dict[str, tuple[Trouble, str]] = {
+_FAILURES: dict[str, tuple[FailureKind, str]] = {
     "authentication_failed": ("access", _LOG_IN),
     "billing_error": ("access", "Check the account behind the login"),
     "model_not_found": ("model", "Check the model's name, or remap a tier with --tier"),
@@ -106,7 +107,7 @@ class Session:
         words = self.result.get("result") or "; ".join(map(str, self.result.get("errors", ())))
         said = one_line(str(words or "it gave no reason"), 2000).rstrip(".")
         for event in self._of("assistant"):
-            if known := _TROUBLES.get(str(event.get("error"))):
+            if known := _FAILURES.get(str(event.get("error"))):
                 return ProviderError(known[0], f"claude failed ({said}). {known[1]}")
         if isinstance(status := self.result.get("api_error_status"), int):
             return http_error(status, said, {}, "", "the Claude Code login")
@@ -147,8 +148,8 @@ async def run_claude(
                 env=environment({**os.environ, **(variables or {})}, max_tokens, retries),
             )
         except OSError as error:
-            trouble: Trouble = "request" if error.errno in (errno.E2BIG, errno.EMFILE) else "access"
-            raise ProviderError(trouble, f"claude could not start ({error.strerror})") from None
+            kind: FailureKind = "request" if error.errno in (errno.E2BIG, errno.EMFILE) else "access"
+            raise ProviderError(kind, f"claude could not start ({error.strerror})") from None
     if finished.status is None:
         raise TimeoutError
     return read_session(finished)

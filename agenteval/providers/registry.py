@@ -2,7 +2,8 @@
 
 from importlib import import_module
 
-from agenteval.providers.base import Provider, missing_extra, quick_import
+from agenteval.files.garbage_collector import quick_import
+from agenteval.providers.base import Provider, missing_extra
 
 _CLASSES = {
     "anthropic": ("anthropic_api", "AnthropicProvider"),

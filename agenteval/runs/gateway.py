@@ -6,14 +6,14 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from agenteval.core.errors import NotJudged
+from agenteval.core.errors import FailureKind, NotJudged
 from agenteval.core.escape import encodable
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
 from agenteval.core.secrets import redact
 from agenteval.core.usage import dollars
 from agenteval.files.config import Config
-from agenteval.providers.base import Provider, ProviderError, Trouble
+from agenteval.providers.base import Provider, ProviderError
 from agenteval.providers.registry import open_provider
 from agenteval.runs.observer import Observer
 from agenteval.runs.prices import Prices
@@ -59,7 +59,7 @@ class Gateway:
         if limit is not None and self.spent >= limit:
             self.stop(f"The --max-cost limit of {dollars(limit)} was reached. Raise it and add --resume.")
         if "" in self._stopped:
-            raise NotJudged(self._stopped[""])
+            raise NotJudged(self._stopped[""], "stopped")
 
     def charge(self, source: str, cost: float | None) -> None:
         """Count spending against --max-cost."""
@@ -75,11 +75,11 @@ class Gateway:
             sendable = replace(request, system=encodable(request.system), prompt=encodable(request.prompt))
             reply = await self._with_retries(lane, model, sendable)
         except ProviderError as error:
-            subject = model.provider if error.trouble == "access" else str(model)
+            subject = model.provider if error.kind == "access" else str(model)
             message = redact(f"{subject}: {error}.", self._config.secrets)
-            if error.trouble in ("access", "model"):
+            if error.kind in ("access", "model"):
                 message = self._stopped.setdefault(subject, message)
-            raise NotJudged(message) from None
+            raise NotJudged(message, error.kind) from None
         cost = reply.cost_usd
         if cost is None:
             cost = self.prices.of_reply(model, reply.model, reply.tokens)
@@ -96,7 +96,7 @@ class Gateway:
     def _check_open(self, model: ModelRef) -> None:
         self.check_budget()
         if reason := self._stopped.get(model.provider) or self._stopped.get(str(model)):
-            raise NotJudged(reason)
+            raise NotJudged(reason, "stopped")
 
     def _lane(self, model: ModelRef) -> _Lane:
         if model not in self._lanes:
@@ -119,14 +119,12 @@ class Gateway:
                         return await self._attempt(lane, model, request)
                     except TimeoutError:
                         limit = self._config.settings.timeout
-                        kind, error = (
-                            "timeout",
-                            ProviderError("outage", f"no answer within {limit:g} s (--timeout)"),
-                        )
+                        error = ProviderError("timeout", f"no answer within {limit:g} s (--timeout)")
                     except ProviderError as raised:
-                        if raised.trouble not in ATTEMPTS:
+                        if raised.kind not in ATTEMPTS:
                             raise
-                        kind, error = raised.trouble, raised
+                        error = raised
+                    kind = error.kind
                     warmed.set()
                     if kind == "throttled":
                         lane.throttle.slow_down(era)
@@ -144,8 +142,8 @@ class Gateway:
             warmed.set()
         lane.exhausted += 1
         ending = f"it asks for a wait of {wait:.0f} s" if wait > LONGEST_WAIT else "retries did not help"
-        trouble: Trouble = "model" if lane.exhausted >= GIVE_UP_AFTER else "request"
-        raise ProviderError(trouble, f"{error}, and {ending}. Try again later")
+        final: FailureKind = "model" if lane.exhausted >= GIVE_UP_AFTER else "request"
+        raise ProviderError(final, f"{error}, and {ending}. Try again later")
 
     async def _attempt(self, lane: _Lane, model: ModelRef, request: Request) -> Reply:
         settings, started = self._config.settings, time.monotonic()

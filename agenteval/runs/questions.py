@@ -89,7 +89,8 @@ async def ask(scope: Scope, label: str, model: ModelRef, asked: Question[T]) -> 
     request = asked.request
     if len(request.quotable or "") > limits.JUDGED_CHARS:
         raise NotJudged(
-            f"The text is over the limit of {limits.JUDGED_CHARS:,} characters, and is never cut to fit. Split it."
+            f"The text is over the limit of {limits.JUDGED_CHARS:,} characters, and is never cut to fit. Split it.",
+            "request",
         )
     settled: dict[str, Any] = {}
     replies: dict[str, Reply] = {}
@@ -111,7 +112,7 @@ async def ask(scope: Scope, label: str, model: ModelRef, asked: Question[T]) -> 
         request = asked.narrowed(settled) if settled and asked.narrowed else asked.request
         request = replace(request, prompt=render_prompt("repair", prompt=request.prompt, defect=problem))
     scope.discard(replies)
-    raise NotJudged(f"{model} gave no usable reply in {REPAIRS + 1} tries: {problem}.{reply.remedy}")
+    raise NotJudged(f"{model} gave no usable reply in {REPAIRS + 1} tries: {problem}.{reply.remedy}", "reply")
 
 
 def _describe(fault: Any) -> str:

@@ -132,7 +132,7 @@ def test_each_failure_has_its_trouble_at_once(server, reply, trouble):
     server.script(reply)
     with pytest.raises(ProviderError) as raised:
         complete()
-    assert raised.value.trouble == trouble and len(server.calls) <= 2
+    assert raised.value.kind == trouble and len(server.calls) <= 2
 
 
 def test_without_a_login_the_remedy_is_given(cli, server, monkeypatch):

@@ -45,7 +45,7 @@ def complete(request=PLAIN):
 def trouble():
     with pytest.raises(ProviderError) as raised:
         complete()
-    return raised.value.trouble, str(raised.value)
+    return raised.value.kind, str(raised.value)
 
 
 def test_a_reply_has_its_text_model_and_tokens(fake_claude):

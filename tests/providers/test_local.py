@@ -139,7 +139,7 @@ def test_a_prompt_beyond_the_context_is_refused_for_that_request_alone(engine):
     engine.respond = refuse
     with pytest.raises(ProviderError, match="longer than the model's context of 100 tokens") as raised:
         complete(Request("", "Hi", QUOTE, quotable="Hi"))
-    assert (raised.value.trouble, len(engine.asked)) == ("request", 1)
+    assert (raised.value.kind, len(engine.asked)) == ("request", 1)
 
 
 @pytest.mark.parametrize(
@@ -220,7 +220,7 @@ def test_a_bad_folder(engine, repo, change, said):
         (repo / f"a/{name}").unlink() if text is None else repo.write(f"a/{name}", text)
     with pytest.raises(ProviderError, match=said) as raised:
         complete(Request("", "Hi"))
-    assert raised.value.trouble == "model"
+    assert raised.value.kind == "model"
 
 
 @pytest.fixture

@@ -18,9 +18,10 @@ from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
 from agenteval.core.records import Record
 from agenteval.core.usage import Tokens
+from agenteval.files.garbage_collector import quick_import
 from agenteval.files.process import run_process
 from agenteval.files.templates import prompt
-from agenteval.providers.base import ProviderError, quick_import
+from agenteval.providers.base import ProviderError
 from agenteval.providers.claude_code_program import mcp_arguments, run_claude
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
@@ -167,7 +168,7 @@ class ClaudeCodeDriver(_External):
             return _Ended(fault=_timed_out("claude", limits))
         except ProviderError as error:
             ended.fault = f"{self._model.provider}: {error}."
-            if error.trouble in ("access", "model"):
+            if error.kind in ("access", "model"):
                 gateway.stop(ended.fault)
         return ended
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agenteval.core import limits
 from agenteval.core.code_criteria import validate_criterion
-from agenteval.core.errors import InputError, did_you_mean, first_few
+from agenteval.core.errors import InputError, did_you_mean, first_few, nearest
 from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
@@ -55,9 +55,9 @@ class Catalog:
             key = name.lower()
             modes = [each for each in active if each[:-1] == key and self.entries[each].scenario.active_when]
             if key != "all" and key not in self.entries and not modes:
-                hint = did_you_mean(name, ["all", *self.ids])
-                listing = f" There are {', '.join(self.ids)}." if hint.startswith("Did") else ""
-                raise InputError(f"there is no scenario '{name}'", remedy=hint + listing)
+                known = ["all", *self.ids]
+                listing = f" There are {', '.join(self.ids)}." if nearest(name, known) else ""
+                raise InputError(f"there is no scenario '{name}'", remedy=did_you_mean(name, known) + listing)
             wanted.update(active if key == "all" else [key] if key in self.entries else modes)
         return [entry for key, entry in self.entries.items() if key in wanted]
 
