@@ -31,9 +31,9 @@ from agenteval.runs.questions import shaped
 from agenteval.workflows.ab_test.check import (
     check_definition,
     check_trials,
-    definition_files,
     definition_models,
 )
+from agenteval.workflows.ab_test.formats.files import definition_files
 from agenteval.workflows.acceptance.sections import Spec, heading_names
 from agenteval.workflows.meta_eval.check import check_scenarios, check_team, reviewer_models
 

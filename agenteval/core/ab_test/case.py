@@ -9,7 +9,7 @@ from agenteval.core.result import Case
 from agenteval.core.stats.intervals import Estimate
 
 
-class Side(Record):
+class SideFigures(Record):
     """One of the two models. `label` is its outputs' label; the cost is a mean and the time a median."""
 
     label: str
@@ -43,8 +43,8 @@ class AbTestCase(Case):
     subject_file: str | None = None
     preloaded: list[str] = Field(default_factory=list)
     trials: int = 1
-    baseline: Side | None = None
-    proposed: Side | None = None
+    baseline: SideFigures | None = None
+    proposed: SideFigures | None = None
     criteria: list[CriterionCount] = Field(default_factory=list)
     met_by_neither: list[str] = Field(default_factory=list)
     difference: Estimate | None = None

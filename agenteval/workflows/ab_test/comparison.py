@@ -3,7 +3,7 @@
 from statistics import median
 
 from agenteval.core.ab_test import verdict as ab_verdict
-from agenteval.core.ab_test.case import AbTestCase, Side
+from agenteval.core.ab_test.case import AbTestCase, SideFigures
 from agenteval.core.result import Output, Status
 from agenteval.core.stats.difference import Sample, difference, share
 from agenteval.core.stats.intervals import Estimate
@@ -56,7 +56,7 @@ def compare(planned: AbTestCase, outputs: list[Output], margin: float, spent: fl
     return case
 
 
-def _measure(side: Side, outputs: list[Output]) -> list[Outcomes | None]:
+def _measure(side: SideFigures, outputs: list[Output]) -> list[Outcomes | None]:
     """Fill in one model's figures, and return each output's outcomes."""
     answered = [output for output in outputs if output.model is not None]
     side.answered_by = sorted({output.model for output in answered if output.model})

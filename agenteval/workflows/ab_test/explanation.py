@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from agenteval.core import limits
 from agenteval.core.ab_test import verdict as ab_verdict
-from agenteval.core.ab_test.case import AbTestCase, CriterionCount, Side
+from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
 from agenteval.core.escape import one_line
 from agenteval.core.result import Finding
 from agenteval.core.rubric import Score
@@ -19,8 +19,8 @@ class Comparison:
     """`base` and `new` are the two models' judged outputs."""
 
     case: AbTestCase
-    baseline: Side
-    proposed: Side
+    baseline: SideFigures
+    proposed: SideFigures
     base: Sequence[Outcomes]
     new: Sequence[Outcomes]
     greens: int

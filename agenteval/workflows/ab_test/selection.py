@@ -1,9 +1,7 @@
 """Which cases a run covers: by file, by name, and by what a change can affect."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from glob import escape
 
 from agenteval.core.errors import InputError
@@ -11,21 +9,20 @@ from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
 from agenteval.files.library import Library
 from agenteval.files.paths import StrPath, fits_glob, named
-from agenteval.workflows.ab_test.check import CASE_FORM, Resolved, definition_files, read_definitions, resolve
-from agenteval.workflows.ab_test.definitions import Definition, parse_definitions
+from agenteval.workflows.ab_test.case import CaseError, EvalCase
+from agenteval.workflows.ab_test.formats.files import definition_files, read_cases
+from agenteval.workflows.ab_test.formats.markdown import CASE_FORM, parse_definitions
+from agenteval.workflows.ab_test.subjects import Setup, set_up
 
 MOST_NAMED = 20
 
 
-@dataclass
-class Selection:
-    cases: list[Resolved] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-
-def select(config: Config, file: StrPath | None, name: str | None, changes: Changes | None) -> Selection:
+def select(
+    config: Config, file: StrPath | None, name: str | None, changes: Changes | None
+) -> tuple[list[Setup], list[str]]:
+    """The chosen cases, and warnings about them."""
     paths = definition_files(config) if file is None else [named(config.root, file)]
-    files = [read_definitions(config, path) for path in paths]
+    files = [read_cases(config, path) for path in paths]
     warnings = [str(problem) for each in files for problem in each.problems]
     written = [case for each in files for case in each.cases]
     if not written and file is not None:
@@ -40,7 +37,7 @@ def select(config: Config, file: StrPath | None, name: str | None, changes: Chan
         names = listed(list(dict.fromkeys(case.name for case in written)), ", ")
         raise InputError(f"no case has '{name}' in its name", file=file, remedy=f"The cases are: {names}.")
     library = Library.at(config.root)
-    cases = [resolve(config, library, case) for case in chosen]
+    cases = [set_up(config, case, library) for case in chosen]
     if changes:
         gone = [each for each in sorted(changes.names) if not (config.root / each).is_file()]
         deleted = Library(config.root, gone)
@@ -53,20 +50,18 @@ def select(config: Config, file: StrPath | None, name: str | None, changes: Chan
         ]
     for case in cases:
         warnings += [f"Skipped: {why_skipped(case)}"] if case.problems else map(str, case.warnings)
-    return Selection(cases, warnings)
+    return cases, warnings
 
 
-def why_skipped(case: Resolved, *, alone: bool = True) -> str:
-    """The first problem with its remedy, then the others in brief. Unless `alone`, the case is already named."""
-    name = case.definition.name
-    if not case.problems:
-        return f"{name if alone else 'It'} is exempted by its heading."
-    first, *others = case.problems
-    causes = [re.sub(rf"^{re.escape(name)} ", "it ", problem.cause) for problem in case.problems]
-    text = str(first)
-    if not alone and first.line == case.definition.line:
-        text = str(InputError(causes[0][0].upper() + causes[0][1:], remedy=first.remedy))
-    return text + (f" Also, {'; '.join(causes[1:])}." if others else "")
+def why_skipped(setup: Setup, *, named: bool = False) -> str:
+    """The first problem with its remedy, then the others in brief. `named` says that the case already is."""
+    if not setup.problems:
+        return f"{'It' if named else setup.case.name} is exempted by its heading."
+    first, *others = setup.problems
+    if named and isinstance(first, CaseError) and first.line == setup.case.line:
+        first = InputError(f"It {first.predicate}", remedy=first.remedy)
+    causes = [f"it {each.predicate}" if isinstance(each, CaseError) else each.cause for each in others]
+    return str(first) + (f" Also, {'; '.join(causes)}." if causes else "")
 
 
 def listed(items: list[str], joint: str) -> str:
@@ -74,12 +69,11 @@ def listed(items: list[str], joint: str) -> str:
     return joint.join(items[:MOST_NAMED] + more)
 
 
-def _affected(case: Resolved, changes: Changes, library: Library, deleted: Library) -> bool:
+def _affected(setup: Setup, changes: Changes, library: Library, deleted: Library) -> bool:
     """Deleting a file counts even where another of the same name takes its place."""
-    definition = case.definition
-    names = [] if definition.exempt else [(definition.name, False)]
-    names += [(skill, True) for skill in (case.subject.wanted if case.subject else ())]
-    files = [definition.file] + [
+    names = [] if setup.case.exempt else [(setup.case.subject, False)]
+    names += [(skill, True) for skill in (setup.instructions.wanted if setup.instructions else ())]
+    files = [setup.case.file] + [
         entry.file
         for source in (library, deleted)
         for name, skills_only in names
@@ -88,7 +82,7 @@ def _affected(case: Resolved, changes: Changes, library: Library, deleted: Libra
     return changes.touch(changes.root / file for file in files)
 
 
-def _retired(changes: Changes, patterns: Sequence[str], written: Sequence[Definition]) -> list[Definition]:
+def _retired(changes: Changes, patterns: Sequence[str], written: Sequence[EvalCase]) -> list[EvalCase]:
     """The cases that the edited files had, and no edited file has now. One that only moved is not among them."""
     edited = sorted(name for name in changes.names if any(fits_glob(name, pattern) for pattern in patterns))
     left = Counter(case.name for case in written if case.file in changes.names and not case.exempt)

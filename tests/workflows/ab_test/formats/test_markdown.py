@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from agenteval.files.config import configure
 from agenteval.files.library import Library
-from agenteval.workflows.ab_test.check import check_definition, definition_files, list_subjects
-from agenteval.workflows.ab_test.definitions import parse_definitions
+from agenteval.workflows.ab_test.check import check_definition, list_subjects
+from agenteval.workflows.ab_test.formats.files import definition_files
+from agenteval.workflows.ab_test.formats.markdown import parse_definitions
 from tests.workflows.ab_test.cases import FILE, case
 
 LISTS = "\n\n**GREEN criteria**\n- g\n\n**RED indicators**\n- r\n"
@@ -19,14 +20,14 @@ def essence(found):
     return (
         found.name,
         found.models,
-        found.test_input,
-        *([i.text for i in items] for items in (found.green, found.red)),
+        found.prompt,
+        *([each.text for each in found.criteria if each.id[0] == letter] for letter in "GR"),
     )
 
 
 def test_the_sample_parses_as_it_says(repo, sample):
     found = parse((repo / sample).read_text(encoding="utf-8"))
-    assert [(c.name, len(c.green), len(c.red), c.exempt, bool(c.problems)) for c in found] == [
+    assert [(c.name, *map(len, essence(c)[3:]), c.exempt, bool(c.problems)) for c in found] == [
         ("commit-message", 3, 2, False, False),
         ("changelog-bot", 0, 0, True, False),
         ("release-notes", 2, 2, False, False),
@@ -34,12 +35,11 @@ def test_the_sample_parses_as_it_says(repo, sample):
         ("half-written", 0, 0, False, True),
         ("migration-author", 2, 1, False, False),
     ]
-    assert found[0].test_input.startswith("Write the commit") and found[0].test_input.endswith("variable }}")
+    assert found[0].prompt.startswith("Write the commit") and found[0].prompt.endswith("variable }}")
     assert (
-        found[2].test_input
-        == '"Draft notes for 2.1: coupons can now be stacked | gift cards no longer expire."'
+        found[2].prompt == '"Draft notes for 2.1: coupons can now be stacked | gift cards no longer expire."'
     )
-    assert found[2].green[1].text == "Each change says what a shopper can now do, in the second person"
+    assert found[2].criteria[1].text == "Each change says what a shopper can now do, in the second person"
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_exemptions(heading):
     ],
 )
 def test_where_an_input_ends(written, meant):
-    assert [found.test_input for found in parse(f"### a (Opus -> Haiku)\n\n{written}{LISTS}")] == [meant]
+    assert [found.prompt for found in parse(f"### a (Opus -> Haiku)\n\n{written}{LISTS}")] == [meant]
 
 
 def test_lists_with_no_blank_lines_nesting_and_what_follows():
@@ -93,7 +93,7 @@ def test_lists_with_no_blank_lines_nesting_and_what_follows():
         "**RED indicators**\n1) three\n---\n- stray\n\n## Legend\n\n**GREEN criteria**\n- not ours\n"
     )
     assert essence(found)[3:] == (["one **Note:** more", "two:\n- a\n- b"], ["three"])
-    assert [item.line for item in found.green + found.red] == [4, 6, 10]
+    assert [item.line for item in found.criteria] == [4, 6, 10]
 
 
 words = st.from_regex(r"[a-z]{1,8}( [a-z|{}]{1,8}){0,3}", fullmatch=True)

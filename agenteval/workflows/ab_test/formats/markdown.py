@@ -1,7 +1,7 @@
-"""Reading test cases from a definition file."""
+"""Reading test cases from a Markdown definition file."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from textwrap import dedent
 
@@ -9,8 +9,10 @@ from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
 from agenteval.files.markdown import Heading, Markdown, inline_tokens, plain
+from agenteval.workflows.ab_test.case import CaseCriterion, CaseError, CaseFile, EvalCase
 
 INPUT, GREEN, RED = "Test input", "GREEN criteria", "RED indicators"
+CASE_FORM = "A case is a heading such as `### skill-name (Opus -> Haiku)`."
 
 _ARROW = r"-+>|[=–—]>|[→⟶➔➜⇒]"
 _HAS_MODELS = re.compile(rf"\([^()]*(?:{_ARROW})")
@@ -32,39 +34,6 @@ _REMEDIES = {
 
 
 @dataclass(frozen=True)
-class Item:
-    text: str
-    line: int
-
-
-@dataclass
-class Definition:
-    """One case as written. With `problems` it cannot run; an exempt one has only a name."""
-
-    name: str
-    file: str
-    line: int
-    exempt: bool = False
-    models: tuple[str, str] = ("", "")
-    test_input: str = ""
-    green: list[Item] = field(default_factory=list)
-    red: list[Item] = field(default_factory=list)
-    problems: list[InputError] = field(default_factory=list)
-    warnings: list[InputError] = field(default_factory=list)
-
-    def problem(self, cause: str, remedy: str | None, line: int | None = None) -> InputError:
-        return InputError(f"{self.name} {cause}", file=self.file, line=line or self.line, remedy=remedy)
-
-
-@dataclass(frozen=True)
-class DefinitionFile:
-    """`problems` are those that belong to no one case."""
-
-    cases: list[Definition]
-    problems: list[InputError]
-
-
-@dataclass(frozen=True)
 class _Mark:
     """A line that opens a section: a heading, or a bold label, whose level is 7."""
 
@@ -80,7 +49,7 @@ class _Mark:
         return next((name for name, pattern in _FIELDS.items() if pattern.match(self.title)), None)
 
 
-def parse_definitions(text: str, file: str) -> DefinitionFile:
+def parse_definitions(text: str, file: str) -> CaseFile:
     document = Markdown(text)
     marks = _marks(document)
     starts = [index for index in range(len(marks)) if _opens_case(document, marks, index)]
@@ -88,7 +57,7 @@ def parse_definitions(text: str, file: str) -> DefinitionFile:
         _case(document, file, marks[start:end], marks[end].start if end < len(marks) else len(document.lines))
         for start, end in pairwise([*starts, len(marks)])
     ]
-    return DefinitionFile(cases, _unclosed(document, text, file))
+    return CaseFile(cases, _unclosed(document, text, file))
 
 
 def _marks(document: Markdown) -> list[_Mark]:
@@ -140,18 +109,20 @@ def _is_exempt(document: Markdown, heading: _Mark) -> bool:
     return struck or bool(re.search(r"\bEXEMPTED\b|\(.*\b(?i:exempted)\W*$", heading.title))
 
 
-def _case(document: Markdown, file: str, marks: list[_Mark], end: int) -> Definition:
+def _case(document: Markdown, file: str, marks: list[_Mark], end: int) -> EvalCase:
     heading = marks[0]
     name = re.sub(r"^\W*(?:\d+[.)]\s+)?/?", "", re.split(r"\(|\W+EXEMPTED\b", heading.title)[0]).strip()
-    case = Definition(one_line(name) or "(unnamed)", file, heading.start + 1, _is_exempt(document, heading))
+    name = one_line(name) or "(unnamed)"
+    case = EvalCase(name, name, file, heading.start + 1, _is_exempt(document, heading))
     if case.exempt:
         return case
     if models := _MODELS.search(heading.title):
         case.models = (models[1], models[2])
     else:
         remedy = f"Write it as `### {case.name} (Opus -> Haiku)`, with no space within a model's name."
-        case.problems.append(case.problem("does not name two models in its heading", remedy))
+        case.problems.append(CaseError(case, "does not name two models in its heading", remedy))
     after: str | None = None
+    items: dict[str, list[tuple[str, int]]] = {GREEN: [], RED: []}
     for mark, stop in _sections(marks, end):
         body = "\n".join([mark.rest, *document.lines[mark.start + 1 : stop]])
         after = mark.field or after
@@ -159,18 +130,23 @@ def _case(document: Markdown, file: str, marks: list[_Mark], end: int) -> Defini
             if after in (GREEN, RED) and not _ASIDE.match(mark.title) and _items(body, 0):
                 cause = f"has a list under '{one_line(mark.title, 60)}' that is not scored"
                 remedy = f"If it is more {after}, remove that line. If not, call it **Notes**."
-                case.warnings.append(case.problem(cause, remedy, mark.start + 1))
+                case.warnings.append(CaseError(case, cause, remedy, mark.start + 1))
         elif mark.field != INPUT:
-            (case.green if mark.field == GREEN else case.red).extend(_items(body, mark.start + 1))
-        elif case.test_input:
+            items[mark.field] += _items(body, mark.start + 1)
+        elif case.prompt:
             remedy = "Give each input a `### name (Opus -> Haiku)` heading of its own."
-            case.problems.append(case.problem(f"has a second {INPUT}", remedy, mark.start + 1))
+            case.problems.append(CaseError(case, f"has a second {INPUT}", remedy, mark.start + 1))
         else:
-            case.test_input = _unwrapped(body)
-    for label, found in ((INPUT, case.test_input), (GREEN, case.green), (RED, case.red)):
+            case.prompt = _unwrapped(body)
+    for label, found in ((INPUT, case.prompt), *items.items()):
         if not found:
-            case.problems.append(case.problem(f"has no {label}", _REMEDIES[label]))
-    for item in case.green + case.red:
+            case.problems.append(CaseError(case, f"has no {label}", _REMEDIES[label]))
+    case.criteria = [
+        CaseCriterion(id=f"{label[0]}{number}", text=text, line=line)
+        for label, found in items.items()
+        for number, (text, line) in enumerate(found, 1)
+    ]
+    for item in case.criteria:
         try:
             validate_criterion(item.text, file, item.line)
         except InputError as error:
@@ -207,8 +183,8 @@ def _unwrapped(body: str) -> str:
     return body.strip("\n") if body.strip() else ""
 
 
-def _items(body: str, first_line: int) -> list[Item]:
-    """The entries of the lists that come before any rule. A nested list is part of its entry."""
+def _items(body: str, first_line: int) -> list[tuple[str, int]]:
+    """The text and line of each entry in the lists that come before any rule. A nested list is part of its entry."""
     section, items = Markdown(body), []
     for token in section.tokens:
         if token.type == "hr" and token.level == 0:
@@ -218,7 +194,7 @@ def _items(body: str, first_line: int) -> list[Item]:
             text = f"{_MARKER.sub('', first, count=1)}\n{dedent(chr(10).join(more))}".strip()
             if "```" not in text:
                 text = re.sub(r"[ \t]*\n(?!\s*(?:[-+*]|\d+[.)])\s)\s*", " ", text)
-            items += [Item(text, first_line + token.map[0])] if text else []
+            items += [(text, first_line + token.map[0])] if text else []
     return items
 
 

@@ -18,7 +18,7 @@ from agenteval.workflows.ab_test.summary import summarize
 
 @dataclass(frozen=True)
 class ResultsFolder:
-    """`part` names what narrowed the run, so that its report does not replace the whole file's."""
+    """`part` is a suffix for the report of a partial run, so that it does not replace the full one."""
 
     config: Config
     path: Path

@@ -1,0 +1,1 @@
+"""Finding the files that hold cases, and a reader for each format."""
