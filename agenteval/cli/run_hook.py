@@ -12,7 +12,7 @@ from agenteval.core.result import RunResult
 from agenteval.files.config import Options, resolve_root
 from agenteval.files.text import why
 from agenteval.reports.console import Screen
-from agenteval.workflows.hook.command import Subject, chosen_gates, subjects
+from agenteval.workflows.hook.command import Checkout, checkouts, chosen_gates
 
 
 def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], *, push: bool) -> int:
@@ -20,9 +20,9 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
     junit, results = flags.pop("junit"), []
     try:
         gates, root = chosen_gates(names), resolve_root(flags.get("root"))
-        with closing(subjects(root, files, sys.stdin.read() if push else None)) as each:
+        with closing(checkouts(root, files, sys.stdin.read() if push else None)) as each:
             for result in filter(
-                None, (_run_gate(gate, subject, flags) for subject in each for gate in gates)
+                None, (_run_gate(gate, checkout, flags) for checkout in each for gate in gates)
             ):
                 results.append(result)
                 if result.exit_code == 3:
@@ -38,18 +38,18 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
             _write_junit(junit, results)
 
 
-def _run_gate(gate: str, subject: Subject, flags: dict[str, Any]) -> RunResult[Any] | None:
+def _run_gate(gate: str, checkout: Checkout, flags: dict[str, Any]) -> RunResult[Any] | None:
     out, title = Screen(sys.stdout), (f"agenteval {gate}", "bold")
     try:
-        unused = subject.unused(gate)
+        unused = checkout.unused(gate)
     except InputError:
         unused = None  # the gate will meet the same fault, and report it
     if unused:
         out.line(title, f"is skipped: {unused}.")
         return None
-    out.line(title, f"on {subject.name}:")
+    out.line(title, f"on {checkout.name}:")
     return run_workflow(
-        gate, lambda **options: subject.judge(gate, cast(Options, options)), {}, dict(flags), advisory=False
+        gate, lambda **options: checkout.judge(gate, cast(Options, options)), {}, dict(flags), advisory=False
     )
 
 

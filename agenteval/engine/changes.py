@@ -9,7 +9,7 @@ from agenteval.core.errors import InputError
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.settings import SETTINGS_FILE, Settings, load_settings
-from agenteval.files.text import decode
+from agenteval.files.source import Ref
 from agenteval.files.yamlfile import parse_yaml
 
 
@@ -18,7 +18,7 @@ class Changes:
     """`names` are relative to the root. They include deleted, uncommitted and untracked files."""
 
     root: Path
-    base: str  # the merge base
+    source: Ref  # the merge base
     names: frozenset[str]
     gate_files: tuple[str, ...]  # the settings and baseline, where they changed
     edited_settings: frozenset[str]  # those with another value, such as "tiers" or "meta_eval.rules"
@@ -26,10 +26,11 @@ class Changes:
     @classmethod
     def since(cls, config: Config, ref: str) -> "Changes":
         root, base = config.root, git.merge_base(config.root, ref)
+        source = Ref(root, base)
         names = frozenset(git.changed_since(root, base))
         own = (SETTINGS_FILE, Path(config.settings.meta_eval.baseline).as_posix())
-        edited = _edited_settings(root, base) if SETTINGS_FILE in names else ()
-        return cls(root, base, names, tuple(name for name in own if name in names), frozenset(edited))
+        edited = _edited_settings(source) if SETTINGS_FILE in names else ()
+        return cls(root, source, names, tuple(name for name in own if name in names), frozenset(edited))
 
     def touch(self, paths: Iterable[Path]) -> bool:
         """Whether any of these files changed, or a file that one of them links to."""
@@ -41,7 +42,7 @@ class Changes:
 
     def before(self, name: str) -> str:
         """A file's text at the merge base. Empty if it is new, or was not text."""
-        return _text_at(self.root, self.base, name)
+        return _text_at(self.source, name)
 
     @property
     def warnings(self) -> list[str]:
@@ -51,20 +52,20 @@ class Changes:
         ]
 
 
-def _text_at(root: Path, commit: str, name: str) -> str:
+def _text_at(source: Ref, name: str) -> str:
     try:
-        return decode(git.file_at(root, commit, name), name)
+        return source.read_text(name)
     except InputError:
         return ""
 
 
-def _edited_settings(root: Path, base: str) -> Iterator[str]:
+def _edited_settings(source: Ref) -> Iterator[str]:
     try:
-        before = parse_yaml(_text_at(root, base, SETTINGS_FILE), SETTINGS_FILE).validate(Settings)
+        before = parse_yaml(_text_at(source, SETTINGS_FILE), SETTINGS_FILE).validate(Settings)
     except InputError:  # it was broken
         before = Settings()
     earlier = before.model_dump()
-    for name, value in load_settings(root).model_dump().items():
+    for name, value in load_settings(source.root).model_dump().items():
         if value != earlier[name]:
             yield name
             if isinstance(value, dict):

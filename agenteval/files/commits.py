@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agenteval.core.errors import InputError
-from agenteval.files.git import git, index, untracked
+from agenteval.files.git import ask, git, index, untracked
 
 # git sets these for a hook. They would point every later command at the hook's own index and folder.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -40,7 +40,7 @@ def pushed(top: Path, ref: str, local: str, remote: str) -> Incoming | None:
         # A new branch starts where it leaves what the remotes already have.
         lines = git(top, "rev-list", "--boundary", commit, "--not", "--remotes").split()
         shared = [line[1:] for line in lines if line.startswith("-")] if lines else [commit]
-    base = _answer(top, "merge-base", commit, *shared) if shared else None
+    base = ask(top, "merge-base", commit, *shared) if shared else None
     return None if base == commit else Incoming(ref.removeprefix("refs/heads/"), base, commit)
 
 
@@ -63,7 +63,7 @@ def checked_out(top: Path, change: Incoming) -> Iterator[tuple[Path, str]]:
 
 def _is_work_tree(top: Path, base: str, tree: str) -> bool:
     return (
-        _answer(top, "merge-base", base, "HEAD") == base
+        ask(top, "merge-base", base, "HEAD") == base
         and not index(top).absent
         and not git(top, "diff", "--name-only", "--ignore-submodules=dirty", tree, "--")
         and not untracked(top)
@@ -92,11 +92,4 @@ def _empty_commit(top: Path) -> str:
 
 
 def _commit(top: Path, name: str) -> str | None:
-    return _answer(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-
-
-def _answer(top: Path, *question: str) -> str | None:
-    try:
-        return git(top, *question).strip()
-    except InputError:
-        return None
+    return ask(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")

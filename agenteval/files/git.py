@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,17 +9,23 @@ from agenteval.core.errors import InputError
 
 
 def git(root: Path, *arguments: str) -> str:
-    output = _run(root, arguments)
-    # A list of names must lead back to the files, whatever bytes they hold.
-    return os.fsdecode(output) if "-z" in arguments else output.decode(errors="replace")
+    return run(root, *arguments).decode(errors="replace")
 
 
-def file_at(root: Path, commit: str, name: str) -> bytes:
-    """`name` is relative to the root."""
-    return _run(root, ("cat-file", "blob", f"{commit}:./{name}"))
+def names(root: Path, command: str, *arguments: str) -> list[str]:
+    """A listing whose names lead back to the files, whatever bytes they hold."""
+    return os.fsdecode(run(root, command, "-z", *arguments)).split("\0")[:-1]
 
 
-def _run(root: Path, arguments: Sequence[str]) -> bytes:
+def ask(root: Path, *question: str) -> str | None:
+    """git's one-line answer, or None if it has none."""
+    try:
+        return git(root, *question).strip()
+    except InputError:
+        return None
+
+
+def run(root: Path, *arguments: str) -> bytes:
     try:
         done = subprocess.run(
             ["git", "-c", "core.quotepath=off", *arguments],
@@ -43,7 +48,7 @@ def in_repository(root: Path) -> bool:
 
 def tracked(root: Path, folder: str) -> list[str]:
     """What git tracks at or under a folder, in any letter case."""
-    return _names(git(root, "ls-files", "-z", "--", f":(icase){folder}")) if in_repository(root) else []
+    return names(root, "ls-files", "--", f":(icase){folder}") if in_repository(root) else []
 
 
 def merge_base(root: Path, ref: str) -> str:
@@ -57,18 +62,16 @@ def merge_base(root: Path, ref: str) -> str:
 
 
 def untracked(root: Path) -> list[str]:
-    return _names(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    return names(root, "ls-files", "--others", "--exclude-standard")
 
 
 def ignored(root: Path) -> set[Path]:
-    """The ignored files, and the folders that hold nothing else. None outside a repository."""
-    if not in_repository(root):
-        return set()
+    """The ignored files, and the folders that hold nothing else. Outside a repository there are none."""
     try:
-        listing = git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        listing = names(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
     except InputError:
         return set()
-    return {root / name for name in _names(listing)}
+    return {root / name for name in listing}
 
 
 class Index(NamedTuple):
@@ -77,7 +80,7 @@ class Index(NamedTuple):
 
 
 def index(root: Path) -> Index:
-    entries = [entry.split("\t", 1) for entry in _names(git(root, "ls-files", "-z", "-t", "--stage"))]
+    entries = [entry.split("\t", 1) for entry in names(root, "ls-files", "-t", "--stage")]
     return Index(
         [name for state, name in entries if state[2:].startswith("120000")],
         [name for state, name in entries if state[0] == "S" and not os.path.lexists(root / name)],
@@ -86,9 +89,5 @@ def index(root: Path) -> Index:
 
 def changed_since(root: Path, base: str) -> list[str]:
     """Files that differ from a commit, committed or not. A rename counts under both names."""
-    differing = git(root, "diff", "-z", "--name-only", "--no-renames", "--relative", base, "--")
-    return sorted({*_names(differing), *untracked(root)})
-
-
-def _names(listing: str) -> list[str]:
-    return [name for name in listing.split("\0") if name]
+    differing = names(root, "diff", "--name-only", "--no-renames", "--relative", base, "--")
+    return sorted({*differing, *untracked(root)})

@@ -9,8 +9,7 @@ from typing import Literal
 from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.files.frontmatter import Frontmatter, split_frontmatter
-from agenteval.files.paths import inside, shown
-from agenteval.files.text import read_text
+from agenteval.files.source import Source, Tree
 
 # The first place that holds a name wins.
 PLACES = (
@@ -43,8 +42,8 @@ class Entry:
 
 
 @dataclass
-class Subject:
-    """What both models are given. `wanted` is every name in `skills:`, and `missing` why any is left out."""
+class Instructions:
+    """A skill or agent, loaded. `wanted` is every name in `skills:`, and `missing` says why any is left out."""
 
     entry: Entry
     text: str
@@ -53,11 +52,13 @@ class Subject:
     missing: list[str] = field(default_factory=list)
 
 
-class Library:
-    """The skills and agents among `files`, which are from the root and need not exist."""
+Subject = Instructions
 
-    def __init__(self, root: Path, files: Iterable[str]) -> None:
-        self._root = root
+
+class Library:
+    def __init__(self, source: Source | Path, files: Iterable[str] | None = None) -> None:
+        self.source = Tree(source) if isinstance(source, Path) else source
+        files = [name for place in PLACES for name in self.source.glob(place)] if files is None else files
         self._by_name: dict[str, list[Entry]] = defaultdict(list)
         self.entries = sorted(filter(None, map(_entry, set(files))), key=lambda each: (each.place, each.file))
         for entry in self.entries:
@@ -66,21 +67,20 @@ class Library:
 
     @classmethod
     def at(cls, root: Path) -> "Library":
-        """Links are checked when a file is read, so that one stray link costs only its own cases."""
-        return cls(
-            root, (shown(root, path) for place in PLACES for path in root.glob(place) if path.is_file())
-        )
+        return cls(Tree(root))
 
     def matches(self, name: str, *, skills_only: bool = False) -> list[Entry]:
         """Those in the first place that has any. More than one is ambiguous."""
         found = [each for each in self._by_name.get(name, ()) if each.kind == "skill" or not skills_only]
         return [each for each in found if each.place == found[0].place]
 
-    def subject(self, name: str) -> Subject:
-        """Raises an InputError whose cause reads on from the name."""
-        entry = self._only(name, self.matches(name))
+    def load(self, name: str | Entry) -> Instructions:
+        """An InputError's cause is worded to follow the name, as in "x is ambiguous"."""
+        entry = name if isinstance(name, Entry) else self._only(name, self.matches(name))
         read = self._read(entry)
-        subject = Subject(entry, read.body.strip(), read.names("skills") if entry.kind == "agent" else [])
+        subject = Instructions(
+            entry, read.body.strip(), read.names("skills") if entry.kind == "agent" else []
+        )
         for skill in subject.wanted:
             found = self.matches(skill, skills_only=True)
             try:
@@ -89,6 +89,8 @@ class Library:
             except InputError as error:
                 subject.missing.append(f"preloads {skill}, which {error.cause}")
         return subject
+
+    subject = load
 
     def _only(self, name: str, found: list[Entry]) -> Entry:
         if len(found) > 1:
@@ -106,7 +108,7 @@ class Library:
 
     def _read(self, entry: Entry) -> Frontmatter:
         try:
-            return split_frontmatter(read_text(inside(self._root, entry.file), limits.MARKDOWN_BYTES))
+            return split_frontmatter(self.source.read_text(entry.file, limits.MARKDOWN_BYTES))
         except InputError as error:
             raise InputError(
                 f"cannot be read from {entry.file}: {error.cause}", remedy=error.remedy

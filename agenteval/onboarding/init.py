@@ -15,11 +15,26 @@ from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.templates import render
 from agenteval.files.text import read_text, why
 from agenteval.onboarding.result import unstored_result
-from agenteval.onboarding.survey import Survey
+from agenteval.workflows.ab_test.check import list_subjects
+from agenteval.workflows.acceptance.specs import specs_under
 from agenteval.workflows.meta_eval.catalog import load_catalog
+from agenteval.workflows.meta_eval.check import list_roles
 from agenteval.workflows.meta_eval.team import Team
 
 HOOKS = ("pre-merge-commit", "pre-push")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a repository holds that agenteval can test."""
+
+    roles: list[tuple[str, Path]]
+    subjects: list[tuple[str, Path]]  # skills and agents
+    specs: list[Path]
+
+    @property
+    def skills(self) -> list[str]:
+        return [name for name, path in self.subjects if path.name == "SKILL.md"]
 
 
 @dataclass(frozen=True)
@@ -52,7 +67,7 @@ class Starter:
 def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
     """A case for each starter file, saying whether it was written."""
     config = configure(options)
-    survey = Survey.of(config)
+    survey = Survey(list_roles(config), list_subjects(config.root), specs_under(config, config.root))
     cases = [_place(config, starter) for starter in _starters(config, survey, hooks=hooks)]
     counts = {"role": len(survey.roles), "skill": len(survey.skills), "spec": len(survey.specs)}
     found = "Found {}, {} and {}.".format(*(plural(count, noun) for noun, count in counts.items()))
@@ -115,7 +130,7 @@ def _reviewer(survey: Survey) -> str:
 
 
 def _absent_roles(config: Config, survey: Survey) -> list[str]:
-    """A scenario whose role is missing fails, which would greet a team that never had that role."""
+    """The roles to skip. Their scenarios would fail on the first run, in a team that never had them."""
     if not survey.roles:
         return []
     team = Team.of(config)

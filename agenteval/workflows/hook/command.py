@@ -19,7 +19,7 @@ GATES = ("acceptance", "meta-eval", "ab-test")  # the cheapest first
 
 
 @dataclass(frozen=True)
-class Subject:
+class Checkout:
     """Where a change can be judged. Evidence and the cache stay under `home`, the user's own root.
 
     `files` replace the diff when a person, and not git, started the hook: `pre-commit run --all-files`.
@@ -80,7 +80,7 @@ def chosen_gates(names: Sequence[str]) -> list[str]:
     return [gate for gate in GATES if gate in names or not names]
 
 
-def subjects(root: Path, files: Sequence[str], pushes: str | None) -> Generator[Subject, None, None]:
+def checkouts(root: Path, files: Sequence[str], pushes: str | None) -> Generator[Checkout, None, None]:
     """Each change to be judged. Its files are there until the next is asked for.
 
     `pushes` is what git gives a pre-push hook. pre-commit reads that itself, and sets variables instead.
@@ -95,7 +95,7 @@ def subjects(root: Path, files: Sequence[str], pushes: str | None) -> Generator[
         ref = variable("PRE_COMMIT_REMOTE_BRANCH", local)
         changes = [commits.pushed(top, ref, local, variable("PRE_COMMIT_FROM_REF", ""))]
     elif files and not variable("GIT_INDEX_FILE"):  # which git sets when it is about to commit
-        yield Subject("the files named", root, root, "HEAD", files)
+        yield Checkout("the files named", root, root, "HEAD", files)
         return
     else:
         changes = [commits.staged(top)]
@@ -103,7 +103,7 @@ def subjects(root: Path, files: Sequence[str], pushes: str | None) -> Generator[
         with commits.checked_out(top, change) as (folder, base):
             inner = folder / root.relative_to(top)
             inner.mkdir(parents=True, exist_ok=True)
-            yield Subject(change.name, inner, root, base)
+            yield Checkout(change.name, inner, root, base)
 
 
 def _update(line: str, number: int) -> tuple[str, str, str]:
