@@ -42,7 +42,9 @@ class Manifest(Record):
         return f"-{self.command.replace(' ', '-')}-{digest(self.inputs_hash, self.shard)[:8]}"
 
 
-def read_record(path: Path, model: type[RecordT]) -> RecordT:
+def read_record(
+    path: Path, model: type[RecordT], *, remedy: str = "Restore it, or run the command that makes it again."
+) -> RecordT:
     """One of our stored JSON files, refused by name if it is damaged or of a later format."""
     try:
         data = json.loads(path.read_bytes())
@@ -55,7 +57,7 @@ def read_record(path: Path, model: type[RecordT]) -> RecordT:
             "it is damaged, or agenteval did not write it",
             file=path,
             line=getattr(error, "lineno", None),
-            remedy="Restore it, or run the command that makes it again.",
+            remedy=remedy,
         ) from None
 
 

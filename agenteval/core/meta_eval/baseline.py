@@ -1,7 +1,6 @@
 """The saved baseline of meta-eval, and what a result means beside it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import comb
 from typing import Literal, Self
 
@@ -49,7 +48,7 @@ class Setup(Record):
 
     def changes_since(self, earlier: "Setup") -> list[str]:
         files = [
-            f"{name} {_fate(name, earlier.inputs, self.inputs)}"
+            f"{name} {_what_happened(name, earlier.inputs, self.inputs)}"
             for name in sorted({*earlier.inputs, *self.inputs})
             if earlier.inputs.get(name) != self.inputs.get(name)
         ]
@@ -100,20 +99,10 @@ def after_rerun(first: Tally, rerun: Tally, before: Tally | None) -> Standing:
     return "unconfirmed" if rerun.holds else "confirmed"
 
 
-@dataclass(frozen=True)
-class Clues:
-    """What is known about why a scenario and its reviewers disagree."""
-
-    team_changed: bool
-    scenario_changed: bool
-    caught_earlier: bool
-
-
-def likelier(clues: Clues) -> Explanation:
+def likelier_explanation(*, team_changed: bool, scenario_changed: bool, caught_earlier: bool) -> Explanation:
     """A change to the team outweighs the rest: an earlier check may have caught the flaw all along."""
-    stale = (clues.caught_earlier or clues.scenario_changed) and not clues.team_changed
-    return "stale" if stale else "regression"
+    return "stale" if (caught_earlier or scenario_changed) and not team_changed else "regression"
 
 
-def _fate(name: str, earlier: Mapping[str, str], now: Mapping[str, str]) -> str:
+def _what_happened(name: str, earlier: Mapping[str, str], now: Mapping[str, str]) -> str:
     return "was added" if name not in earlier else "was removed" if name not in now else "changed"

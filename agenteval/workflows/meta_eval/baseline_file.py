@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from agenteval.core.errors import InputError, StorageError
+from agenteval.core.errors import StorageError
 from agenteval.core.meta_eval.baseline import Baseline, Entry, Setup
 from agenteval.core.meta_eval.verdict import MetaEvalCase
 from agenteval.core.result import RunResult
@@ -16,7 +16,7 @@ from agenteval.runs.folder import read_record
 
 
 @dataclass(frozen=True)
-class Saved:
+class BaselineFile:
     """`entries` is None when this team has no baseline. `other_team` is whose the file is instead."""
 
     path: Path
@@ -26,18 +26,13 @@ class Saved:
     other_team: str | None = None
 
     @classmethod
-    def read(cls, config: Config, team: str) -> "Saved":
+    def read(cls, config: Config, team: str) -> "BaselineFile":
         path = inside(config.root, config.settings.meta_eval.baseline)
         name = shown(config.root, path)
         if not path.exists():
             return cls(path, name, team)
-        try:
-            baseline = read_record(path, Baseline)
-        except InputError as error:
-            if not error.cause.startswith("it is damaged"):
-                raise
-            remedy = "Restore it from git, or delete it and run with --save-baseline."
-            raise InputError(error.cause, file=path, line=error.line, remedy=remedy) from None
+        remedy = "Restore it from git, or delete it and run with --save-baseline."
+        baseline = read_record(path, Baseline, remedy=remedy)
         if baseline.team != team:
             return cls(path, name, team, other_team=baseline.team)
         return cls(path, name, team, baseline.scenarios)

@@ -1,6 +1,5 @@
 """The scenarios that exist: the bundled ones, and the repository's own over them."""
 
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from agenteval.core import limits
 from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError, did_you_mean, first_few, nearest
 from agenteval.core.meta_eval.scenario import Scenario
@@ -20,7 +18,7 @@ from agenteval.files.text import read_text
 from agenteval.files.yamlfile import parse_yaml, read_yaml
 from agenteval.workflows.meta_eval.team import Team
 
-# Two of these make a file ours, even one that is too broken to parse.
+# A file that matches two of these is taken for a scenario, even if it is too broken to parse.
 _SIGNS = [
     *(rf"(?im)(?:^|[{{,])\W{{0,12}}{key}\W{{0,4}}:" for key in ("reviewers?", "key.?points", "flaw", "work")),
     r"\b(?:UN)?SATISFIED\b",
@@ -29,7 +27,7 @@ _SIGNS = [
 
 
 @dataclass(frozen=True)
-class Listed:
+class ScenarioFile:
     scenario: Scenario
     path: Path
     line: int  # of the expected verdict
@@ -39,7 +37,7 @@ class Listed:
 class Catalog:
     """`entries` are keyed by id in lower case."""
 
-    entries: dict[str, Listed] = field(default_factory=dict)
+    entries: dict[str, ScenarioFile] = field(default_factory=dict)
     problems: list[InputError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -47,7 +45,7 @@ class Catalog:
     def ids(self) -> list[str]:
         return [entry.scenario.id for entry in self.entries.values()]
 
-    def select(self, names: Sequence[str], team: Team) -> list[Listed]:
+    def select(self, names: Sequence[str], team: Team) -> list[ScenarioFile]:
         """In the catalog's order. `S4` means whichever of `S4a` and `S4b` is active."""
         active = [key for key, entry in self.entries.items() if is_active(entry.scenario, team)]
         wanted: set[str] = set()
@@ -131,18 +129,23 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
         )
     if config.settings.meta_eval.bundled_scenarios and folder.resolve() == bundled("scenarios").resolve():
         return []
-    if not _stays_inside(config.root, folder):
+    if not folder.resolve().is_relative_to(config.root):
         catalog.warnings.append(f"{setting} leads outside the repository, so no scenario is read from it.")
         return []
     files = list(filter(_is_yaml, walk(folder)))
     if chosen:
         return [inside(config.root, path) for path in files]
-    readable = {
-        path for path in files if _stays_inside(config.root, path) and path.is_file() and path.stat().st_size
-    }
-    ours = sorted(filter(_looks_like_ours, readable))
-    # A file that is empty or out of reach, or that stands beside real scenarios, may be one that got damaged.
-    others = sorted(shown(config.root, path) for path in set(files).difference(ours or readable))
+    texts = {}
+    for path in filter(Path.is_file, files):
+        with suppress(InputError):
+            texts[path] = read_text(inside(config.root, path))
+    ours = sorted(
+        path for path, text in texts.items() if sum(bool(re.search(sign, text)) for sign in _SIGNS) >= 2
+    )
+    # A file that is empty or unreadable, or that stands beside real scenarios, may be one that got damaged.
+    others = sorted(
+        shown(config.root, path) for path in set(files).difference(ours or filter(texts.get, texts))
+    )
     if others:
         catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {first_few(others, 3)}.")
     return ours
@@ -150,20 +153,6 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
 
 def _is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."
-
-
-def _stays_inside(root: Path, path: Path) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(root)
-
-
-def _looks_like_ours(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            # Without NUL bytes, any encoding that we read shows its ASCII keys.
-            text = file.read(limits.YAML_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
-    except OSError:
-        text = read_text(path)  # says why it cannot be read
-    return sum(bool(re.search(sign, text.replace("\r", "\n"))) for sign in _SIGNS) >= 2
 
 
 def _add(catalog: Catalog, paths: Sequence[Path]) -> None:
@@ -181,6 +170,6 @@ def _add(catalog: Catalog, paths: Sequence[Path]) -> None:
                     line=document.line("id"),
                     remedy="Give each scenario its own.",
                 )
-            catalog.entries[scenario.id.lower()] = Listed(scenario, path, document.line("expected"))
+            catalog.entries[scenario.id.lower()] = ScenarioFile(scenario, path, document.line("expected"))
         except InputError as error:
             catalog.problems.append(error)

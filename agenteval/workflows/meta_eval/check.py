@@ -6,9 +6,9 @@ from pathlib import Path
 from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
-from agenteval.workflows.meta_eval.baseline_file import Saved
+from agenteval.workflows.meta_eval.baseline_file import BaselineFile
 from agenteval.workflows.meta_eval.catalog import load_catalog, roles_to_run
-from agenteval.workflows.meta_eval.reviewers import brief_reviewer
+from agenteval.workflows.meta_eval.reviewers import make_reviewer
 from agenteval.workflows.meta_eval.team import MISSING_REMEDY, Team
 
 
@@ -41,11 +41,11 @@ def check_team(config: Config) -> list[InputError]:
         try:
             if absence := team.absence(role):
                 raise InputError(absence, remedy=MISSING_REMEDY)
-            brief_reviewer(config, team, scenario, role, settings.reviewer_model)
+            make_reviewer(config, team, scenario, role, settings.reviewer_model)
         except InputError as error:
             problems.append(error)
     try:
-        Saved.read(config, team.name)
+        BaselineFile.read(config, team.name)
     except InputError as error:
         problems.append(error)
     return list({str(problem): problem for problem in problems}.values())
@@ -54,7 +54,7 @@ def check_team(config: Config) -> list[InputError]:
 def reviewer_models(config: Config) -> list[ModelRef]:
     settings, team = config.settings.meta_eval, Team.of(config)
     return [
-        brief_reviewer(config, team, entry.scenario, role, settings.reviewer_model).model
+        make_reviewer(config, team, entry.scenario, role, settings.reviewer_model).model
         for entry in load_catalog(config).entries.values()
         for role in roles_to_run(entry.scenario, settings)
         if not team.absence(role)

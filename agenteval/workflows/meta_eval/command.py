@@ -15,11 +15,17 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import shown
-from agenteval.workflows.meta_eval.attempt import Attempt
-from agenteval.workflows.meta_eval.baseline_file import Saved
-from agenteval.workflows.meta_eval.catalog import Catalog, Listed, before_change, load_catalog, roles_to_run
+from agenteval.workflows.meta_eval.baseline_file import BaselineFile
+from agenteval.workflows.meta_eval.catalog import (
+    Catalog,
+    ScenarioFile,
+    before_change,
+    load_catalog,
+    roles_to_run,
+)
 from agenteval.workflows.meta_eval.explanation import summarize
-from agenteval.workflows.meta_eval.reviewers import brief_reviewer, plan_reviews, setup_of
+from agenteval.workflows.meta_eval.reviewers import make_reviewer, plan_reviews, setup_of
+from agenteval.workflows.meta_eval.scenario_run import ScenarioRun
 from agenteval.workflows.meta_eval.team import MISSING_REMEDY, Team
 from agenteval.workflows.meta_eval.vocabulary import VOCABULARY
 
@@ -48,6 +54,18 @@ def meta_eval(
     the scenarios whose inputs differ from the merge base with that ref.
     """
     config = configure(options)
+    suite = build_suite(config, as_list(scenarios), reviewer_model, sample_team, save_baseline, changed)
+    return run_suite(suite, config)
+
+
+def build_suite(
+    config: Config,
+    scenarios: Sequence[str],
+    reviewer_model: str | None,
+    sample_team: bool,
+    save_baseline: bool,
+    changed: str | None,
+) -> Suite[MetaEvalCase]:
     settings = config.settings.meta_eval
     catalog = load_catalog(config)
     if catalog.problems:
@@ -56,10 +74,10 @@ def meta_eval(
     changes = None if changed is None else Changes.since(config, changed)
     if changes is None:
         team.require_members()
-    saved = Saved.read(config, team.name)
+    saved = BaselineFile.read(config, team.name)
     if save_baseline:
         _require_savable(config, saved, sample_team)
-    names = " ".join(as_list(scenarios)).replace(",", " ").split() or ["all"]
+    names = " ".join(scenarios).replace(",", " ").split() or ["all"]
     selected = catalog.select(names, team)
     earlier = before_change(config, changes) if changes else {}
     planner = _Planner(
@@ -73,7 +91,7 @@ def meta_eval(
         saved.update(result, planner.setups, catalog.ids)
         return []
 
-    suite = Suite(
+    return Suite(
         KIND,
         jobs,
         params={
@@ -98,20 +116,19 @@ def meta_eval(
         if_empty=None if changes else _nothing_to_run(catalog, config),
         publish=publish if save_baseline else None,
     )
-    return run_suite(suite, config)
 
 
 @dataclass
 class _Planner:
     config: Config
     team: Team
-    saved: Saved
+    saved: BaselineFile
     changes: Changes | None
     replaced: Collection[str]  # the ids that the changed scenario files had, in lower case
     model: str | None
     setups: dict[str, Setup] = field(default_factory=dict)
 
-    def job(self, entry: Listed) -> Job[MetaEvalCase] | None:
+    def job(self, entry: ScenarioFile) -> Job[MetaEvalCase] | None:
         """None when the change cannot affect the scenario."""
         config, team, scenario, changes = self.config, self.team, entry.scenario, self.changes
         roles = roles_to_run(scenario, config.settings.meta_eval)
@@ -131,23 +148,23 @@ class _Planner:
             case.status, case.verdict, case.missing_roles = "fail", "FAIL", list(missing)
             case.message = " ".join([*missing.values(), MISSING_REMEDY])
             return Job(case)
-        reviewers = [brief_reviewer(config, team, scenario, role, self.model) for role in roles]
+        reviewers = [make_reviewer(config, team, scenario, role, self.model) for role in roles]
         setup = self.setups[scenario.id] = setup_of(config, scenario, reviewers)
         earlier = (self.saved.entries or {}).get(scenario.id)
-        attempt = Attempt(case, scenario, reviewers, setup, self.saved.entries is not None, earlier, edited)
+        run = ScenarioRun(case, scenario, reviewers, setup, self.saved.entries is not None, earlier, edited)
         case.message = "; ".join(
             f"{who.role} is given {', '.join(each.name for each in who.inputs)}" for who in reviewers
         )
-        return Job(case, attempt.run, plan_reviews(config, scenario, reviewers), inputs=[scenario, earlier])
+        return Job(case, run.run, plan_reviews(config, scenario, reviewers), inputs=[scenario, earlier])
 
-    def _is_touched(self, entry: Listed, role: str, changes: Changes) -> bool:
+    def _is_touched(self, entry: ScenarioFile, role: str, changes: Changes) -> bool:
         """By its own file, by the deletion of one that replaced it, or by the vocabulary that makes it active."""
         if changes.touch([entry.path]) or entry.scenario.id.lower() in self.replaced:
             return True
         shared = self.team.affected(role, {}, changes) if entry.scenario.active_when else []
         return any(PurePosixPath(name).name.lower() == VOCABULARY for name in shared)
 
-    def _case(self, entry: Listed, roles: list[str]) -> MetaEvalCase:
+    def _case(self, entry: ScenarioFile, roles: list[str]) -> MetaEvalCase:
         scenario, root = entry.scenario, self.config.root
         # A bundled scenario is in nobody's pull request, so its failure is pinned on the role.
         places = [(entry.path, entry.line), *((self.team.role_file(role), 1) for role in roles)]
@@ -169,7 +186,7 @@ class _Planner:
         return path.is_relative_to(self.config.root) and "site-packages" not in path.parts
 
 
-def _require_savable(config: Config, saved: Saved, sample_team: bool) -> None:
+def _require_savable(config: Config, saved: BaselineFile, sample_team: bool) -> None:
     if config.shard:
         raise InputError("a shard cannot save the baseline", remedy="Run --save-baseline without --shard.")
     if sample_team and saved.other_team is not None:
@@ -180,7 +197,7 @@ def _require_savable(config: Config, saved: Saved, sample_team: bool) -> None:
         )
 
 
-def _left_out(catalog: Catalog, selected: Sequence[Listed]) -> list[str]:
+def _left_out(catalog: Catalog, selected: Sequence[ScenarioFile]) -> list[str]:
     return [
         f"{entry.scenario.id} is not active, as {VOCABULARY} {'does not define' if when.defined else 'defines'} "
         f'"{when.term}". Name it to run it anyway.'

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agenteval.core.errors import InputError
 from agenteval.core.escape import file_name, one_line
-from agenteval.core.meta_eval.baseline import Clues, Entry, Explanation, Setup, likelier
+from agenteval.core.meta_eval.baseline import Entry, Explanation, Setup, likelier_explanation
 from agenteval.core.meta_eval.scenario import EarlierCheck, Scenario
 from agenteval.files.paths import inside
 from agenteval.files.process import Finished, run_process
@@ -31,24 +31,24 @@ async def diagnose(
     rewritten = earlier is not None and earlier.scenario != now.scenario
     evidence, caught = [], False
     if changes:
-        evidence.append(
-            f"Since the baseline, {'; '.join(changes)}."
-            if earlier
-            else f"This change touches {', '.join(edited)}."
-        )
+        since = f"Since the baseline, {'; '.join(changes)}."
+        evidence.append(since if earlier else f"This change touches {', '.join(edited)}.")
     if rewritten:
         evidence.append("The scenario has been edited since the baseline.")
     if scenario.earlier_check:
-        caught, said = await _check(scope, scenario, scenario.earlier_check)
+        caught, said = await _earlier_check(scope, scenario, scenario.earlier_check)
         evidence.append(said)
     if earlier and earlier.judge != now.judge and scenario.criteria:
         evidence.append(f"The judge moved from {earlier.judge} to {now.judge}.")
     if not (changes or rewritten or caught):
         evidence.insert(0, _NOTHING_CHANGED if earlier else _NOTHING_KNOWN)
-    return likelier(Clues(bool(changes), rewritten, caught)), evidence
+    likelier = likelier_explanation(
+        team_changed=bool(changes), scenario_changed=rewritten, caught_earlier=caught
+    )
+    return likelier, evidence
 
 
-async def _check(scope: Scope, scenario: Scenario, check: EarlierCheck) -> tuple[bool, str]:
+async def _earlier_check(scope: Scope, scenario: Scenario, check: EarlierCheck) -> tuple[bool, str]:
     """A check that fails for another reason, such as not being installed, has caught nothing."""
     name = f"The earlier check ({one_line(check.command)})"
     if not scope.config.allow_commands:

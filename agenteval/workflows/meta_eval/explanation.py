@@ -18,7 +18,7 @@ DECISIONS = {
 _NAMES = {"regression": "a regression in the team", "stale": "a stale scenario"}
 
 
-def actual_verdicts(reviews: Sequence[Review]) -> str:
+def _actual_verdicts(reviews: Sequence[Review]) -> str:
     """Such as "architect said UNSATISFIED (3), SATISFIED (2)"."""
     said = []
     for role in dict.fromkeys(review.role for review in reviews):
@@ -30,6 +30,10 @@ def actual_verdicts(reviews: Sequence[Review]) -> str:
 
 def describe(case: MetaEvalCase) -> None:
     """Fill in the fields that the terminal, JUnit and HTML show, from the rest."""
+    case.actual = _actual_verdicts([review for review in case.reviews if not review.rerun])
+    if case.unjudged:
+        case.message = _why_unjudged(case)
+        return
     case.findings = [] if case.standing == "pass" else _misses(case)
     missed = case.standing != "pass" and case.verdict_match and not case.key_point_hit
     said = (
@@ -50,6 +54,16 @@ def describe(case: MetaEvalCase) -> None:
         notes += [f"Likelier explanation: {_NAMES[case.explanation]}. {' '.join(case.explanation_evidence)}"]
         notes += [DECISIONS[case.explanation]]
     case.notes = list(filter(None, notes))
+
+
+def _why_unjudged(case: MetaEvalCase) -> str:
+    rerun = case.reviews[-1].rerun
+    outcomes = case.outcomes(rerun=rerun)
+    said = "It failed, but the confirming rerun could not be judged. " if rerun else ""
+    if (broken := outcomes.count(None)) < len(outcomes):
+        said += f"Of {plural(len(outcomes), 'trial')}, {outcomes.count(True)} passed and {broken} could not be judged. "
+    first = case.trials * rerun + outcomes.index(None) + 1
+    return said + next(output.error for output in case.outputs if output.error and output.trial == first)
 
 
 def _against_baseline(case: MetaEvalCase) -> str:

@@ -7,9 +7,9 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict
 
 from agenteval.core.errors import InputError, NotJudged, StorageError
-from agenteval.core.meta_eval.baseline import Setup, Tally
+from agenteval.core.meta_eval.baseline import Setup
 from agenteval.core.meta_eval.scenario import Scenario, Verdict
-from agenteval.core.meta_eval.verdict import Review, marked, trial_passed
+from agenteval.core.meta_eval.verdict import Review, scored
 from agenteval.core.models import ModelRef
 from agenteval.core.records import digest
 from agenteval.core.result import Output
@@ -44,15 +44,7 @@ class Reviewer:
     asked: Question[ReviewReply]
 
 
-@dataclass(frozen=True)
-class ReviewTrial:
-    """`passed` is None when it could not be judged."""
-
-    passed: bool | None
-    answers: Sequence[tuple[Review, Output]]
-
-
-def brief_reviewer(config: Config, team: Team, scenario: Scenario, role: str, model: str | None) -> Reviewer:
+def make_reviewer(config: Config, team: Team, scenario: Scenario, role: str, model: str | None) -> Reviewer:
     """The team's files go in the system prompt, which scenarios share and providers can cache."""
     own, *files = inputs = team.inputs(role, scenario.context)
     system = prompt("meta-eval-system", role=split_frontmatter(own.text).body.strip(), files=files)
@@ -86,28 +78,18 @@ def plan_reviews(config: Config, scenario: Scenario, reviewers: Sequence[Reviewe
 
 async def run_reviews(
     scope: Scope, scenario: Scenario, reviewers: Sequence[Reviewer], *, rerun: bool = False
-) -> list[ReviewTrial]:
+) -> list[tuple[Review, Output]]:
     """One after another, so that `--jobs` bounds the calls in flight and later trials find the prompt cached."""
     count = scope.config.settings.trials
 
-    async def trial(number: int) -> ReviewTrial:
+    async def trial(number: int) -> list[tuple[Review, Output]]:
         number += count if rerun else 0
-        answers = await together(
+        return await together(
             _review(scope, scenario, who, Review(role=who.role, trial=number, rerun=rerun))
             for who in reviewers
         )
-        return ReviewTrial(
-            trial_passed([review.hit for review, _ in answers], control=scenario.control), answers
-        )
 
-    return await run_trials(trial, fixed(count))
-
-
-def tally_of(trials: Sequence[ReviewTrial]) -> Tally | None:
-    """None unless every trial was judged: leaving some out would skew the rest."""
-    if any(trial.passed is None for trial in trials):
-        return None
-    return Tally(passes=sum(bool(trial.passed) for trial in trials), trials=len(trials))
+    return [answer for answers in await run_trials(trial, fixed(count)) for answer in answers]
 
 
 async def _review(scope: Scope, scenario: Scenario, who: Reviewer, review: Review) -> tuple[Review, Output]:
@@ -116,7 +98,7 @@ async def _review(scope: Scope, scenario: Scenario, who: Reviewer, review: Revie
     try:
         answer = await ask_subject(scope, label, who.model, who.asked, output)
         verdict, findings = answer.verdict, [each.strip() for each in answer.findings]
-        review = marked(review, scenario, verdict, None)
+        review = scored(review, scenario, verdict, None)
         output.text = "\n".join(f"- {finding}" for finding in findings if finding)
         output.path = scope.keep(f"{label}-findings.md", f"{output.text}\n")
         output.scores = await score(
@@ -127,7 +109,7 @@ async def _review(scope: Scope, scenario: Scenario, who: Reviewer, review: Revie
     except NotJudged as error:
         output.error = f"The judge could not score the review. {error}" if review.verdict else str(error)
         return review, output
-    return marked(review, scenario, verdict, output.scores), output
+    return scored(review, scenario, verdict, output.scores), output
 
 
 def _judges_task(scenario: Scenario) -> str:

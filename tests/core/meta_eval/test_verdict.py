@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agenteval.core.meta_eval.baseline import Clues, Tally, after_rerun, drop_p_value, likelier, standing
+from agenteval.core.meta_eval.baseline import Tally, after_rerun, drop_p_value, likelier_explanation, standing
 from agenteval.core.meta_eval.verdict import OUTCOMES, trial_passed
 
 tallies = st.integers(1, 200).flatmap(lambda n: st.builds(Tally, passes=st.integers(0, n), trials=st.just(n)))
@@ -123,4 +123,7 @@ def test_an_unchanged_reviewer_rarely_shows_a_drop(trials, chance):
     ],
 )
 def test_the_likelier_explanation(team, scenario, caught, explanation):
-    assert likelier(Clues(team, scenario, caught)) == explanation
+    assert (
+        likelier_explanation(team_changed=team, scenario_changed=scenario, caught_earlier=caught)
+        == explanation
+    )

@@ -96,16 +96,16 @@ def test_a_repository_adds_and_replaces_scenarios(cli, team):
 def test_an_unrelated_scenarios_folder_is_left_alone(cli, team):
     team.write("scenarios/load.yaml", "id: 7\nexpected: 200\nsteps: {{ .Values.steps }\n")
     team.write("scenarios/assign.yml", "reviewers: [someone]\n")
-    team.write("scenarios/blob.yaml", b"\0\1\2")
     ran = cli("meta-eval all --dry-run --json")
     assert ([case["id"] for case in ran.json["cases"]], ran.json["warnings"]) == (ALL, [])
 
 
-def test_an_empty_or_linked_scenario_does_not_vanish_quietly(cli, team):
+def test_an_empty_damaged_or_linked_scenario_does_not_vanish_quietly(cli, team):
     team.write("scenarios/empty.yaml", "")
+    team.write("scenarios/blob.yaml", b"\0\1\2")
     (team / "scenarios/outside.yaml").symlink_to(CHECKOUT / "scenarios/S1.yaml")
     (warning,) = cli("meta-eval S1 --dry-run --json").json["warnings"]
-    assert "scenarios/empty.yaml, scenarios/outside.yaml" in warning
+    assert "scenarios/blob.yaml, scenarios/empty.yaml, scenarios/outside.yaml" in warning
 
 
 def test_a_folder_named_in_the_settings_must_exist(cli, team):
