@@ -144,7 +144,7 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
     )
     # A file that is empty or unreadable, or that stands beside real scenarios, may be one that got damaged.
     others = sorted(
-        shown(config.root, path) for path in set(files).difference(ours or filter(texts.get, texts))
+        shown(config.root, path) for path in files if path not in ours and (ours or not texts.get(path))
     )
     if others:
         catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {first_few(others, 3)}.")

@@ -1,5 +1,6 @@
 """What `doctor` and `init` need to know about the team and its scenarios. Nothing here calls a model."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
 from agenteval.workflows.meta_eval.catalog import load_catalog, roles_to_run
-from agenteval.workflows.meta_eval.reviewers import make_reviewer
+from agenteval.workflows.meta_eval.reviewers import Reviewer, make_reviewer
 from agenteval.workflows.meta_eval.team import MISSING_REMEDY, Team
 
 
@@ -29,22 +30,10 @@ def check_scenarios(config: Config) -> list[InputError]:
 
 def check_team(config: Config) -> list[InputError]:
     """Every problem with the roles that the scenarios need, with their inputs, and with the baseline."""
-    settings, problems = config.settings.meta_eval, []
-    entries = load_catalog(config).entries.values()
+    team = Team.of(config)
+    problems = [each for each in _reviewers(config) if isinstance(each, InputError)]
     try:
-        team = Team.of(config, answers=[entry.path for entry in entries])
         team.require_members()
-    except InputError as error:
-        return [error]
-    needs = {role: entry.scenario for entry in entries for role in roles_to_run(entry.scenario, settings)}
-    for role, scenario in needs.items():
-        try:
-            if absence := team.absence(role):
-                raise InputError(absence, remedy=MISSING_REMEDY)
-            make_reviewer(config, team, scenario, role, settings.reviewer_model)
-        except InputError as error:
-            problems.append(error)
-    try:
         BaselineFile.read(config, team.name)
     except InputError as error:
         problems.append(error)
@@ -52,10 +41,17 @@ def check_team(config: Config) -> list[InputError]:
 
 
 def reviewer_models(config: Config) -> list[ModelRef]:
-    settings, team = config.settings.meta_eval, Team.of(config)
-    return [
-        make_reviewer(config, team, entry.scenario, role, settings.reviewer_model).model
-        for entry in load_catalog(config).entries.values()
-        for role in roles_to_run(entry.scenario, settings)
-        if not team.absence(role)
-    ]
+    return [each.model for each in _reviewers(config) if isinstance(each, Reviewer)]
+
+
+def _reviewers(config: Config) -> Iterator[Reviewer | InputError]:
+    settings, entries = config.settings.meta_eval, load_catalog(config).entries.values()
+    team = Team.of(config, answers=[entry.path for entry in entries])
+    needs = {role: entry.scenario for entry in entries for role in roles_to_run(entry.scenario, settings)}
+    for role, scenario in needs.items():
+        try:
+            if absence := team.absence(role):
+                raise InputError(absence, remedy=MISSING_REMEDY)
+            yield make_reviewer(config, team, scenario, role, settings.reviewer_model)
+        except InputError as error:
+            yield error

@@ -12,7 +12,7 @@ from agenteval.core.escape import file_name, one_line
 from agenteval.core.meta_eval.baseline import Entry, Explanation, Setup, likelier_explanation
 from agenteval.core.meta_eval.scenario import EarlierCheck, Scenario
 from agenteval.files.paths import inside
-from agenteval.files.process import Finished, run_process
+from agenteval.files.process import run_process
 from agenteval.files.text import why, write_text
 from agenteval.runs.scope import Scope
 
@@ -53,10 +53,20 @@ async def _earlier_check(scope: Scope, scenario: Scenario, check: EarlierCheck) 
     name = f"The earlier check ({one_line(check.command)})"
     if not scope.config.allow_commands:
         return False, f"{name} was not run: that takes --allow-commands."
+    files = {file_name(label): text for label, text in scenario.work.items()} | scenario.added_files()
     try:
-        done, output = await _run_on_work(scope, scenario, check.command)
+        with tempfile.TemporaryDirectory(prefix="agenteval-") as temporary:
+            folder = Path(temporary).resolve()
+            for path, text in files.items():
+                write_text(inside(folder, path), text)
+            quoted = subprocess.list2cmdline([str(folder)]) if os.name == "nt" else shlex.quote(str(folder))
+            command, config = check.command.replace("{work}", quoted), scope.config
+            done = await run_process(
+                command, cwd=config.root, timeout=config.settings.timeout, merge_stderr=True
+            )
     except (OSError, InputError) as error:
         return False, f"{name} could not be run ({why(error).rstrip('.')})."
+    output = done.stdout.replace(f"{folder}{os.sep}", "")
     scope.keep("earlier-check.txt", f"$ {check.command}\n{output}\nExit status: {done.status}\n")
     if done.status is None:
         return False, f"{name} ran out of time."
@@ -66,19 +76,3 @@ async def _earlier_check(scope: Scope, scenario: Scenario, check: EarlierCheck) 
         return True, f'{name} now catches the flaw: "{one_line(line, 200)}".'
     said = f': "{one_line(output, 120)}"' if output.strip() else ""
     return False, f'{name} exits {done.status} without reporting "{check.reports.strip()}"{said}.'
-
-
-async def _run_on_work(scope: Scope, scenario: Scenario, command: str) -> tuple[Finished, str]:
-    with tempfile.TemporaryDirectory(prefix="agenteval-") as temporary:
-        folder = Path(temporary).resolve()
-        files = {file_name(label): text for label, text in scenario.work.items()} | scenario.added_files()
-        for name, text in files.items():
-            write_text(inside(folder, name), text)
-        quoted = subprocess.list2cmdline([str(folder)]) if os.name == "nt" else shlex.quote(str(folder))
-        done = await run_process(
-            command.replace("{work}", quoted),
-            cwd=scope.config.root,
-            timeout=scope.config.settings.timeout,
-            merge_stderr=True,
-        )
-    return done, done.stdout.replace(f"{folder}{os.sep}", "")
