@@ -10,101 +10,54 @@ Each workflow returns a `RunResult` whatever the verdict, and raises `InputError
 Names load on first use, so importing this module costs next to nothing.
 """
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from agenteval.core.ab_test.case import AbTestCase
-    from agenteval.core.acceptance.verdict import AcceptanceCase
-    from agenteval.core.battery.grading import BatteryCase
-    from agenteval.core.calibrate.verdict import CalibrationCase
-    from agenteval.core.errors import AgentevalError, InputError
-    from agenteval.core.evaluate.verdict import EvaluateCase
-    from agenteval.core.meta_eval.verdict import MetaEvalCase
-    from agenteval.core.outcome.verdict import OutcomeCase
-    from agenteval.core.result import Case, Finding, Output, RunResult, Summary
-    from agenteval.core.rubric import Score
-    from agenteval.core.stats.intervals import Estimate
-    from agenteval.core.usage import Usage
-    from agenteval.engine.runner import Interrupted
-    from agenteval.files.config import Options
-    from agenteval.workflows.ab_test.command import ab_test
-    from agenteval.workflows.acceptance.command import acceptance
-    from agenteval.workflows.battery.command import battery_run
-    from agenteval.workflows.battery.conformance import battery_conformance
-    from agenteval.workflows.calibrate.command import calibrate
-    from agenteval.workflows.dispatch.command import dispatch
-    from agenteval.workflows.evaluate.command import evaluate
-    from agenteval.workflows.meta_eval.command import meta_eval
-    from agenteval.workflows.outcome.command import outcome
-    from agenteval.workflows.report.command import report
-
-__all__ = [
-    "AbTestCase",
-    "AcceptanceCase",
-    "AgentevalError",
-    "BatteryCase",
-    "CalibrationCase",
-    "Case",
-    "Estimate",
-    "EvaluateCase",
-    "Finding",
-    "InputError",
-    "Interrupted",
-    "MetaEvalCase",
-    "Options",
-    "OutcomeCase",
-    "Output",
-    "RunResult",
-    "Score",
-    "Summary",
-    "Usage",
-    "ab_test",
-    "acceptance",
-    "battery_conformance",
-    "battery_run",
-    "calibrate",
-    "dispatch",
-    "evaluate",
-    "meta_eval",
-    "outcome",
-    "report",
-]
-
-_HOMES = {
-    "core.ab_test.case": ["AbTestCase"],
-    "core.acceptance.verdict": ["AcceptanceCase"],
-    "core.calibrate.verdict": ["CalibrationCase"],
-    "core.errors": ["AgentevalError", "InputError"],
-    "core.evaluate.verdict": ["EvaluateCase"],
-    "core.battery.grading": ["BatteryCase"],
-    "core.stats.intervals": ["Estimate"],
-    "core.meta_eval.verdict": ["MetaEvalCase"],
-    "core.outcome.verdict": ["OutcomeCase"],
-    "core.result": ["Case", "Finding", "Output", "RunResult", "Summary"],
-    "core.rubric": ["Score"],
-    "core.usage": ["Usage"],
-    "files.config": ["Options"],
-    "workflows.ab_test.command": ["ab_test"],
-    "workflows.acceptance.command": ["acceptance"],
-    "workflows.outcome.command": ["outcome"],
-    "workflows.battery.conformance": ["battery_conformance"],
-    "workflows.battery.command": ["battery_run"],
-    "workflows.calibrate.command": ["calibrate"],
-    "engine.runner": ["Interrupted"],
-    "workflows.dispatch.command": ["dispatch"],
-    "workflows.evaluate.command": ["evaluate"],
-    "workflows.meta_eval.command": ["meta_eval"],
-    "workflows.report.command": ["report"],
-}
-
-if not TYPE_CHECKING:
+    from agenteval.core.ab_test.case import AbTestCase as AbTestCase
+    from agenteval.core.acceptance.verdict import AcceptanceCase as AcceptanceCase
+    from agenteval.core.battery.grading import BatteryCase as BatteryCase
+    from agenteval.core.calibrate.verdict import CalibrationCase as CalibrationCase
+    from agenteval.core.errors import AgentevalError as AgentevalError
+    from agenteval.core.errors import InputError as InputError
+    from agenteval.core.evaluate.verdict import EvaluateCase as EvaluateCase
+    from agenteval.core.meta_eval.verdict import MetaEvalCase as MetaEvalCase
+    from agenteval.core.outcome.verdict import OutcomeCase as OutcomeCase
+    from agenteval.core.result import Case as Case
+    from agenteval.core.result import Finding as Finding
+    from agenteval.core.result import Output as Output
+    from agenteval.core.result import RunResult as RunResult
+    from agenteval.core.result import Summary as Summary
+    from agenteval.core.rubric import Score as Score
+    from agenteval.core.stats.intervals import Estimate as Estimate
+    from agenteval.core.usage import Usage as Usage
+    from agenteval.engine.runner import Interrupted as Interrupted
+    from agenteval.files.config import Options as Options
+    from agenteval.workflows.ab_test.command import ab_test as ab_test
+    from agenteval.workflows.acceptance.command import acceptance as acceptance
+    from agenteval.workflows.battery.command import battery_run as battery_run
+    from agenteval.workflows.battery.conformance import battery_conformance as battery_conformance
+    from agenteval.workflows.calibrate.command import calibrate as calibrate
+    from agenteval.workflows.dispatch.command import dispatch as dispatch
+    from agenteval.workflows.evaluate.command import evaluate as evaluate
+    from agenteval.workflows.meta_eval.command import meta_eval as meta_eval
+    from agenteval.workflows.outcome.command import outcome as outcome
+    from agenteval.workflows.report.command import report as report
+else:
+    # The imports above are the one list of public names: type checkers follow them, and we read them.
+    _MODULES = {
+        node.names[0].name: node.module
+        for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+        if isinstance(node, ast.ImportFrom) and node.names[0].asname
+    }
+    __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> Any:
-        for module, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"agenteval.{module}"), name)
-        raise AttributeError(f"module 'agenteval.api' has no attribute '{name}'")
+        if name not in _MODULES:
+            raise AttributeError(f"module 'agenteval.api' has no attribute '{name}'")
+        return getattr(import_module(_MODULES[name]), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -2,17 +2,17 @@
 
 import io
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import groupby
 from typing import Annotated, NoReturn
 
 import typer
 
 from agenteval import __version__
-from agenteval.cli import commands
 from agenteval.cli.help import Group
+from agenteval.workflows.registry import COMMANDS, python_name
 from agenteval.files import garbage_collector
 
 HELP = """Find out before a merge whether a change to an agent's roles, skills or specs made things worse.
@@ -23,10 +23,7 @@ Exit status: 0 passed or advisory, 1 failed, 2 wrong usage or input, 3 could not
 
 
 def build_app(only: str | None = None) -> typer.Typer:
-    """Each module in `commands` has `register(app)` and its place in the help, `ORDER`.
-
-    When the first argument names one of them, the others are not loaded.
-    """
+    """When the first argument names a command, the others are not loaded."""
     app = typer.Typer(
         name="agenteval",
         help=HELP,
@@ -37,13 +34,14 @@ def build_app(only: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_root)
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    wanted = [name for name in names if name.replace("_", "-") == only] or names
-    modules = [import_module(f"{commands.__name__}.{name}") for name in wanted]
-    for module in sorted(modules, key=lambda module: module.ORDER):
-        module.register(app)
-    for group in app.registered_groups:
-        group.cls = Group
+    names = [name for name in COMMANDS if name.split()[0] == only] or COMMANDS
+    for word, family in groupby(names, key=lambda name: name.split()[0]):
+        module, parent = import_module(f"agenteval.cli.commands.{python_name(word)}"), app
+        if word not in COMMANDS:
+            parent = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+            app.add_typer(parent, name=word, cls=Group, **module.GROUP)
+        for name in family:
+            getattr(module, python_name(name)).add_to(parent, name)
     return app
 
 

@@ -14,9 +14,10 @@ from agenteval.core.result import RunResult
 from agenteval.core.secrets import redact, secrets_in
 from agenteval.files.config import configure, resolve_root
 from agenteval.files.text import why
-from agenteval.reports.console import Screen, unfailing
+from agenteval.reports.console import Screen, ignoring_write_errors
 from agenteval.reports.progress import TerminalObserver
-from agenteval.reports.terminal import ADVISORY, show_result, show_troubles
+from agenteval.reports.terminal import ADVISORY, show_result, show_problems
+from agenteval.reports.views import print_json, show, write_junit
 from agenteval.runs.observer import observed_by
 
 
@@ -49,27 +50,14 @@ def run_workflow(
             Screen(sys.stderr).line("Nothing was judged.", ADVISORY)
             status = 0
         result = RunResult(command=command, exit_code=status, error=_describe(error))
-        _stand_in(result, flags, as_json=as_json)
+        # A program that asked for JSON or JUnit gets it, even when the run never started.
+        if as_json:
+            print_json(result)
+        with suppress(InputError):
+            write_junit(flags, result)
         return result
     show(result, resolve_root(flags.get("root")), as_json=as_json)
     return result
-
-
-def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
-    if os.environ.get("GITHUB_ACTIONS") == "true" and not result.plan:
-        with unfailing(sys.stderr):
-            _tell_github(result, root)
-    if as_json:
-        show_troubles(result, root, Screen(sys.stderr))
-        print_json(result)
-    else:
-        show_result(result, root, Screen(sys.stdout), Screen(sys.stderr))
-
-
-def print_json(result: RunResult[Any]) -> None:
-    """ASCII, so that it survives any locale, and with nothing that a CI runner would obey."""
-    with unfailing(sys.stdout):
-        print(result.model_dump_json(indent=2, ensure_ascii=True).replace("##[", "#\\u0023["))
 
 
 def report_problem(error: BaseException) -> int:
@@ -86,17 +74,6 @@ def _describe(error: BaseException) -> str:
     return encodable(redact(text + hint, secrets_in(os.environ)))
 
 
-def _stand_in(result: RunResult[Any], flags: dict[str, Any], *, as_json: bool) -> None:
-    """A program that asked for JSON or JUnit gets it, even when the run never started."""
-    if as_json:
-        print_json(result)
-    if flags.get("junit") and not flags.get("dry_run"):
-        from agenteval.engine.saving import write_junit
-
-        with suppress(OSError):
-            write_junit(flags["junit"], result)
-
-
 def options_from(flags: dict[str, Any]) -> dict[str, Any]:
     options = dict(flags)
     if options.pop("no_cache", False):
@@ -107,18 +84,3 @@ def options_from(flags: dict[str, Any]) -> dict[str, Any]:
             raise InputError(f"--tier is '{mapping}'", remedy="Write TIER=MODEL, such as opus=openai:llama3.")
         options.setdefault("tiers", {})[tier] = model
     return options
-
-
-def _tell_github(result: RunResult[Any], root: Path) -> None:
-    from agenteval.reports.github import annotations, job_summary
-    from agenteval.reports.markdown import markdown_report
-
-    # The runner reads commands from both streams, and stdout may be reserved for JSON.
-    for line in annotations(result, root, Path(os.environ.get("GITHUB_WORKSPACE") or root).resolve()):
-        print(line, file=sys.stderr)
-    if target := os.environ.get("GITHUB_STEP_SUMMARY"):
-        try:
-            with Path(target).open("a", encoding="utf-8") as summary:
-                summary.write(job_summary(markdown_report(result, configure({"root": root}))) + "\n")
-        except OSError as error:
-            result.warnings.append(f"The job summary could not be written ({why(error)}).")

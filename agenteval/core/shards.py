@@ -9,7 +9,7 @@ from agenteval.core.errors import InputError
 from agenteval.core.result import CaseT, RunResult, Shard
 
 
-def joined(named: Sequence[tuple[str, RunResult[CaseT]]]) -> RunResult[CaseT]:
+def join_shards(named: Sequence[tuple[str, RunResult[CaseT]]]) -> RunResult[CaseT]:
     """The shards' cases in the suite's order, not yet summed up. Each shard comes with a name for messages."""
     first_name, first = named[0]
     names: dict[int, str] = {}

@@ -13,8 +13,8 @@ from agenteval.core.escape import file_name
 from agenteval.core.records import digest
 from agenteval.core.result import CaseT, RunResult, Shard, Summary
 from agenteval.core.usage import plural
-from agenteval.engine.saving import sanitised, store_result
-from agenteval.engine.scheduler import INTERRUPTED, Execution
+from agenteval.engine.saving import redacted, store_result
+from agenteval.engine.scheduler import INTERRUPTED, Scheduler
 from agenteval.engine.suite import Job, Suite
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt_sources
@@ -42,27 +42,27 @@ class Interrupted(KeyboardInterrupt):
 def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     observer, started = current_observer(), time.monotonic()
     everything = _by_slug(suite)
-    jobs = _share(everything, config.shard)
+    jobs = _shard_jobs(everything, config.shard)
     manifest = _manifest(suite, everything, config)
     result = _blank_result(suite, jobs, manifest, config)
     if config.dry_run:
         return _dry_run(result, list(jobs.values()), config)
-    _clear_spending(list(jobs.values()), config, observer)
+    _confirm_spending(list(jobs.values()), config, observer)
     store = Store(config.store, config.secrets, required=not suite.kind.advisory)
-    # With nothing to run there is nothing to keep, unless a merge will look for this shard.
+    # An empty run gets no folder, unless it is a shard, which the merge will look for.
     run = _open_run(store, manifest, config, observer, keep=bool(jobs or config.shard))
-    execution = Execution(run, jobs, config.settings.jobs or suite.kind.default_jobs)
+    scheduler = Scheduler(run, jobs, config.settings.jobs or suite.kind.default_jobs)
     try:
         observer.run_started(suite.kind.command, len(jobs))
         try:
-            result.cases = execution.cases()
+            result.cases = scheduler.cases()
         finally:
             observer.run_finished()
         result.seconds = round(time.monotonic() - started, 3)
-        result = store_result(suite, result, run, manifest, interrupted=execution.interrupted)
+        result = store_result(suite, result, run, manifest, interrupted=scheduler.interrupted)
     finally:
         run.journal.close()
-    if execution.interrupted:
+    if scheduler.interrupted:
         raise Interrupted(result)
     return result
 
@@ -91,7 +91,7 @@ def _by_slug(suite: Suite[CaseT]) -> dict[str, Job[CaseT]]:
     return jobs
 
 
-def _share(jobs: dict[str, Job[CaseT]], shard: tuple[int, int] | None) -> dict[str, Job[CaseT]]:
+def _shard_jobs(jobs: dict[str, Job[CaseT]], shard: tuple[int, int] | None) -> dict[str, Job[CaseT]]:
     """Deal out the jobs that have work in turn. Settled ones go to the first shard."""
     if shard is None:
         return jobs
@@ -141,10 +141,10 @@ def _dry_run(result: RunResult[CaseT], jobs: Sequence[Job[CaseT]], config: Confi
         for job in jobs
     ]
     result.summary = Summary(headline=f"Dry run: {plural(result.plan.calls, 'call')} planned")
-    return sanitised(result, config)
+    return redacted(result, config)
 
 
-def _clear_spending(jobs: Sequence[Job[CaseT]], config: Config, observer: Observer) -> None:
+def _confirm_spending(jobs: Sequence[Job[CaseT]], config: Config, observer: Observer) -> None:
     large = sum(call.times for job in jobs for call in job.calls) > ASK_ABOVE_CALLS
     if not large and config.settings.max_cost is None:
         return

@@ -14,7 +14,7 @@ from agenteval.engine.suite import Suite, conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
 from agenteval.files.text import why, write_output
-from agenteval.reports.markdown import markdown_report
+from agenteval.reports.views import store_report, write_junit
 from agenteval.runs.folder import MANIFEST, REPORT, RESULT, Manifest
 from agenteval.runs.scope import Run
 
@@ -43,36 +43,26 @@ def store_result(
             went_wrong(store.fault)
 
     conclude(suite.kind, result)
-    result = sanitised(result, config)
+    result = redacted(result, config)
     if interrupted:
         result.exit_code, result.error = 130, INTERRUPTED
     if store.fault:
         went_wrong(store.fault)
     if folder:
-        result.run_id, result.run_dir = folder.name, shown(config.store, folder)
         with writing("The report"):
-            report = markdown_report(result, config)
-            if store.write(folder / REPORT, report):
-                result.reports.append(f"{result.run_dir}/{REPORT}")
+            report = store_report(result, store, folder, config)
             if suite.publish and not interrupted:
                 result.reports += [shown(config.store, path) for path in suite.publish(result, report)]
         with writing("The result"):
             store.write(folder / RESULT, result.model_dump_json(indent=2))
             manifest.complete = not interrupted and all(case.status != "error" for case in result.cases)
             store.write(folder / MANIFEST, manifest.model_dump_json())
-    if config.junit:
-        with writing(f"The JUnit report {config.junit}"):
-            write_junit(config.junit, result)
+    with writing("The JUnit report"):
+        write_junit(vars(config), result)
     return result
 
 
-def write_junit(path: Path, *results: RunResult[Any]) -> None:
-    from agenteval.reports.junit import junit_report
-
-    write_output(path, junit_report(*results))
-
-
-def sanitised(result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
+def redacted(result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
     """Without a key, or a character that cannot be stored, that came in with a file or a command's output."""
     try:
         text = result.model_dump_json()

@@ -19,7 +19,7 @@ from agenteval.runs.scope import Run, Scope
 INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
 
 
-class Execution(Generic[CaseT]):
+class Scheduler(Generic[CaseT]):
     """`jobs` are keyed by slug. The cases come back in the jobs' order, whichever finished first."""
 
     def __init__(self, run: Run, jobs: Mapping[str, Job[CaseT]], at_once: int) -> None:
@@ -62,7 +62,7 @@ class Execution(Generic[CaseT]):
                     await step(*entry)
                 finally:
                     queue.finish(entry[1])
-                await asyncio.sleep(0)  # a job may never wait, and a signal needs a turn
+                await asyncio.sleep(0)  # lets a signal be handled even if no job ever waits
 
         self._workers = [asyncio.ensure_future(worker()) for _ in range(min(self._at_once, len(jobs)))]
         for outcome in await asyncio.gather(*self._workers, return_exceptions=True):

@@ -1,4 +1,4 @@
-"""What a workflow hands to the driver: its cases as jobs, and how to sum them up."""
+"""What a workflow hands to the runner: its cases as jobs, and how to sum them up."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -36,7 +36,7 @@ class Screen:
         from rich.text import Text
 
         joined = Text(" ").join(Text(inert_in_logs(text), style) for text, style in pieces)
-        with unfailing(self.stream):
+        with ignoring_write_errors(self.stream):
             if indent:
                 self.console.print(Padding(joined, (0, 0, 0, indent), expand=False))
             else:
@@ -61,16 +61,16 @@ class Screen:
         grid = Grid(*(Column(title, overflow="fold") for title in rows[0]), box=None, padding=(0, 0, 0, 2))
         for row in rows[1:]:
             grid.add_row(*row)
-        with unfailing(self.stream):
+        with ignoring_write_errors(self.stream):
             self.console.print(grid)
 
     def _write(self, line: str) -> None:
-        with unfailing(self.stream):
+        with ignoring_write_errors(self.stream):
             self.stream.write(inert_in_logs(line) + "\n")
 
 
 @contextmanager
-def unfailing(stream: TextIO) -> Iterator[None]:
+def ignoring_write_errors(stream: TextIO) -> Iterator[None]:
     """A closed pipe, a lost terminal or a full disk under the screen must not change what a run decides."""
     try:
         yield

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from agenteval.core.escape import one_line
 from agenteval.core.result import Case, Plan
 from agenteval.core.usage import plural
-from agenteval.reports.console import Screen, unfailing
+from agenteval.reports.console import Screen, ignoring_write_errors
 from agenteval.reports.terminal import estimate_line
 from agenteval.runs.observer import Observer
 
@@ -65,7 +65,7 @@ class TerminalObserver(Observer):
 
     def run_finished(self) -> None:
         if self._bar:
-            with unfailing(self._screen.stream):
+            with ignoring_write_errors(self._screen.stream):
                 self._bar.stop()
             self._bar = None
 

@@ -17,7 +17,7 @@ _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "skipped":
 def show_result(result: RunResult[Any], root: Path, out: Screen, err: Screen) -> None:
     if result.plan:
         _show_plan(result, result.plan, out)
-        show_troubles(result, root, err)
+        show_problems(result, root, err)
         return
     failed = [case for case in result.cases if blocks(case, result.strict)]
     others = [case for case in result.cases if case.status != "error" and not blocks(case, result.strict)]
@@ -30,7 +30,7 @@ def show_result(result: RunResult[Any], root: Path, out: Screen, err: Screen) ->
     _show_summary(result, out)
     for report in result.reports:
         out.line(("Report:", "bold"), _from_here(root, report))
-    show_troubles(result, root, err)
+    show_problems(result, root, err)
     for case in failed:
         out.line()
         _show_case(case, out)
@@ -40,7 +40,7 @@ def show_result(result: RunResult[Any], root: Path, out: Screen, err: Screen) ->
         out.line(("FAILED", "bold red"), breach)
 
 
-def show_troubles(result: RunResult[Any], root: Path, err: Screen) -> None:
+def show_problems(result: RunResult[Any], root: Path, err: Screen) -> None:
     """Warnings, and why cases were not judged: one message for each cause, however many it hit."""
     for warning in result.warnings:
         err.line(("Warning:", "yellow"), warning)

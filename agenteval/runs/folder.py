@@ -84,27 +84,27 @@ def unfinished_run(store: Store, manifest: Manifest) -> Path | None:
     """The latest run on these inputs, if it holds calls and stopped short."""
     for folder in _runs_ending(store, manifest.suffix)[:1]:
         try:
-            worth_it = (
+            resumable = (
                 not read_record(folder / MANIFEST, Manifest).complete and (folder / JOURNAL).stat().st_size
             )
         except (InputError, OSError):
             return None
-        if worth_it and not in_use(folder) and store.trusts(folder / JOURNAL):
+        if resumable and not in_use(folder) and store.trusts(folder / JOURNAL):
             return folder
     return None
 
 
 def run_to_resume(store: Store, manifest: Manifest) -> Path:
-    """The latest run on exactly these inputs, an unfinished one for choice.
+    """The latest run on exactly these inputs, preferring an unfinished one.
 
     An upgrade changes our prompts, and so the hash of the inputs. A run of the same cases from before it
     will do, because a stored reply is only ever used for the very request that it answered.
     """
-    same = [(folder, read_record(folder / MANIFEST, Manifest)) for folder in _ours(store, manifest.suffix)]
+    same = [(folder, read_record(folder / MANIFEST, Manifest)) for folder in _trusted_runs(store, manifest.suffix)]
     if same:
         return next((folder for folder, earlier in same if not earlier.complete), same[0][0])
     same_command = manifest.suffix[:-8]
-    for folder in _ours(store, ""):
+    for folder in _trusted_runs(store, ""):
         if folder.name[:-8].lstrip("0123456789-") == same_command.lstrip("-"):
             earlier = read_record(folder / MANIFEST, Manifest)
             same_cases = list(earlier.cases) == list(manifest.cases) and earlier.shard == manifest.shard
@@ -123,7 +123,7 @@ def _runs_ending(store: Store, suffix: str) -> list[Path]:
     return [folder for folder in store.runs() if folder.name.endswith(suffix)]
 
 
-def _ours(store: Store, suffix: str) -> list[Path]:
+def _trusted_runs(store: Store, suffix: str) -> list[Path]:
     folders = _runs_ending(store, suffix)
     return [folder for folder in folders if (folder / MANIFEST).is_file() and store.trusts(folder / JOURNAL)]
 

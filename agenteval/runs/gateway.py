@@ -137,7 +137,7 @@ class Gateway:
                         break
                     slower = f", at most {lane.throttle.limit} at once" if kind == "throttled" else ""
                     self._tell(f"{model}: {error}. Waiting {wait:.1f} s to retry{slower}.")
-                    await asyncio.sleep(wait)  # keeps its place, so that a wait really lightens the load
+                    await asyncio.sleep(wait)  # inside the throttle, so that no other call takes its place
         finally:
             warmed.set()
         lane.exhausted += 1

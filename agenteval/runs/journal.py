@@ -1,6 +1,6 @@
 """Each finished call, appended at once, so that a resumed run replays it instead of paying again.
 
-One JSON object a line: a call (`key`, `case`, `model`, `reply`), a `note` on work that was no call, or
+One JSON object a line, each with its `format`: a call (`key`, `case`, `model`, `reply`), a `note` on work that was no call, or
 `void` with the keys of replies that led to an error. A voided reply still counts as spent, but is asked
 for again.
 """
@@ -14,7 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from agenteval.core.errors import InputError
 from agenteval.core.messages import Reply, part_from_json, part_to_json
+from agenteval.core.records import FORMAT, require_known_format
 from agenteval.core.secrets import redact
 from agenteval.core.usage import Tokens, Usage
 from agenteval.runs.store import Store
@@ -49,6 +51,9 @@ class Journal:
         except OSError as error:
             self.close()
             self._store.failed(error)
+        except InputError:
+            self.close()
+            raise
         return True
 
     def replay(self, key: str) -> Reply | None:
@@ -73,7 +78,7 @@ class Journal:
     def _append(self, entry: dict[str, Any]) -> None:
         if self._descriptor is None:
             return
-        data = redact(json.dumps(entry), self._store.secrets).encode() + b"\n"
+        data = redact(json.dumps({"format": FORMAT, **entry}), self._store.secrets).encode() + b"\n"
         try:
             while data:
                 data = data[os.write(self._descriptor, data) :]
@@ -83,6 +88,7 @@ class Journal:
     def _read(self, line: bytes) -> None:
         try:
             entry = json.loads(line)
+            require_known_format(entry.get("format", 1), str(self._path))  # the first release wrote none
             if "void" in entry:
                 for key in entry["void"]:
                     self._replies.pop(key, None)
@@ -96,7 +102,7 @@ class Journal:
             self.earlier_usage[entry["case"]].count(reply.tokens, reply.cost_usd)
             self.earlier_cost += reply.cost_usd or 0.0
             self._replies[entry["key"]] = reply
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             pass  # torn by a crash: that call is made again
 
 

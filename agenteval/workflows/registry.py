@@ -1,23 +1,47 @@
-"""The commands that store a run. Each is loaded only when it is run, or one of its results is read."""
+"""Every command, in the order of `--help`. Nothing of one is loaded until it is used."""
 
+import re
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from agenteval.engine.suite import Kind
+if TYPE_CHECKING:
+    from agenteval.core.result import RunResult
+    from agenteval.engine.suite import Kind
 
+# The module that holds the command's function, and its KIND if it stores runs.
+# None for a command that exists only on the command line.
 COMMANDS = {
-    "acceptance": "acceptance.command",
-    "outcome": "outcome.command",
-    "ab-test": "ab_test.command",
-    "meta-eval": "meta_eval.command",
-    "evaluate": "evaluate.command",
-    "dispatch": "dispatch.command",
-    "battery run": "battery.command",
-    "battery conformance": "battery.conformance",
-    "calibrate": "calibrate.command",
+    "meta-eval": "workflows.meta_eval.command",
+    "evaluate": "workflows.evaluate.command",
+    "acceptance": "workflows.acceptance.command",
+    "ab-test": "workflows.ab_test.command",
+    "battery run": "workflows.battery.command",
+    "battery conformance": "workflows.battery.conformance",
+    "outcome": "workflows.outcome.command",
+    "dispatch": "workflows.dispatch.command",
+    "calibrate": "workflows.calibrate.command",
+    "report": "workflows.report.command",
+    "init": "onboarding.init",
+    "doctor": "onboarding.doctor",
+    "hook": None,
+    "mcp": None,
 }
 
 
-def kind_of(command: str) -> Kind[Any]:
-    kind: Kind[Any] = import_module(f"agenteval.workflows.{COMMANDS[command]}").KIND
-    return kind
+def python_name(command: str) -> str:
+    return re.sub("[- ]", "_", command)
+
+
+def function_of(command: str) -> "Callable[..., RunResult[Any]]":
+    function: Callable[..., RunResult[Any]] = getattr(_module(command), python_name(command))
+    return function
+
+
+def kind_of(command: str) -> "Kind[Any] | None":
+    """None unless this is a command that stores runs."""
+    return getattr(_module(command), "KIND", None)
+
+
+def _module(command: str) -> object:
+    return import_module(f"agenteval.{home}") if (home := COMMANDS.get(command)) else None

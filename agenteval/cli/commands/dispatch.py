@@ -1,29 +1,17 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
-
-from agenteval import api
-from agenteval.cli.flags import workflow_command
-
-ORDER = 61
+from agenteval.cli.declare import command
+from agenteval.cli.flags import argument, option
 
 
-def register(app: typer.Typer) -> None:
-    @workflow_command(app, "dispatch", example="agenteval dispatch plan.yaml", without=("trials", "shard"))
-    def dispatch(
-        plan: Annotated[
-            Path, typer.Argument(help="A YAML file of tasks, their workers, criteria and needs.")
-        ],
-        worker: Annotated[
-            str | None,
-            typer.Option(metavar="MODEL", help="The worker for tasks that name none of their own."),
-        ] = None,
-        **options: Any,
-    ) -> "api.RunResult[Any]":
-        """Run a graph of tasks, passing on only accepted work.
+@command("agenteval dispatch plan.yaml", without=["trials", "shard"])
+def dispatch(
+    plan: Annotated[Path, argument("A YAML file of tasks, their workers, criteria and needs.")],
+    worker: Annotated[str | None, option("--worker MODEL", "The worker for tasks that name none of their own.")] = None,
+) -> None:
+    """Run a graph of tasks, passing on only accepted work.
 
-        Each task is written, judged and revised at most twice. One that is not accepted stops its own branch and
-        leaves an escalation; the other branches go on.
-        """
-        return api.dispatch(plan, worker=worker, **options)
+    Each task is written, judged and revised at most twice. One that is not accepted stops its own branch and
+    leaves an escalation; the other branches go on.
+    """

@@ -1,122 +1,37 @@
+from typing import Annotated
 import sys
-from typing import Annotated, Any
 
-import typer
+from agenteval.cli.declare import MAIN, Values, command
+from agenteval.cli.flags import argument, option
 
-from agenteval import api
-from agenteval.cli.flags import MAIN, workflow_command
-
-ORDER = 20
 
 _WORK, _CRITERIA, _REVISING = "The work", "Criteria", "Revising"
 
 
-def _option(name: str, metavar: str, panel: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+def _default_to_stdin(arguments: Values) -> None:
+    if "output" not in arguments and sys.stdin and not sys.stdin.isatty():
+        arguments.setdefault("package", "-")
 
 
-def register(app: typer.Typer) -> None:
-    @workflow_command(
-        app,
-        "evaluate",
-        example="agenteval evaluate package.md",
-        panel=MAIN,
-        without=("trials", "shard"),
-    )
-    def evaluate(
-        package: Annotated[
-            str | None,
-            typer.Argument(
-                help="A file labelled GENERATOR OUTPUT, GENERATOR CLAIM and EVALUATION CRITERIA. Default: stdin."
-            ),
-        ] = None,
-        output: Annotated[
-            str | None,
-            _option("--output", "FILE", _WORK, "The work itself, in place of a package. - is stdin."),
-        ] = None,
-        task: Annotated[
-            str | None,
-            _option("--task", "TEXT", _WORK, "What was asked for. Scope creep is judged against it."),
-        ] = None,
-        task_file: Annotated[
-            str | None, _option("--task-file", "FILE", _WORK, "The same, from a file.")
-        ] = None,
-        claim: Annotated[
-            str | None,
-            _option("--claim", "TEXT", _WORK, "What its author says of it. The judge never sees this."),
-        ] = None,
-        criterion: Annotated[
-            list[str] | None,
-            _option("--criterion", "TEXT", _CRITERIA, "Something that must hold. Repeatable."),
-        ] = None,
-        blocking: Annotated[
-            list[str] | None,
-            _option("--blocking", "TEXT", _CRITERIA, "A criterion whose failure means REJECT. Repeatable."),
-        ] = None,
-        rubric: Annotated[
-            str | None,
-            _option("--rubric", "NAME|FILE", _CRITERIA, "code, content, research, or a file of criteria."),
-        ] = None,
-        check: Annotated[
-            list[str] | None,
-            _option(
-                "--check",
-                "[NAME=]COMMAND",
-                _CRITERIA,
-                "A command that must exit 0, such as tests=pytest. Repeatable.",
-            ),
-        ] = None,
-        waive: Annotated[
-            list[str] | None,
-            _option(
-                "--waive",
-                "NAME",
-                _CRITERIA,
-                "Go without a check, or placeholders, stubs or scope. Repeatable.",
-            ),
-        ] = None,
-        worker: Annotated[
-            str | None,
-            _option("--worker", "MODEL", _REVISING, "A model that makes the changes after REVISE."),
-        ] = None,
-        reviser: Annotated[
-            str | None,
-            _option(
-                "--reviser", "COMMAND", _REVISING, "A command that reads the changes on stdin and makes them."
-            ),
-        ] = None,
-        revisions: Annotated[
-            int, _option("--revisions", "N", _REVISING, "Escalate after this many, from 0 to 2. Default: 2.")
-        ] = 2,
-        write_to: Annotated[
-            str | None,
-            _option(
-                "--write-to", "FILE", _REVISING, "Write each round here for the checks. Only ACCEPT stays."
-            ),
-        ] = None,
-        **options: Any,
-    ) -> "api.RunResult[Any]":
-        """Should this piece of work go ahead?
+@command("agenteval evaluate package.md", MAIN, without=["trials", "shard"], adjust=_default_to_stdin)
+def evaluate(
+    package: Annotated[str | None, argument("A file labelled GENERATOR OUTPUT, GENERATOR CLAIM and EVALUATION CRITERIA. Default: stdin.")] = None,
+    output: Annotated[str | None, option("--output FILE", "The work itself, in place of a package. - is stdin.", _WORK)] = None,
+    task: Annotated[str | None, option("--task TEXT", "What was asked for. Scope creep is judged against it.", _WORK)] = None,
+    task_file: Annotated[str | None, option("--task-file FILE", "The same, from a file.", _WORK)] = None,
+    claim: Annotated[str | None, option("--claim TEXT", "What its author says of it. The judge never sees this.", _WORK)] = None,
+    criteria: Annotated[list[str] | None, option("--criterion TEXT", "Something that must hold. Repeatable.", _CRITERIA)] = None,
+    blocking: Annotated[list[str] | None, option("--blocking TEXT", "A criterion whose failure means REJECT. Repeatable.", _CRITERIA)] = None,
+    rubric: Annotated[str | None, option("--rubric NAME|FILE", "code, content, research, or a file of criteria.", _CRITERIA)] = None,
+    checks: Annotated[list[str] | None, option("--check [NAME=]COMMAND", "A command that must exit 0, such as tests=pytest. Repeatable.", _CRITERIA)] = None,
+    waive: Annotated[list[str] | None, option("--waive NAME", "Go without a check, or placeholders, stubs or scope. Repeatable.", _CRITERIA)] = None,
+    worker: Annotated[str | None, option("--worker MODEL", "A model that makes the changes after REVISE.", _REVISING)] = None,
+    reviser: Annotated[str | None, option("--reviser COMMAND", "A command that reads the changes on stdin and makes them.", _REVISING)] = None,
+    revisions: Annotated[int, option("--revisions N", "Escalate after this many, from 0 to 2. Default: 2.", _REVISING)] = 2,
+    write_to: Annotated[str | None, option("--write-to FILE", "Write each round here for the checks. Only ACCEPT stays.", _REVISING)] = None,
+) -> None:
+    """Should this piece of work go ahead?
 
-        A fresh judge scores each criterion with a quote, checks really run, and code derives ACCEPT, REVISE or
-        REJECT. Only ACCEPT exits 0.
-        """
-        if package is None and output is None and sys.stdin and not sys.stdin.isatty():
-            package = "-"
-        return api.evaluate(
-            package,
-            output=output,
-            task=task,
-            task_file=task_file,
-            claim=claim,
-            criteria=criterion or (),
-            blocking=blocking or (),
-            rubric=rubric,
-            checks=check or (),
-            waive=waive or (),
-            worker=worker,
-            reviser=reviser,
-            revisions=revisions,
-            write_to=write_to,
-            **options,
-        )
+    A fresh judge scores each criterion with a quote, checks really run, and code derives ACCEPT, REVISE or
+    REJECT. Only ACCEPT exits 0.
+    """

@@ -1,37 +1,22 @@
-from typing import Annotated, Any
+from typing import Annotated
 
-import typer
-
-from agenteval.cli.flags import plain_command, with_shared_flags
-
-ORDER = 72
+from agenteval.cli.declare import Values, command
+from agenteval.cli.flags import argument, option
 
 
-def register(app: typer.Typer) -> None:
-    def hook(
-        files: Annotated[
-            list[str] | None,
-            typer.Argument(
-                help="From pre-commit. Outside a commit, merge or push, the specs among them are judged."
-            ),
-        ] = None,
-        gate: Annotated[
-            list[str] | None,
-            typer.Option(metavar="NAME", help="acceptance, meta-eval or ab-test. Repeatable. Default: all."),
-        ] = None,
-        push: Annotated[
-            bool, typer.Option("--push", help="Judge the pushes that git lists on standard input.")
-        ] = False,
-    ) -> None:
-        """Run the gates on what a commit, merge or push brings in.
+def _run(arguments: Values, flags: Values) -> int:
+    from agenteval.cli.run_hook import run_hook
 
-        For git hooks and pre-commit. A failed gate or wrong input stops git; an outage only warns.
-        """
+    return run_hook(arguments.get("gate", ()), arguments.get("files", ()), flags, push=arguments["push"])
 
-    def run(given: dict[str, Any], flags: dict[str, Any]) -> int:
-        from agenteval.cli.run_hook import run_hook
 
-        return run_hook(given["gate"] or (), given["files"] or (), flags, push=given["push"])
+@command("agenteval hook --gate acceptance", without=["json", "shard", "resume"], run=_run)
+def hook(
+    files: Annotated[list[str] | None, argument("From pre-commit. Outside a commit, merge or push, the specs among them are judged.")] = None,
+    gate: Annotated[list[str] | None, option("--gate NAME", "acceptance, meta-eval or ab-test. Repeatable. Default: all.")] = None,
+    push: Annotated[bool, option("--push", "Judge the pushes that git lists on standard input.")] = False,
+) -> None:
+    """Run the gates on what a commit, merge or push brings in.
 
-    command = with_shared_flags(hook, run, without=("json", "shard", "resume"))
-    plain_command(app, "hook", example="agenteval hook --gate acceptance")(command)
+    For git hooks and pre-commit. A failed gate or wrong input stops git; an outage only warns.
+    """

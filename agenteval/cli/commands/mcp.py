@@ -1,26 +1,10 @@
-from typing import Any, cast
-
-import typer
+from typing import cast
 
 from agenteval import api
-from agenteval.cli.flags import SHARED, plain_command, with_shared_flags
-
-ORDER = 80
-_FLAGS = {"judge", "provider", "tier", "votes", "max_tokens", "root", "timeout", "max_cost", "no_cache"}
+from agenteval.cli.declare import Values, command
 
 
-def register(app: typer.Typer) -> None:
-    def mcp() -> None:
-        """Serve acceptance, outcome and evaluate to an agent, over MCP on stdio.
-
-        The tools read nothing outside the root and run no commands. The flags apply to each call.
-        """
-
-    command = with_shared_flags(mcp, _serve, without=SHARED.keys() - _FLAGS)
-    plain_command(app, "mcp", example="agenteval mcp --root . --judge sonnet")(command)
-
-
-def _serve(_: dict[str, Any], flags: dict[str, Any]) -> int:
+def _serve(_: Values, flags: Values) -> int:
     from importlib.util import find_spec
 
     from agenteval.cli.run_workflow import options_from
@@ -34,3 +18,15 @@ def _serve(_: dict[str, Any], flags: dict[str, Any]) -> int:
 
     build_server(cast("api.Options", options_from(flags))).run("stdio")
     return 0
+
+
+@command(
+    "agenteval mcp --root . --judge sonnet",
+    only=["judge", "provider", "tier", "votes", "max_tokens", "root", "timeout", "max_cost", "no_cache"],
+    run=_serve,
+)
+def mcp() -> None:
+    """Serve acceptance, outcome and evaluate to an agent, over MCP on stdio.
+
+    The tools read nothing outside the root and run no commands. The flags apply to each call.
+    """

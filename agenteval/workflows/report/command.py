@@ -11,6 +11,7 @@ from agenteval.files.config import Config, configure
 from agenteval.files.paths import StrPath, shown
 from agenteval.files.text import why, write_output
 from agenteval.reports.markdown import markdown_report
+from agenteval.reports.views import write_junit, write_view
 from agenteval.runs.store import Store
 from agenteval.workflows.report.loading import Stored, latest, load, results_named
 from agenteval.workflows.report.merging import merge
@@ -40,8 +41,16 @@ def report(
         raise InputError(f"--alone shows one run, and {len(found)} were found", remedy="Name one.")
     whole = len(found) == 1 and (alone or found[0].result.shard is None)
     run = found[0] if whole else merge(found, config)
+    if any(path and path is not True and Path(path).resolve() == run.file for path in (markdown, html, junit)):
+        raise InputError("this is the stored result itself", file=run.file, remedy="Write the report elsewhere.")
+
+    def write(name: str, path: Path, text: str) -> None:
+        write_view(name, path, text)
+        if (listed := shown(config.root, path.parent.resolve() / path.name)) not in run.result.reports:
+            run.result.reports.append(listed)
+
     if markdown:
-        _write(run, Path(markdown), markdown_report(run.result, config), config)
+        write("The report", Path(markdown), markdown_report(run.result, config))
     if html:
         from agenteval.reports.html import html_report
 
@@ -49,21 +58,6 @@ def report(
         if html is True and beside.is_symlink():
             raise InputError("it is a link", file=beside, remedy="Remove it, or pass --out.")
         page = beside if html is True else Path(html)
-        _write(run, page, html_report(run.result, linked=page.parent.resolve() == run.folder), config)
-    if junit:
-        from agenteval.reports.junit import junit_report
-
-        _write(run, Path(junit), junit_report(run.result), config, listed=False)
+        write("The page", page, html_report(run.result, linked=page.parent.resolve() == run.folder))
+    write_junit({"junit": junit}, run.result)
     return run.result
-
-
-def _write(run: Stored, path: Path, text: str, config: Config, *, listed: bool = True) -> None:
-    if path.resolve() == run.file:
-        raise InputError("this is the stored result itself", file=path, remedy="Write the report elsewhere.")
-    try:
-        write_output(path, text)
-    except OSError as error:
-        raise InputError(f"cannot write it ({why(error)})", file=path, remedy="Name another file.") from None
-    name = shown(config.root, path.parent.resolve() / path.name)
-    if listed and name not in run.result.reports:
-        run.result.reports.append(name)

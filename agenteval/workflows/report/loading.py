@@ -12,6 +12,7 @@ from typing import Any
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.records import Record
 from agenteval.core.result import RunResult, Shard
+from agenteval.engine.suite import Kind
 from agenteval.files.paths import StrPath, expanded, shown
 from agenteval.runs.folder import MANIFEST, RESULT, read_record
 from agenteval.runs.observer import current_observer
@@ -29,6 +30,7 @@ class Stored:
 
     file: Path
     folder: Path | None
+    kind: Kind[Any]
     result: RunResult[Any]
 
 
@@ -40,7 +42,7 @@ class _Header(Record):
 
 def latest(store: Store, *, with_shards: bool) -> list[Path]:
     """The newest result and, if that is a shard, the newest of each other shard of its suite."""
-    runs = _ours(store)
+    runs = _trusted_runs(store)
     if not runs:
         raise InputError("no run is stored here", file=store.path, remedy="Run a command, or name a run.")
     files = [run / RESULT for run in runs if (run / RESULT).is_file()] or [_result_in(runs[0])]
@@ -56,7 +58,7 @@ def latest(store: Store, *, with_shards: bool) -> list[Path]:
     count = newest.shard.count
     found: dict[int, Path] = {}
     for file in files:
-        with suppress(InputError):  # an old run that cannot be read is no fellow
+        with suppress(InputError):  # an old run that cannot be read is passed over
             other = read_record(file, _Header)
             if other.shard and other.shard.count == count and other.inputs_hash == newest.inputs_hash:
                 found.setdefault(other.shard.index, file)
@@ -73,7 +75,7 @@ def results_named(store: Store, run: StrPath) -> list[Path]:
             return _results_below(path.resolve())
         if os.path.isfile(path):  # noqa: PTH113
             return [path.resolve()]
-    runs = _ours(store)
+    runs = _trusted_runs(store)
     matches = [folder for folder in runs if name and folder.name.startswith(name)]
     if len(matches) > 1:
         raise InputError(
@@ -88,13 +90,13 @@ def results_named(store: Store, run: StrPath) -> list[Path]:
 def load(root: Path, file: Path) -> Stored:
     """A result with its command's own cases, whose paths say where the run is now and lead nowhere else."""
     command = read_record(file, _Header).command
-    if command not in COMMANDS:
+    if (kind := kind_of(command)) is None:
         raise InputError(
             f"it is a run of '{command}', which this agenteval does not know",
             file=file,
             remedy="Upgrade agenteval.",
         )
-    model: Any = RunResult[kind_of(command).case_type]  # type: ignore[misc]
+    model: Any = RunResult[kind.case_type]  # type: ignore[misc]
     result: RunResult[Any] = read_record(file, model)
     if result.plan:
         raise InputError("it is a dry run, so it holds no result", file=file, remedy="Run without --dry-run.")
@@ -111,10 +113,10 @@ def load(root: Path, file: Path) -> Stored:
         case.evidence = _evidence(case.evidence)
         for output in case.outputs:
             output.path = _evidence(output.path)
-    return Stored(file, folder, result)
+    return Stored(file, folder, kind, result)
 
 
-def _ours(store: Store) -> list[Path]:
+def _trusted_runs(store: Store) -> list[Path]:
     """Newest first. A run that came with the repository must be named by its path."""
     return [run for run in store.runs() if run.is_dir() and store.trusts(run / RESULT)]
 

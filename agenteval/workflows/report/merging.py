@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from agenteval.core.errors import StorageError
-from agenteval.core.shards import joined
+from agenteval.core.shards import join_shards
 from agenteval.engine.suite import conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown, walk
-from agenteval.reports.markdown import markdown_report
+from agenteval.reports.views import store_report
 from agenteval.runs.folder import REPORT, RESULT, Manifest, new_run
 from agenteval.runs.store import Store
 from agenteval.workflows.registry import kind_of
@@ -19,8 +19,8 @@ from agenteval.workflows.report.loading import MERGED, Stored
 
 def merge(shards: Sequence[Stored], config: Config) -> Stored:
     """The verdict stands even if the merged run cannot be stored, since the shards still hold the evidence."""
-    result = joined([(shown(config.root, shard.folder or shard.file), shard.result) for shard in shards])
-    conclude(kind_of(result.command), result)
+    result = join_shards([(shown(config.root, shard.folder or shard.file), shard.result) for shard in shards])
+    conclude(shards[0].kind, result)
     store = Store(config.store, config.secrets)
     # Under a name of its own, because it has no journal for --resume to continue.
     manifest = Manifest(command=result.command + MERGED, setup=result.inputs_hash, cases={}, complete=True)
@@ -28,14 +28,12 @@ def merge(shards: Sequence[Stored], config: Config) -> Stored:
         if folder := new_run(store, manifest):
             for shard in shards:
                 _copy_evidence(shard, folder, store)
-            result.run_id, result.run_dir = folder.name, shown(config.store, folder)
-            store.write(folder / REPORT, markdown_report(result, config))
-            result.reports = [f"{result.run_dir}/{REPORT}"]
+            store_report(result, store, folder, config)
             store.write(folder / RESULT, result.model_dump_json(indent=2))
-            return Stored(folder / RESULT, folder, result)
+            return Stored(folder / RESULT, folder, shards[0].kind, result)
     result.run_id, result.run_dir, result.reports = None, None, []
     result.warnings.append(f"The merged run was not stored. {store.fault}")
-    return Stored(shards[0].file, None, result)
+    return Stored(shards[0].file, None, shards[0].kind, result)
 
 
 def _copy_evidence(shard: Stored, target: Path, store: Store) -> None:

@@ -1,0 +1,75 @@
+"""Where each view of a result is written: the screen, GitHub, the run folder, and files that the user names."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from agenteval.core.errors import InputError
+from agenteval.core.result import RunResult
+from agenteval.files.config import Config, configure
+from agenteval.files.paths import StrPath, shown
+from agenteval.files.text import why, write_output
+from agenteval.reports.console import Screen, ignoring_write_errors
+from agenteval.reports.markdown import markdown_report
+from agenteval.reports.terminal import show_problems, show_result
+from agenteval.runs.folder import REPORT
+from agenteval.runs.store import Store
+
+
+def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
+    if os.environ.get("GITHUB_ACTIONS") == "true" and not result.plan:
+        with ignoring_write_errors(sys.stderr):
+            _tell_github(result, root)
+    if as_json:
+        show_problems(result, root, Screen(sys.stderr))
+        print_json(result)
+    else:
+        show_result(result, root, Screen(sys.stdout), Screen(sys.stderr))
+
+
+def print_json(result: RunResult[Any]) -> None:
+    """ASCII, so that it survives any locale, and with nothing that a CI runner would obey."""
+    with ignoring_write_errors(sys.stdout):
+        print(result.model_dump_json(indent=2, ensure_ascii=True).replace("##[", "#\\u0023["))
+
+
+def store_report(result: RunResult[Any], store: Store, folder: Path, config: Config) -> str:
+    """Make `folder` the result's own, and write its Markdown report there. Returns the report."""
+    result.run_id, result.run_dir = folder.name, shown(config.store, folder)
+    report = markdown_report(result, config)
+    if store.write(folder / REPORT, report):
+        result.reports.append(f"{result.run_dir}/{REPORT}")
+    return report
+
+
+def write_junit(options: Mapping[str, Any], *results: RunResult[Any]) -> None:
+    """If the options ask for it, which a dry run never does."""
+    if options.get("junit") and not options.get("dry_run"):
+        from agenteval.reports.junit import junit_report
+
+        write_view("The JUnit report", options["junit"], junit_report(*results))
+
+
+def write_view(name: str, path: StrPath, text: str) -> None:
+    try:
+        write_output(Path(path), text)
+    except OSError as error:
+        raise InputError(
+            f"{name} {path} could not be written ({why(error)})", remedy="Check the path and the disk."
+        ) from None
+
+
+def _tell_github(result: RunResult[Any], root: Path) -> None:
+    from agenteval.reports.github import annotations, job_summary
+
+    # The runner reads commands from both streams, and stdout may be reserved for JSON.
+    for line in annotations(result, root, Path(os.environ.get("GITHUB_WORKSPACE") or root).resolve()):
+        print(line, file=sys.stderr)
+    if target := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(target).open("a", encoding="utf-8") as summary:
+                summary.write(job_summary(markdown_report(result, configure({"root": root}))) + "\n")
+        except OSError as error:
+            result.warnings.append(f"The job summary could not be written ({why(error)}).")
