@@ -8,9 +8,9 @@ from agenteval import __version__
 from agenteval.core.errors import InputError
 from agenteval.core.result import Case, RunResult, Summary, exit_status
 from agenteval.core.usage import Usage
-from agenteval.engine.saving import write_junit
 from agenteval.files.config import Options
 from agenteval.files.text import why
+from agenteval.reports.views import write_junit
 
 
 def unstored_result(
@@ -25,11 +25,5 @@ def unstored_result(
         summary=summary,
     )
     result.exit_code = exit_status(result, advisory=False)
-    if (junit := options.get("junit")) and not options.get("dry_run"):
-        try:
-            write_junit(Path(junit), result)
-        except OSError as error:
-            raise InputError(
-                f"cannot write it ({why(error)})", file=junit, remedy="Check the path."
-            ) from None
+    write_junit(options, result)
     return result

@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections import Counter
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
 from agenteval.core.errors import FailureKind, NotJudged
@@ -68,22 +69,27 @@ class Gateway:
         self.spent += cost or 0.0
 
     async def complete(self, model: ModelRef, request: Request) -> Reply:
+        sendable = replace(request, system=encodable(request.system), prompt=encodable(request.prompt))
+        return await self._paid(model, lambda: self._with_retries(model, sendable))
+
+    async def run_program(self, source: ModelRef | str, work: Callable[[], Awaitable[Reply]]) -> Reply:
+        """A program that calls a model by itself. It is paid for like a call, but never timed or retried."""
+        return await self._paid(source, work)
+
+    async def _paid(self, source: ModelRef | str, work: Callable[[], Awaitable[Reply]]) -> Reply:
+        self._check_open(source)
         try:
-            self._check_open(model)
-            lane = self._lane(model)
-            await asyncio.shield(lane.ready)
-            sendable = replace(request, system=encodable(request.system), prompt=encodable(request.prompt))
-            reply = await self._with_retries(lane, model, sendable)
+            reply = await work()
         except ProviderError as error:
-            subject = model.provider if error.kind == "access" else str(model)
+            subject = _provider_of(source) if error.kind == "access" else str(source)
             message = redact(f"{subject}: {error}.", self._config.secrets)
             if error.kind in ("access", "model"):
                 message = self._stopped.setdefault(subject, message)
             raise NotJudged(message, error.kind) from None
         cost = reply.cost_usd
-        if cost is None:
-            cost = self.prices.of_reply(model, reply.model, reply.tokens)
-        self.charge(str(model), cost)
+        if cost is None and isinstance(source, ModelRef):
+            cost = self.prices.of_reply(source, reply.model, reply.tokens)
+        self.charge(str(source), cost)
         text = encodable(redact(reply.text, self._config.secrets))
         return replace(reply, text=text, model=encodable(reply.model), cost_usd=cost)
 
@@ -93,9 +99,9 @@ class Gateway:
         for provider in self._providers.values():
             await provider.close()
 
-    def _check_open(self, model: ModelRef) -> None:
+    def _check_open(self, source: ModelRef | str) -> None:
         self.check_budget()
-        if reason := self._stopped.get(model.provider) or self._stopped.get(str(model)):
+        if reason := self._stopped.get(_provider_of(source)) or self._stopped.get(str(source)):
             raise NotJudged(reason, "stopped")
 
     def _lane(self, model: ModelRef) -> _Lane:
@@ -107,7 +113,9 @@ class Gateway:
             self._lanes[model] = _Lane(provider, Throttle(provider.concurrency), ready)
         return self._lanes[model]
 
-    async def _with_retries(self, lane: _Lane, model: ModelRef, request: Request) -> Reply:
+    async def _with_retries(self, model: ModelRef, request: Request) -> Reply:
+        lane = self._lane(model)
+        await asyncio.shield(lane.ready)
         warmed = await _wait_for_prompt_cache(lane, request)
         failures: Counter[str] = Counter()
         successes = lane.throttle.successes
@@ -158,6 +166,10 @@ class Gateway:
         if time.monotonic() - self._last_notice > 5:
             self._last_notice = time.monotonic()
             self._observer.notice(redact(message, self._config.secrets))
+
+
+def _provider_of(source: ModelRef | str) -> str:
+    return source if isinstance(source, str) else source.provider
 
 
 async def _wait_for_prompt_cache(lane: _Lane, request: Request) -> asyncio.Event:

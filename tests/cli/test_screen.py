@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from agenteval import __version__, api
-from agenteval.engine import saving
+from agenteval.reports import views
 from agenteval.workflows.acceptance import command
 from tests.workflows.acceptance.test_command import BLOCK, verdict
 
@@ -141,7 +141,7 @@ def test_a_screen_that_cannot_be_written_changes_no_verdict(cli, server, repo, r
 
 
 def test_a_fault_in_a_report_loses_no_verdict(cli, server, monkeypatch):
-    monkeypatch.setattr(saving, "markdown_report", lambda *_: 1 / 0)
+    monkeypatch.setattr(views, "markdown_report", lambda *_: 1 / 0)
     server.script(BLOCK)
     cli.expect_bug = True
     assert cli("acceptance spec.md").status == 1

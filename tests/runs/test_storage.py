@@ -218,3 +218,12 @@ def test_report_shows_the_run_that_finished_last(cli, server, repo, specs):
     cli("acceptance specs/1")
     os.utime(repo.runs[1] / "result.json", (1, 1))
     assert cli("acceptance specs/0 --resume").status == cli("report").status == 1
+
+
+def test_journal_lines_have_a_format_and_a_later_one_is_refused(server, repo):
+    run_scoring()
+    journal = repo.runs[0] / "journal.jsonl"
+    assert json.loads(journal.read_text())["format"] == 1
+    journal.write_text('{"format": 2}\n')
+    with pytest.raises(InputError, match=r"journal\.jsonl: this is format 2"):
+        run_scoring(resume=True)

@@ -130,7 +130,7 @@ def test_html_goes_to_the_run_folder_or_where_asked_and_never_swallows_the_run(c
 
 
 def test_a_report_that_cannot_be_written_says_why(cli, project, run):
-    assert "cannot write it" in cli("report --html --out specs").err
+    assert "specs could not be written" in cli("report --html --out specs").err
     (run / "report.html").symlink_to(project / "plan.yaml")
     assert "it is a link" in cli("report --html").err
     assert "the stored result itself" in cli("report --markdown", run / "result.json").err
