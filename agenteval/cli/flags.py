@@ -24,22 +24,39 @@ def _flag(kind: Any, usage: str, panel: str, text: str) -> tuple[Any, Any]:
 
 
 SHARED = {
-    "judge": _flag(str | None, "--judge MODEL", _MODELS, "The judge, as a tier or `[provider:]name`. Default: sonnet."),
-    "provider": _flag(str | None, "--provider NAME", _MODELS, "For bare names: anthropic (default), claude-code, openai or local."),
+    "judge": _flag(
+        str | None, "--judge MODEL", _MODELS, "The judge, as a tier or `[provider:]name`. Default: sonnet."
+    ),
+    "provider": _flag(
+        str | None,
+        "--provider NAME",
+        _MODELS,
+        "For bare names: anthropic (default), claude-code, openai or local.",
+    ),
     "tier": _flag(list[str] | None, "--tier TIER=MODEL", _MODELS, "Remap opus, sonnet or haiku. Repeatable."),
     "votes": _flag(int | None, "--votes N", _MODELS, "Take the majority of this many judgments. Default: 1."),
-    "max_tokens": _flag(int | None, "--max-tokens N", _MODELS, "The longest reply, thinking included. Default: 16000."),
-    "root": _flag(Path | None, "--root DIR", _RUN, "The repository. Default: the enclosing git root, else here."),
+    "max_tokens": _flag(
+        int | None, "--max-tokens N", _MODELS, "The longest reply, thinking included. Default: 16000."
+    ),
+    "root": _flag(
+        Path | None, "--root DIR", _RUN, "The repository. Default: the enclosing git root, else here."
+    ),
     "trials": _flag(int | None, "--trials N", _RUN, "Run each case this many times. Default: 1."),
     "jobs": _flag(int | None, "--jobs -j N", _RUN, "Cases in flight at once. Default: 8, or 1 for ab-test."),
-    "timeout": _flag(float | None, "--timeout S", _RUN, "Seconds allowed for one call or command. Default: 300."),
+    "timeout": _flag(
+        float | None, "--timeout S", _RUN, "Seconds allowed for one call or command. Default: 300."
+    ),
     "max_cost": _flag(float | None, "--max-cost USD", _RUN, "Start no more calls once this much is spent."),
     "strict": _flag(bool | None, "--strict/--no-strict", _RUN, "An inconclusive or skipped case exits 1."),
     "no_cache": _flag(bool, "--no-cache", _RUN, "Neither read nor write cached judgments."),
-    "resume": _flag(bool, "--resume", _RUN, "Finish the latest run on these inputs, repeating no finished call."),
+    "resume": _flag(
+        bool, "--resume", _RUN, "Finish the latest run on these inputs, repeating no finished call."
+    ),
     "shard": _flag(str | None, "--shard I/N", _RUN, "Run one share of the cases, such as 2/4."),
     "allow_commands": _flag(bool, "--allow-commands", _RUN, "Run commands that repository files name."),
-    "dry_run": _flag(bool, "--dry-run", _RUN, "Show what would be sent and its cost. Call and write nothing."),
+    "dry_run": _flag(
+        bool, "--dry-run", _RUN, "Show what would be sent and its cost. Call and write nothing."
+    ),
     "yes": _flag(bool, "--yes -y", _RUN, "Do not ask before a run of over 100 calls."),
     "json": _flag(bool, "--json", _OUTPUT, "Print one JSON document, and nothing else, on stdout."),
     "junit": _flag(Path | None, "--junit FILE", _OUTPUT, "Also write a JUnit XML report."),

@@ -12,8 +12,8 @@ import typer
 
 from agenteval import __version__
 from agenteval.cli.help import Group
-from agenteval.workflows.registry import COMMANDS, python_name
 from agenteval.files import garbage_collector
+from agenteval.workflows.registry import COMMANDS, python_name
 
 HELP = """Find out before a merge whether a change to an agent's roles, skills or specs made things worse.
 

@@ -3,15 +3,14 @@
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any, cast
 
 from agenteval.cli.run_workflow import run_workflow
 from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult
 from agenteval.files.config import Options, resolve_root
-from agenteval.files.text import why
 from agenteval.reports.console import Screen
+from agenteval.reports.views import write_junit
 from agenteval.workflows.hook.command import Checkout, checkouts, chosen_gates
 
 
@@ -34,8 +33,10 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
         results.append(RunResult(command="hook", exit_code=2, error=str(error)))
         raise
     finally:
-        if junit and not flags["dry_run"]:
-            _write_junit(junit, results)
+        try:
+            write_junit({**flags, "junit": junit}, *results)
+        except InputError as error:
+            _warn(str(error))
 
 
 def _run_gate(gate: str, checkout: Checkout, flags: dict[str, Any]) -> RunResult[Any] | None:
@@ -51,15 +52,6 @@ def _run_gate(gate: str, checkout: Checkout, flags: dict[str, Any]) -> RunResult
     return run_workflow(
         gate, lambda **options: checkout.judge(gate, cast(Options, options)), {}, dict(flags), advisory=False
     )
-
-
-def _write_junit(path: Path, results: Sequence[RunResult[Any]]) -> None:
-    from agenteval.engine.saving import write_junit
-
-    try:
-        write_junit(path, *results)
-    except OSError as error:
-        _warn(f"The JUnit report {path} could not be written ({why(error)}).")
 
 
 def _warn(message: str) -> None:

@@ -12,11 +12,10 @@ from agenteval.core.errors import AgentevalError, InputError, describe
 from agenteval.core.escape import encodable
 from agenteval.core.result import RunResult
 from agenteval.core.secrets import redact, secrets_in
-from agenteval.files.config import configure, resolve_root
-from agenteval.files.text import why
-from agenteval.reports.console import Screen, ignoring_write_errors
+from agenteval.files.config import resolve_root
+from agenteval.reports.console import Screen
 from agenteval.reports.progress import TerminalObserver
-from agenteval.reports.terminal import ADVISORY, show_result, show_problems
+from agenteval.reports.terminal import ADVISORY
 from agenteval.reports.views import print_json, show, write_junit
 from agenteval.runs.observer import observed_by
 

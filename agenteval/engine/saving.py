@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from agenteval.core.errors import describe
@@ -13,9 +12,9 @@ from agenteval.engine.scheduler import INTERRUPTED
 from agenteval.engine.suite import Suite, conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
-from agenteval.files.text import why, write_output
+from agenteval.files.text import why
 from agenteval.reports.views import store_report, write_junit
-from agenteval.runs.folder import MANIFEST, REPORT, RESULT, Manifest
+from agenteval.runs.folder import MANIFEST, RESULT, Manifest
 from agenteval.runs.scope import Run
 
 

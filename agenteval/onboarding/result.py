@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
 from agenteval import __version__
-from agenteval.core.errors import InputError
 from agenteval.core.result import Case, RunResult, Summary, exit_status
 from agenteval.core.usage import Usage
 from agenteval.files.config import Options
-from agenteval.files.text import why
 from agenteval.reports.views import write_junit
 
 

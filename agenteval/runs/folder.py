@@ -100,7 +100,9 @@ def run_to_resume(store: Store, manifest: Manifest) -> Path:
     An upgrade changes our prompts, and so the hash of the inputs. A run of the same cases from before it
     will do, because a stored reply is only ever used for the very request that it answered.
     """
-    same = [(folder, read_record(folder / MANIFEST, Manifest)) for folder in _trusted_runs(store, manifest.suffix)]
+    same = [
+        (folder, read_record(folder / MANIFEST, Manifest)) for folder in _trusted_runs(store, manifest.suffix)
+    ]
     if same:
         return next((folder for folder, earlier in same if not earlier.complete), same[0][0])
     same_command = manifest.suffix[:-8]

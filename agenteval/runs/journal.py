@@ -1,8 +1,8 @@
 """Each finished call, appended at once, so that a resumed run replays it instead of paying again.
 
-One JSON object a line, each with its `format`: a call (`key`, `case`, `model`, `reply`), a `note` on work that was no call, or
-`void` with the keys of replies that led to an error. A voided reply still counts as spent, but is asked
-for again.
+One JSON object a line, each with its `format`: a call (`key`, `case`, `model`, `reply`), a `note` on work
+that was no call, or `void` with the keys of replies that led to an error. A voided reply still counts as
+spent, but is asked for again.
 """
 
 import json

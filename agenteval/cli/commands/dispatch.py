@@ -8,7 +8,9 @@ from agenteval.cli.flags import argument, option
 @command("agenteval dispatch plan.yaml", without=["trials", "shard"])
 def dispatch(
     plan: Annotated[Path, argument("A YAML file of tasks, their workers, criteria and needs.")],
-    worker: Annotated[str | None, option("--worker MODEL", "The worker for tasks that name none of their own.")] = None,
+    worker: Annotated[
+        str | None, option("--worker MODEL", "The worker for tasks that name none of their own.")
+    ] = None,
 ) -> None:
     """Run a graph of tasks, passing on only accepted work.
 

@@ -5,7 +5,9 @@ from agenteval.cli.flags import option
 
 
 @command("agenteval doctor --call", only=["judge", "provider", "tier", "root", "timeout", "json", "junit"])
-def doctor(call: Annotated[bool, option("--call", "Also make one small test call to the judge.")] = False) -> None:
+def doctor(
+    call: Annotated[bool, option("--call", "Also make one small test call to the judge.")] = False,
+) -> None:
     """Check the settings, credentials, extras, scenarios and definitions.
 
     It exits 1 if it finds a problem, and spends nothing without --call.

@@ -12,8 +12,13 @@ def _run(arguments: Values, flags: Values) -> int:
 
 @command("agenteval hook --gate acceptance", without=["json", "shard", "resume"], run=_run)
 def hook(
-    files: Annotated[list[str] | None, argument("From pre-commit. Outside a commit, merge or push, the specs among them are judged.")] = None,
-    gate: Annotated[list[str] | None, option("--gate NAME", "acceptance, meta-eval or ab-test. Repeatable. Default: all.")] = None,
+    files: Annotated[
+        list[str] | None,
+        argument("From pre-commit. Outside a commit, merge or push, the specs among them are judged."),
+    ] = None,
+    gate: Annotated[
+        list[str] | None, option("--gate NAME", "acceptance, meta-eval or ab-test. Repeatable. Default: all.")
+    ] = None,
     push: Annotated[bool, option("--push", "Judge the pushes that git lists on standard input.")] = False,
 ) -> None:
     """Run the gates on what a commit, merge or push brings in.

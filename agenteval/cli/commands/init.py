@@ -5,7 +5,9 @@ from agenteval.cli.flags import option
 
 
 @command("agenteval init --hooks", only=["root", "dry_run", "json", "junit"])
-def init(hooks: Annotated[bool, option("--hooks", "Also install git hooks for merges and pushes.")] = False) -> None:
+def init(
+    hooks: Annotated[bool, option("--hooks", "Also install git hooks for merges and pushes.")] = False,
+) -> None:
     """Write starter settings, a scenario and an A/B definition.
 
     It looks for the repository's roles, skills and specs, and overwrites nothing.

@@ -7,9 +7,16 @@ from agenteval.cli.flags import Changed, argument, option
 @command("agenteval meta-eval all", MAIN)
 def meta_eval(
     scenarios: Annotated[list[str] | None, argument("Scenario ids, or `all`, which is the default.")] = None,
-    reviewer_model: Annotated[str | None, option("--reviewer-model MODEL", "Every reviewer's model. Default: its role's own, else sonnet.")] = None,
-    sample_team: Annotated[bool, option("--sample-team", "Test the bundled team, not the repository's.")] = False,
-    save_baseline: Annotated[bool, option("--save-baseline", "Record these results for later runs to compare with.")] = False,
+    reviewer_model: Annotated[
+        str | None,
+        option("--reviewer-model MODEL", "Every reviewer's model. Default: its role's own, else sonnet."),
+    ] = None,
+    sample_team: Annotated[
+        bool, option("--sample-team", "Test the bundled team, not the repository's.")
+    ] = False,
+    save_baseline: Annotated[
+        bool, option("--save-baseline", "Record these results for later runs to compare with.")
+    ] = False,
     changed: Changed = None,
 ) -> None:
     """Do your reviewers still catch what they should?

@@ -13,8 +13,12 @@ from agenteval.cli.flags import argument, option
 def outcome(
     paths: Annotated[list[Path], argument("The spec, or a folder of one change's specs.")],
     diff: Annotated[str | None, option("--diff FILE", "The change, as a diff. - is standard input.")] = None,
-    base: Annotated[str | None, option("--base REF", "Or take everything since the merge base with REF, new files too.")] = None,
-    test_output: Annotated[str | None, option("--test-output FILE", "What the tests printed. - is standard input.")] = None,
+    base: Annotated[
+        str | None, option("--base REF", "Or take everything since the merge base with REF, new files too.")
+    ] = None,
+    test_output: Annotated[
+        str | None, option("--test-output FILE", "What the tests printed. - is standard input.")
+    ] = None,
 ) -> None:
     """Did the work meet its spec?
 

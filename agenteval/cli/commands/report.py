@@ -19,7 +19,13 @@ def _find_page(arguments: Values) -> None:
 
 @command("agenteval report --html", only=["root", "json", "junit"], adjust=_find_page)
 def report(
-    runs: Annotated[list[str] | None, argument("A run id or its start, a run folder, a result.json, or a folder of shards. Default: the latest.", "RUN")] = None,
+    runs: Annotated[
+        list[str] | None,
+        argument(
+            "A run id or its start, a run folder, a result.json, or a folder of shards. Default: the latest.",
+            "RUN",
+        ),
+    ] = None,
     html: Annotated[bool, option("--html", "Write one offline page: report.html in the run folder.")] = False,
     out: Annotated[Path | None, option("--out FILE", "With --html, write the page here instead.")] = None,
     markdown: Annotated[Path | None, option("--markdown FILE", "Also write the Markdown report.")] = None,

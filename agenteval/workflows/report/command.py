@@ -7,13 +7,12 @@ from typing import Any
 from agenteval.core.errors import InputError
 from agenteval.core.records import as_list
 from agenteval.core.result import RunResult
-from agenteval.files.config import Config, configure
+from agenteval.files.config import configure
 from agenteval.files.paths import StrPath, shown
-from agenteval.files.text import why, write_output
 from agenteval.reports.markdown import markdown_report
 from agenteval.reports.views import write_junit, write_view
 from agenteval.runs.store import Store
-from agenteval.workflows.report.loading import Stored, latest, load, results_named
+from agenteval.workflows.report.loading import latest, load, results_named
 from agenteval.workflows.report.merging import merge
 
 PAGE = "report.html"
@@ -41,8 +40,12 @@ def report(
         raise InputError(f"--alone shows one run, and {len(found)} were found", remedy="Name one.")
     whole = len(found) == 1 and (alone or found[0].result.shard is None)
     run = found[0] if whole else merge(found, config)
-    if any(path and path is not True and Path(path).resolve() == run.file for path in (markdown, html, junit)):
-        raise InputError("this is the stored result itself", file=run.file, remedy="Write the report elsewhere.")
+    if any(
+        path and path is not True and Path(path).resolve() == run.file for path in (markdown, html, junit)
+    ):
+        raise InputError(
+            "this is the stored result itself", file=run.file, remedy="Write the report elsewhere."
+        )
 
     def write(name: str, path: Path, text: str) -> None:
         write_view(name, path, text)

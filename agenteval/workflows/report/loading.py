@@ -17,7 +17,7 @@ from agenteval.files.paths import StrPath, expanded, shown
 from agenteval.runs.folder import MANIFEST, RESULT, read_record
 from agenteval.runs.observer import current_observer
 from agenteval.runs.store import Store
-from agenteval.workflows.registry import COMMANDS, kind_of
+from agenteval.workflows.registry import kind_of
 
 MERGED = "-merged"  # follows the command in the id of a run that was made from shards
 
@@ -96,7 +96,7 @@ def load(root: Path, file: Path) -> Stored:
             file=file,
             remedy="Upgrade agenteval.",
         )
-    model: Any = RunResult[kind.case_type]  # type: ignore[misc]
+    model: Any = RunResult[kind.case_type]  # type: ignore[name-defined]
     result: RunResult[Any] = read_record(file, model)
     if result.plan:
         raise InputError("it is a dry run, so it holds no result", file=file, remedy="Run without --dry-run.")

@@ -11,9 +11,8 @@ from agenteval.engine.suite import conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown, walk
 from agenteval.reports.views import store_report
-from agenteval.runs.folder import REPORT, RESULT, Manifest, new_run
+from agenteval.runs.folder import RESULT, Manifest, new_run
 from agenteval.runs.store import Store
-from agenteval.workflows.registry import kind_of
 from agenteval.workflows.report.loading import MERGED, Stored
 
 
