@@ -72,9 +72,12 @@ class Message:
             len(str(part.arguments) if isinstance(part, ToolCall) else part.text) for part in self.parts
         )
 
+    @property
+    def is_plain(self) -> bool:
+        return len(self.parts) == 1 and isinstance(self.parts[0], Text)
+
     def identity(self) -> Any:
-        plain = len(self.parts) == 1 and isinstance(self.parts[0], Text)
-        return self.text if plain else [part_to_json(part) for part in self.parts]
+        return self.text if self.is_plain else [part_to_json(part) for part in self.parts]
 
 
 @dataclass(frozen=True)
@@ -107,10 +110,6 @@ class Request:
     def messages(self) -> tuple[Message, ...]:
         said = (Text(self.prompt),) if self.prompt or not self.results else ()
         return (*self.history, Message("user", (*self.results, *said)))
-
-    def turns(self) -> list[dict[str, Any]]:
-        """The messages for a model that takes only text."""
-        return [{"role": message.role, "content": message.text} for message in self.messages]
 
     @property
     def characters(self) -> int:

@@ -18,7 +18,8 @@ from agenteval.core.messages import Message
 from agenteval.core.usage import Tokens
 from agenteval.files.process import Finished, run_process
 from agenteval.files.templates import prompt as render_prompt
-from agenteval.providers.base import ProviderError, http_error
+from agenteval.providers.base import ProviderError
+from agenteval.providers.failures import http_error
 
 _ISOLATED = (
     *("--tools", ""),

@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply, Request
 from agenteval.core.usage import Tokens
+from agenteval.providers import chat_format
 from agenteval.providers.base import Provider, ProviderError
 from agenteval.providers.local_grammar import grammar
 from agenteval.providers.local_weights import control_tokens, model_folder
@@ -26,7 +27,6 @@ os.environ["RUST_LOG"] = "off"
 
 import mistralrs
 
-_STOPS = {"stop": "end", "length": "max_tokens"}
 _DECODER_GAVE_UP = re.compile("invalid grammar|lexer error|parser error", re.IGNORECASE)
 # One model already uses every core, and two at once are slower than one after the other.
 _CORES = threading.Lock()
@@ -76,10 +76,11 @@ class _Engine:
                     weights, max_seqs=1, prefix_cache_n=4, token_source="none"
                 )
                 self._context: int = self._runner.max_sequence_length() or 0
-                self._skip_draws()
+                self._vary_seed()
         except BaseException as error:  # a panic in Rust is no Exception
             raise ProviderError(
-                "model", f"it could not be loaded ({_said(error)}). Check that mistralrs supports this model"
+                "model",
+                f"it could not be loaded ({_first_line(error)}). Check that mistralrs supports this model",
             ) from None
 
     def reply(self, request: Request, max_tokens: int, abandoned: threading.Event) -> Reply:
@@ -98,13 +99,13 @@ class _Engine:
         text = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
         reason, usage = (chunks[-1].choices[0].finish_reason, chunks[-1].usage) if chunks else (None, None)
         tokens = Tokens(usage.prompt_tokens, usage.completion_tokens) if usage else Tokens()
-        stop = _STOPS.get(reason or "", reason or "no stop reason")
+        stop = chat_format.stop_of(reason)
         if stop == "max_tokens" and 0 < self._context <= tokens.input + tokens.output:
             stop = f"the model's context of {self._context:,} tokens is full"
         return Reply(text, self._name, stop, tokens, 0.0, round(time.monotonic() - started, 3))
 
-    def _skip_draws(self) -> None:
-        """The engine's generator always starts alike, and takes no seed on a CPU, so reruns would repeat."""
+    def _vary_seed(self) -> None:
+        """Waste some random numbers. The engine takes no seed on a CPU, so every run would sample alike."""
         waste = mistralrs.CompletionRequest(
             prompt="a", model="default", max_tokens=random.randint(1, 32), ignore_eos=True, **_sampling()
         )
@@ -113,11 +114,13 @@ class _Engine:
     def _generate(self, request: Request, max_tokens: int, abandoned: threading.Event) -> list[Any]:
         if abandoned.is_set():
             return []
-        system = [{"role": "system", "content": request.system}] if request.system else []
-        messages = [{**turn, "content": self._defused(turn["content"])} for turn in system + request.turns()]
+        messages = [
+            {**turn, "content": self._without_control_tokens(turn["content"])}
+            for turn in chat_format.messages(request)
+        ]
         options: dict[str, Any] = {**_sampling(), "max_tokens": max_tokens, "stream": True}
         if request.schema:
-            shape = grammar(request.schema, self._defused(request.quotable or ""))
+            shape = grammar(request.schema, self._without_control_tokens(request.quotable or ""))
             options |= {"grammar": shape, "grammar_type": "lark", "enable_thinking": False}
         asked = mistralrs.ChatCompletionRequest(messages=messages, model="default", **options)
         # Dropping the stream is what stops the engine.
@@ -125,7 +128,7 @@ class _Engine:
             takewhile(lambda _: not abandoned.is_set(), self._runner.send_chat_completion_request(asked))
         )
 
-    def _defused(self, text: str) -> str:
+    def _without_control_tokens(self, text: str) -> str:
         """A zero-width space keeps `<|im_end|>` in a judged text from ending the turn, or the grammar."""
         return self._markup.sub(lambda token: f"{token[0][0]}\u200b{token[0][1:]}", text)
 
@@ -135,15 +138,15 @@ class _Engine:
                 f"the prompt is longer than the model's context of {self._context:,} tokens, and is never cut "
                 "to fit. Use a model with a longer context, or a shorter text"
             )
-        return f"the engine failed ({_said(error)})"
+        return f"the engine failed ({_first_line(error)})"
 
 
 def _sampling() -> dict[str, Any]:
-    """Judges sample too, or several votes would be one. The jitter parts runs that skipped as many draws."""
+    """Judges sample too, or several votes would be one. The varying temperature also keeps runs apart."""
     return {"temperature": random.uniform(0.67, 0.73), "top_p": 0.95, "top_k": 40}
 
 
-def _said(error: BaseException) -> str:
+def _first_line(error: BaseException) -> str:
     return one_line(str(error).strip().partition("\n")[0], 300).rstrip(".")
 
 

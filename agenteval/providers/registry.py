@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from agenteval.files.garbage_collector import quick_import
-from agenteval.providers.base import Provider, missing_extra
+from agenteval.providers.base import Provider, ProviderError
 
 _CLASSES = {
     "anthropic": ("anthropic_api", "AnthropicProvider"),
@@ -22,6 +22,9 @@ def open_provider(name: str) -> Provider:
             provider: Provider = getattr(import_module(f"agenteval.providers.{module}"), class_name)()
     except ModuleNotFoundError as error:
         if error.name in EXTRAS.get(name, ()):
-            raise missing_extra(name) from None
+            install = (
+                f"Install agenteval with its '{name}' extra, such as pip install \".[{name}]\" in a clone"
+            )
+            raise ProviderError("access", f"the {name} provider is not installed. {install}") from None
         raise
     return provider

@@ -26,7 +26,7 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Question(Generic[T]):
-    """`read` validates a reply or raises Defect. `narrowed` asks again without the keys already settled."""
+    """`read` validates a reply or raises Defect. `narrowed` makes a request for what is still lacking."""
 
     request: Request
     read: Callable[[dict[str, Any]], T]
