@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.fences import unfenced
 from agenteval.core.quotes import Span, closest_line
 from agenteval.core.rubric import Criterion, Score
 
@@ -12,7 +13,6 @@ REGEX_SECONDS = 2.0
 
 _CODE_SPAN = re.compile(r"(`+)(?!`)((?:(?!(?<!`)\1(?!`)).)+?)(?<!`)\1", re.DOTALL)
 _RULE = re.compile(r"(contains|not-contains|regex):(.*)|(valid-json)", re.DOTALL)
-_FENCED = re.compile(r"```[\w-]*\n(.*)\n```", re.DOTALL)
 
 
 def code_rule(text: str) -> tuple[str, str] | None:
@@ -72,9 +72,8 @@ def _json_fault(text: str) -> str | None:
     def refuse(constant: str) -> None:
         raise ValueError(f"{constant} is not a JSON value")
 
-    fence = _FENCED.fullmatch(text.strip())
     try:
-        json.loads(fence[1] if fence else text, parse_constant=refuse)
+        json.loads(unfenced(text), parse_constant=refuse)
     except (ValueError, RecursionError) as error:
         return str(error)
     return None

@@ -18,6 +18,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def without_colour(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
+
+
 def encodable(text: str) -> str:
     """Spell out lone surrogates, which come from file names and escapes and cannot be stored or sent."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()

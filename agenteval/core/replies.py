@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-_FENCED = re.compile(r"([^{]*?)```[\w-]*\s*(\{.*\})\s*```([^{]*)", re.DOTALL)
+from agenteval.core.fences import outer_fence
 
 
 class Defect(Exception):
@@ -18,8 +18,8 @@ class Defect(Exception):
 def read_object(reply: str, judged: str = "") -> dict[str, Any]:
     """The reply must be one object, bare or in one fence, and must not be copied from the judged text."""
     body = reply.strip()
-    if not body.startswith("{") and (fenced := _FENCED.fullmatch(body)):
-        body = fenced[2]
+    if not body.startswith("{") and (fence := outer_fence(body)) and "{" not in fence.outside:
+        body = fence.body
     try:
         data = json.loads(body, object_pairs_hook=_without_repeats)
         if "\\ud" in body.lower():  # half a surrogate pair could not be stored

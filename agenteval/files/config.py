@@ -30,6 +30,10 @@ _OVERRIDES = (
 )
 
 
+class CommandsNotAllowed(InputError):
+    """A file names a command, and --allow-commands is not given."""
+
+
 class Options(TypedDict, total=False):
     """Keyword arguments that every workflow takes. Each mirrors a flag; None leaves it unset."""
 
@@ -76,7 +80,7 @@ class Config:
         """Refuse a command that a repository file names, unless the user has allowed those."""
         if not self.allow_commands:
             remedy = "If you trust this file, pass --allow-commands."
-            raise InputError(f"it would run `{command}`", file=file, line=line, remedy=remedy)
+            raise CommandsNotAllowed(f"it would run `{command}`", file=file, line=line, remedy=remedy)
 
 
 def configure(options: Options) -> Config:

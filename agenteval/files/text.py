@@ -1,6 +1,5 @@
 """Reading text however it was saved, and writing it so that no reader sees half a file."""
 
-import codecs
 import os
 import sys
 from contextlib import suppress
@@ -10,11 +9,16 @@ from pathlib import Path
 from agenteval.core import limits
 from agenteval.core.errors import InputError
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+    "cp1252",
 )
 _serial = count()
 
@@ -45,13 +49,18 @@ def read_input(path: str | os.PathLike[str], limit: int = limits.FILE_BYTES) -> 
 
 
 def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:
+    import chardet
+
     if len(data) > limit:
         raise InputError(f"it is over the limit of {limit / 1e6:g} MB", file=name, remedy="Split it.")
+    # chardet names no encoding for a log that is full of colour codes.
+    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=limit)["encoding"] or "utf-8"
     try:
-        text = data.decode(_wide_encoding(data) or "utf-8")
-    except UnicodeDecodeError:
-        # Valid UTF-8 stays as it is, even beside bytes that were pasted in from Windows-1252.
-        text = data.decode("utf-8", "agenteval-cp1252")
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        cause = "it is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252"
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(cause, file=name, line=line, remedy="Save it as UTF-8 text.") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         cause = "it holds a NUL byte, so it is not a text file"
@@ -92,22 +101,3 @@ def why(error: Exception) -> str:
 def _create(path: str, data: bytes) -> None:
     with open(path, "xb") as file:  # noqa: PTH123
         file.write(data)
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return encoding
-    head = data[:400]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 > min(even, odd) * 4:  # UTF-16 with no mark
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("agenteval-cp1252", _as_cp1252)

@@ -14,11 +14,14 @@ from pydantic import BaseModel, ValidationError
 from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.escape import encodable
+from agenteval.core.fences import has_fence
 from agenteval.core.records import require_known_format
 from agenteval.files.text import read_text
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 Place = tuple[str | int, ...]
+
+_TOO_DEEP = f"it nests deeper than the limit of {limits.YAML_DEPTH} levels"
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,30 @@ def parse_yaml(text: str, name: str) -> Document:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
+    yaml, lines = YAML(typ="safe", pure=True), dict[Place, int]()
+
+    def build(node: Any, place: Place) -> Any:
+        """Lists, dicts and strings. A key with no value counts as absent."""
+        lines.setdefault(place, node.start_mark.line + 1)
+        if node.id == "scalar":
+            return None if str(node.tag).endswith(":null") else encodable(node.value)
+        if node.id == "sequence":
+            return [build(item, (*place, index)) for index, item in enumerate(node.value)]
+        yaml.constructor.flatten_mapping(node)  # applies `<<` keys
+        lines.update({(*place, key.value): key.start_mark.line + 1 for key, _ in node.value})
+        nodes = {key.value: value for key, value in node.value}
+        return {
+            key: data for key, value in nodes.items() if (data := build(value, (*place, key))) is not None
+        }
+
     try:
-        roots = [node for node in YAML(typ="safe", pure=True).compose_all(text) if node.value != ""]
+        roots = [node for node in yaml.compose_all(text) if node.value != ""]
+        if len(roots) > 1:
+            raise _refusal(name, roots[1], "a second YAML document starts", "Keep one a file.")
+        _check_nodes(roots, name)
+        return Document(name, build(roots[0], ()) if roots else None, lines)
     except RecursionError:
-        raise _too_deep(name, None) from None
+        raise InputError(_TOO_DEEP, file=name, remedy="Flatten it.") from None
     except (YAMLError, AssertionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
@@ -66,11 +89,6 @@ def parse_yaml(text: str, name: str) -> Document:
             line=line,
             remedy=_syntax_remedy(text.split("\n")[max(0, line - 2) : line]),
         ) from None
-    if len(roots) > 1:
-        line = roots[1].start_mark.line + 1
-        raise InputError("a second YAML document starts", file=name, line=line, remedy="Keep one a file.")
-    builder = _Builder(name)
-    return Document(name, builder.build(roots[0], ()) if roots else None, builder.lines)
 
 
 def explain(
@@ -123,63 +141,41 @@ def _keys(annotation: Any, place: Sequence[str | int]) -> list[str]:
 def _syntax_remedy(lines: list[str]) -> str:
     if any("\xa0" in line for line in lines):
         return "Replace the no-break space on or above this line with an ordinary one."
-    if lines and lines[-1].startswith("```"):
+    if lines and has_fence(lines[-1]):
         return "Remove the Markdown code fence."
     return "Indent with spaces, and quote any value that holds ': ' or starts with a symbol."
 
 
-def _too_deep(name: str, line: int | None) -> InputError:
-    cause = f"it nests deeper than the limit of {limits.YAML_DEPTH} levels"
-    return InputError(cause, file=name, line=line, remedy="Flatten it.")
+def _refusal(name: str, node: Any, cause: str, remedy: str) -> InputError:
+    return InputError(cause, file=name, line=node.start_mark.line + 1, remedy=remedy)
 
 
-class _Builder:
-    """Turns YAML nodes into lists, dicts and strings. A key with no value counts as absent."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.lines: dict[Place, int] = {}
-        self.nodes = 0
-        self.characters = 0
-
-    def build(self, node: Any, place: Place, depth: int = 0) -> Any:
-        line = node.start_mark.line + 1
-        self.lines.setdefault(place, line)
-        self.nodes += 1
-        self.characters += len(node.value) if node.id == "scalar" else 0
+def _check_nodes(roots: Sequence[Any], name: str) -> None:
+    """Limits are checked before anything is built, since a few aliases can stand for billions of values."""
+    waiting, values, characters = [(root, 0) for root in roots], 0, 0
+    while waiting:
+        node, depth = waiting.pop()
+        values, characters = values + 1, characters + len(node.value) * (node.id == "scalar")
         if depth > limits.YAML_DEPTH:
-            raise _too_deep(self.name, line)
-        if self.nodes > limits.YAML_NODES or self.characters > limits.YAML_CHARS:
-            raise InputError(
-                f"with aliases expanded it is over the limit of {limits.YAML_NODES:,} values "
-                f"or {limits.YAML_CHARS:,} characters",
-                file=self.name,
-                line=line,
-                remedy="Use fewer aliases, or split the file.",
-            )
-        if node.id == "scalar":
-            return None if str(node.tag).endswith(":null") else encodable(node.value)
-        if node.id == "sequence":
-            return [self.build(item, (*place, index), depth + 1) for index, item in enumerate(node.value)]
-        return self._mapping(node, place, depth + 1)
+            raise _refusal(name, node, _TOO_DEEP, "Flatten it.")
+        if values > limits.YAML_NODES or characters > limits.YAML_CHARS:
+            most = f"{limits.YAML_NODES:,} values or {limits.YAML_CHARS:,} characters"
+            cause = f"with aliases expanded it is over the limit of {most}"
+            raise _refusal(name, node, cause, "Use fewer aliases, or split the file.")
+        children = (
+            node.value if node.id == "sequence" else _values(node, name) if node.id == "mapping" else []
+        )
+        waiting += [(child, depth + 1) for child in reversed(children)]
 
-    def _mapping(self, node: Any, place: Place, depth: int) -> dict[str, Any]:
-        merged: dict[str, Any] = {}
-        own: dict[str, Any] = {}
-        for key, value in node.value:
-            line = key.start_mark.line + 1
-            if key.id != "scalar":
-                remedy = "Put quotes round a value that starts with { or [."
-                raise InputError("a key must be plain text", file=self.name, line=line, remedy=remedy)
-            if key.value in own:
-                raise InputError(
-                    f"'{key.value}' is given twice", file=self.name, line=line, remedy="Keep one."
-                )
-            sources = value.value if value.id == "sequence" else [value]
-            if key.value == "<<" and all(source.id == "mapping" for source in sources):
-                for source in sources:
-                    merged = {**self.build(source, place, depth), **merged}
-            else:
-                self.lines[(*place, key.value)] = line
-                own[key.value] = self.build(value, (*place, key.value), depth)
-        return {key: value for key, value in {**merged, **own}.items() if value is not None}
+
+def _values(mapping: Any, name: str) -> list[Any]:
+    values = {}
+    for key, value in mapping.value:
+        if key.id != "scalar":
+            raise _refusal(
+                name, key, "a key must be plain text", "Put quotes round a value that starts with { or [."
+            )
+        if key.value in values:
+            raise _refusal(name, key, f"'{key.value}' is given twice", "Keep one.")
+        values[key.value] = value
+    return list(values.values())

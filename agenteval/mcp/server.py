@@ -12,24 +12,26 @@ from pydantic import Field
 
 from agenteval import __version__, api
 from agenteval.core.acceptance.verdict import AcceptanceCase, SpecCase
-from agenteval.core.errors import describe
+from agenteval.core.errors import InputError, describe
 from agenteval.core.outcome.verdict import OutcomeCase
 from agenteval.core.secrets import redact, secrets_in
+from agenteval.files.config import CommandsNotAllowed
 from agenteval.mcp.permissions import Permissions
+from agenteval.workflows.evaluate.contract import NO_TASK, MissingChecks, NoCriteria
+from agenteval.workflows.evaluate.package import BadPackage
 from agenteval.workflows.evaluate.rubrics import BUNDLED
 
 Verdict = dict[str, Any]
 
-# Remedies are worded for the command line, and a caller here has arguments.
-_ARGUMENTS = {
-    "--output FILE": "`output`",
-    "--task-file FILE": "`task`",
-    "--task TEXT": "`task`",
-    "--claim TEXT": "`claim`",
-    "--criterion TEXT": "`criteria`",
-    "--rubric code|content|research|FILE": "`rubric`",
-    "--rubric FILE": "`rubric`",
+# The usual remedies name flags, and a caller here has arguments.
+_NO_COMMANDS = "This server runs no commands: name such checks in `waive`, or use the command line."
+_REMEDIES: dict[type[Exception], str] = {
+    BadPackage: "Pass the parts separately: `output`, `task`, `claim` and `criteria`.",
+    NoCriteria: "Add `criteria` or `rubric`.",
+    MissingChecks: _NO_COMMANDS,
+    CommandsNotAllowed: _NO_COMMANDS,
 }
+_WARNINGS = {NO_TASK.format("--task TEXT"): NO_TASK.format("`task`")}
 
 
 def _about(text: str) -> Any:
@@ -85,7 +87,7 @@ class Tools:
 
         def run() -> "api.RunResult[Any]":
             if (diff is None) == (not diffPath):
-                raise api.InputError("one diff is needed", remedy="Give either `diff` or `diffPath`.")
+                raise InputError("one diff is needed", remedy="Give either `diff` or `diffPath`.")
             return api.outcome(
                 self._permissions.file(specPath),
                 diff=self._permissions.file(diffPath) if diffPath else None,
@@ -128,7 +130,7 @@ class Tools:
         """
         try:
             if sum(each is not None for each in (output, outputPath, package)) != 1:
-                raise api.InputError(
+                raise InputError(
                     "one piece of work is needed", remedy="Give `output`, `outputPath` or `package`."
                 )
             result = api.evaluate(
@@ -182,18 +184,11 @@ def _verdict(result: "api.RunResult[Any]") -> Verdict:
     return {
         **case.model_dump(mode="json", exclude={"outputs", "estimates", "evidence", "gates"}),
         **result.model_dump(mode="json", include={"exit_code", "run_id", "reports"}),
-        "warnings": [_for_a_caller(warning) for warning in result.warnings],
+        "warnings": [_WARNINGS.get(warning, warning) for warning in result.warnings],
     }
 
 
-def _for_a_caller(text: str) -> str:
-    for flag, argument in _ARGUMENTS.items():
-        text = text.replace(flag, argument)
-    return text
-
-
 def _reason(error: Exception) -> str:
-    text = describe(error)
-    if "--check" in text or "--allow-commands" in text:
-        text += " This server runs no commands: name such checks in `waive`, or use the command line."
-    return redact(_for_a_caller(text), secrets_in(os.environ)).encode(errors="replace").decode()
+    if isinstance(error, InputError) and (remedy := _REMEDIES.get(type(error))):
+        error = InputError(error.cause, file=error.file, line=error.line, remedy=remedy)
+    return redact(describe(error), secrets_in(os.environ)).encode(errors="replace").decode()

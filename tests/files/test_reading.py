@@ -10,15 +10,23 @@ TEXT = "# Café\n\n“Quoted” – text\n"
 
 
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "utf-32-be", "cp1252"]
 )
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_a_file_reads_the_same_however_it_was_saved(repo, encoding, ending):
     assert read_text(repo.write("a.md", TEXT.replace("\n", ending).encode(encoding))) == TEXT
 
 
-def test_a_pasted_windows_byte_does_not_spoil_the_rest(repo):
-    assert read_text(repo.write("a.md", "🙂 ".encode() + b"\x93hi\x94")) == "🙂 “hi”"
+@pytest.mark.parametrize(
+    "text", ["", "\x1b[31m1 failed\x1b[0m\n" * 50, "x" * 300_000 + "é", "ID3 tags"], ids=len
+)
+def test_utf_8_is_never_taken_for_something_else(repo, text):
+    assert read_text(repo.write("a.log", text.encode())) == text
+
+
+def test_bytes_in_no_supported_encoding_are_refused_with_their_line(repo):
+    with pytest.raises(InputError, match=r"a\.md:2: it is not a text file in UTF-8.*Save it as"):
+        read_text(repo.write("a.md", "Title\nこんにちは、世界。".encode("shift_jis")))
 
 
 @pytest.mark.parametrize(
@@ -58,6 +66,7 @@ def test_yaml_scalars_stay_as_written_and_merge_keys_work():
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]\n" for n in range(1, 12)
 )
+MERGE_BOMB = "<<:\n- &m0 {a: b}\n" + "".join(f"- &m{n + 1} {{<<: [*m{n}, *m{n}]}}\n" for n in range(40))
 
 
 @pytest.mark.parametrize(
@@ -75,8 +84,10 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("[" * 60 + "]" * 60, "nests deeper"),
         ("- " * 5000, "nests deeper"),
         (BOMB, "aliases expanded"),
+        (MERGE_BOMB, "aliases expanded"),
+        ("a: 1\n<<: b\n", "f:2: .*mapping"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_bad_yaml_is_refused_with_its_line(text, said):
     with pytest.raises(InputError, match=said):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import Field
 
@@ -25,6 +25,12 @@ def gate_status(authority: Authority, *, favourable: bool) -> Status:
     return "fail" if authority == "blocking" else "pass" if favourable else "inconclusive"
 
 
+def acceptance_status(measurability: Measurability, confidence: Confidence) -> Status:
+    return gate_status(
+        acceptance_authority(measurability, confidence), favourable=measurability == "MEASURABLE"
+    )
+
+
 def majority_view(votes: Sequence[tuple[Word, Confidence]]) -> tuple[Word, Confidence] | None:
     """The word that over half gave, at the highest confidence that over half reached for it.
 
@@ -40,14 +46,10 @@ def count_views(votes: Sequence[tuple[Word, Confidence]]) -> dict[str, int]:
     return dict(Counter(f"{word} ({level})" for word, level in votes).most_common())
 
 
-def judgment_notes(
-    confidence: Confidence, authority: Authority, section: SectionKind, votes: Mapping[str, int] | None
-) -> list[str]:
-    """How a judgment stands, and how the votes fell if they differed."""
-    notes = [f"{confidence.capitalize()} confidence, {authority}; judged against {section}."]
-    if votes and len(votes) > 1:
-        notes.append(f"The votes split: {', '.join(f'{n} {view}' for view, n in votes.items())}.")
-    return notes
+def split_notes(votes: Mapping[str, int] | None) -> list[str]:
+    if not votes or len(votes) == 1:
+        return []
+    return [f"The votes split: {', '.join(f'{n} {view}' for view, n in votes.items())}."]
 
 
 class SpecCase(Case):
@@ -59,6 +61,13 @@ class SpecCase(Case):
     judged_against: SectionKind | None = None
     rationale: str = ""
     votes: dict[str, int] | None = None
+
+    def judged(self, *, notes: Sequence[str], **fields: Any) -> Self:
+        """A copy with the judgment filled in, and notes on how it stands."""
+        case = self.model_copy(update=fields)
+        standing = f"{case.confidence.capitalize()} confidence, {case.authority}; judged against {case.judged_against}."
+        case.message, case.notes = case.rationale, [standing, *split_notes(case.votes), *notes]
+        return case
 
 
 class AcceptanceCase(SpecCase):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from agenteval.core.fences import has_fence
+
 _CODE = re.compile(
     r"(?:ba|z)?sh|shell|[ch](?:pp|xx|c|\+\+)?|c#|cs|csharp|s?css|dart|elixir|exs?|go|golang|groovy|java|[cm]?[jt]sx?"
     r"|(?:java|type)script|kotlin|kts?|lua|m|php|pl|ps1|pyi?|python3?|r|rb|ruby|rs|rust|scala|sql|swift|tf|zig"
@@ -93,8 +95,7 @@ def is_diff(text: str) -> bool:
 def is_patch(text: str, file: str | None = None) -> bool:
     """Whether it is a diff, and not a document or a program that only holds one."""
     language = language_of(file)
-    fenced = re.search(r"(?m)^(?:```|~~~)", text)
-    return is_diff(text) and not (fenced or is_source(language) or _PROSE.fullmatch(language))
+    return is_diff(text) and not (has_fence(text) or is_source(language) or _PROSE.fullmatch(language))
 
 
 def diff_segments(lines: list[Line]) -> list[Segment]:

@@ -15,7 +15,9 @@ _INTERFACE = re.compile(
     r"\b(?:Protocol|ABC|ABCMeta|Interface)\b"
     r"|^\s*class (?:_?(?:Base|Abstract|Null|Noop)(?![a-z])\w*|\w+(?:Base|Mixin|Interface))\b"
 )
-_FOR_HEIRS = re.compile(r"\b(?:subclass|abstract\b|base class|(?<!user )interface\b|overrid)", re.IGNORECASE)
+_FOR_SUBCLASSES = re.compile(
+    r"\b(?:subclass|abstract\b|base class|(?<!user )interface\b|overrid)", re.IGNORECASE
+)
 _DECLARES = re.compile(
     r"\s*@(?:[\w.]*\.)?(?:abstract\w+|overload|group|callback|singledispatch\w*|hookspec)\b"
 )
@@ -52,9 +54,8 @@ _EMPTY_BODY = re.compile(
 )
 _KEYWORDS = {"if", "for", "while", "switch", "catch", "function", "with", "using", "lock", "synchronized"}
 
-Stub = tuple[
-    str | None, int, int
-]  # the function's name if known, and the indexes of its first and last lines
+# The function's name if known, and the indexes of its first and last lines.
+Stub = tuple[str | None, int, int]
 
 
 def stubs(segment: Segment) -> list[Stub]:
@@ -131,18 +132,18 @@ def _is_interface(segment: Segment, lines: list[str], index: int) -> bool:
     if not (name := re.match(r"\s*class (\w+)", header)):
         return False
     opening = "\n".join(line.text for line in segment.lines[index : index + 8]).partition("def ")[0]
-    heir = re.search(rf"class \w+(?:\([^()]*| < )\b{name[1]}\b", segment.skeleton)
-    return bool(_INTERFACE.search(header) or _FOR_HEIRS.search(opening) or heir)
+    subclass = re.search(rf"class \w+(?:\([^()]*| < )\b{name[1]}\b", segment.skeleton)
+    return bool(_INTERFACE.search(header) or _FOR_SUBCLASSES.search(opening) or subclass)
 
 
 def _braced(segment: Segment) -> Iterator[Stub]:
     code, text = segment.skeleton, segment.text
-    confessions = [
+    admitted = [
         found
         for found in _FAILS_SAYING.finditer(code)
         if _NOT_WRITTEN.match(text, found.start("quote")) and "raise NotImplementedError" not in found[0]
     ]
-    for found in [*_GIVES_UP.finditer(code), *confessions]:
+    for found in [*_GIVES_UP.finditer(code), *admitted]:
         index = segment.index_at(found.end())
         if not _DELIBERATE.search(segment.lines[index].text):
             yield None, index, index

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from agenteval.core.acceptance.verdict import Authority, Confidence, SpecCase
-from agenteval.core.result import Finding
+from agenteval.core.acceptance.verdict import Authority, Confidence, SpecCase, gate_status
+from agenteval.core.result import Finding, Status
 
 Satisfaction = Literal["SATISFIED", "NOT_SATISFIED", "INCONCLUSIVE"]
 
@@ -18,6 +18,13 @@ _LEAST_SHARE = 500  # less than this of each file would be headers alone
 def outcome_authority(verdict: Satisfaction, confidence: Confidence, *, cut: bool) -> Authority:
     """What looks missing from cut evidence may be in the part that the judge never saw."""
     return "blocking" if verdict == "NOT_SATISFIED" and confidence == "high" and not cut else "advisory"
+
+
+def outcome_status(verdict: Satisfaction, confidence: Confidence, *, cut: bool, unmet: int) -> Status:
+    """SATISFIED beside an unmet criterion contradicts itself, and is no pass."""
+    return gate_status(
+        outcome_authority(verdict, confidence, cut=cut), favourable=verdict == "SATISFIED" and not unmet
+    )
 
 
 class OutcomeCase(SpecCase):

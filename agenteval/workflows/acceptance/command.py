@@ -5,13 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from agenteval.core import limits
-from agenteval.core.acceptance.headings import HeadingNames
 from agenteval.core.acceptance.verdict import (
     AcceptanceCase,
     acceptance_authority,
-    gate_status,
-    judgment_notes,
+    acceptance_status,
 )
 from agenteval.core.errors import InputError
 from agenteval.core.records import as_list
@@ -20,14 +17,15 @@ from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.paths import StrPath, shown
-from agenteval.files.text import read_text
+from agenteval.files.paths import StrPath
 from agenteval.judging.measurability import Measured, measurability_question, measure
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.acceptance.coverage import add_coverage, coverage_question, gather_tests
-from agenteval.workflows.acceptance.sections import NO_SECTION, Section, Spec, heading_names, located
+from agenteval.workflows.acceptance.sections import Section, located, read_spec
 from agenteval.workflows.acceptance.specs import find_specs
+
+_TO_MERGE = "To merge, the author must add criteria that can be observed or tested."
 
 
 def acceptance(
@@ -46,42 +44,38 @@ def acceptance(
     named files that lack a spec's name, as a hook needs.
     """
     config = configure(options)
+    return run_suite(
+        build_suite(config, as_list(paths), as_list(tests), test_content, changed, only_specs), config
+    )
+
+
+def build_suite(
+    config: Config,
+    paths: Sequence[StrPath],
+    tests: Sequence[str] = (),
+    test_content: str | None = None,
+    changed: str | None = None,
+    only_specs: bool = False,
+) -> Suite[AcceptanceCase]:
     settings = config.settings.acceptance
-    paths = as_list(paths)
     if not paths and changed is None and not only_specs:
         raise InputError("no spec is named", remedy="Give files or folders, or pass --changed REF.")
     changes = None if changed is None else Changes.since(config, changed)
     specs = find_specs(config, paths, changes, by_name=only_specs)
     evidence = gather_tests(config, as_list(tests or settings.tests), test_content)
-    names = heading_names(settings)
     remedy = f"Folders yield files named {', '.join(settings.spec_names)}. Name a file, or set acceptance.spec_names."
-    suite = Suite(
+    return Suite(
         KIND,
-        [_job(config, path, names, evidence.text) for path in specs],
+        [_job(config, path, evidence.text) for path in specs],
         warnings=[*(changes.warnings if changes else ()), *(evidence.warnings if specs else ())],
         if_empty=None if changes or only_specs else remedy,
     )
-    return run_suite(suite, config)
 
 
-def _job(config: Config, path: Path, names: HeadingNames, tests: str) -> Job[AcceptanceCase]:
-    file = shown(config.root, path)
-    spec = Spec(read_text(path, limits.MARKDOWN_BYTES), names)
-    section = spec.resolve()
+def _job(config: Config, path: Path, tests: str) -> Job[AcceptanceCase]:
+    spec, section, case = read_spec(config, path, AcceptanceCase)
     if section is None:
-        return Job(
-            AcceptanceCase(
-                id=file, file=file, status="inconclusive", message=NO_SECTION, rationale=NO_SECTION
-            )
-        )
-    case = AcceptanceCase(
-        id=file,
-        file=file,
-        line=section.line,
-        status="error",
-        message=f"Resolves to {section.kind} at line {section.line}.",
-        judged_against=section.kind,
-    )
+        return Job(case)
     asked = measurability_question(section.text, section.kind)
     calls = [Planned("measurability", config.judge, asked.request, config.settings.votes)]
     described, coverage = [section], None
@@ -100,25 +94,17 @@ def _gated(case: AcceptanceCase, measured: Measured, section: Section) -> Accept
     seen = measured.observation
     authority = acceptance_authority(seen.measurability, seen.confidence)
     findings = located(seen.criteria_findings, case.id, [section])
-    notes = judgment_notes(seen.confidence, authority, section.kind, measured.votes)
-    if authority == "blocking":
-        notes.append("To merge, the author must add criteria that can be observed or tested.")
-    return AcceptanceCase(
-        id=case.id,
-        file=case.file,
-        line=case.line,
-        status=gate_status(authority, favourable=seen.measurability == "MEASURABLE"),
+    return case.judged(
+        status=acceptance_status(seen.measurability, seen.confidence),
         verdict=seen.measurability,
-        message=seen.rationale,
         measurability=seen.measurability,
         confidence=seen.confidence,
         authority=authority,
-        judged_against=section.kind,
         rationale=seen.rationale,
         criteria_findings=findings,
-        findings=findings,
+        findings=list(findings),
         votes=measured.votes,
-        notes=notes,
+        notes=[_TO_MERGE] if authority == "blocking" else [],
     )
 
 

@@ -6,14 +6,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+from pathlib import Path
+from typing import TypeVar
 
+from agenteval.core import limits
 from agenteval.core.acceptance.headings import HEADINGS, HeadingNames, is_scenario
-from agenteval.core.acceptance.verdict import SectionKind
+from agenteval.core.acceptance.verdict import SectionKind, SpecCase
 from agenteval.core.quotes import find_quote, is_quotable
 from agenteval.core.result import Finding
+from agenteval.files.config import Config
 from agenteval.files.markdown import Heading, Markdown
+from agenteval.files.paths import shown
 from agenteval.files.settings import AcceptanceSettings
+from agenteval.files.text import read_text
 from agenteval.judging.measurability import Remark
+
+SpecCaseT = TypeVar("SpecCaseT", bound=SpecCase)
 
 NO_SECTION = "It has no Success Criteria, User-Visible Behavior or Overview section with any content."
 
@@ -50,23 +58,31 @@ def located(remarks: Sequence[Remark], file: str, sections: Sequence[Section]) -
 
 
 def heading_names(settings: AcceptanceSettings) -> HeadingNames:
-    return HeadingNames(
-        {
-            "success-criteria": settings.success_headings,
-            "user-visible-behavior": settings.behavior_headings,
-            "overview": settings.overview_headings,
-        }
-    )
+    extra = (settings.success_headings, settings.behavior_headings, settings.overview_headings)
+    return HeadingNames(dict(zip(HEADINGS, extra, strict=True)))
+
+
+def read_spec(config: Config, path: Path, kind: type[SpecCaseT]) -> tuple["Spec", Section | None, SpecCaseT]:
+    """The spec, the section to judge, and its case as it reads until it is judged."""
+    file = shown(config.root, path)
+    spec = Spec(read_text(path, limits.MARKDOWN_BYTES), heading_names(config.settings.acceptance))
+    case = kind(id=file, file=file, status="inconclusive")
+    if section := spec.resolve():
+        case.line, case.judged_against = section.line, section.kind
+        case.message = f"Resolves to {section.kind} at line {section.line}."
+    else:
+        case.message = case.rationale = NO_SECTION
+    return spec, section, case
 
 
 class Spec:
     def __init__(self, text: str, names: HeadingNames) -> None:
         self._document = Markdown(text)
-        self._names = names
         self._headings = self._document.headings()
+        self._names = names
 
     def resolve(self) -> Section | None:
-        """The chain's order decides, not the document's."""
+        """The most preferred kind of section that has content, wherever it stands."""
         return next(filter(None, map(self.section, HEADINGS)), None)
 
     def section(self, kind: SectionKind) -> Section | None:

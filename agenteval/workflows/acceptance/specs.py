@@ -19,8 +19,8 @@ def find_specs(
     found = _in_diff(config, changes) if changes and not paths else []
     for path in (named(root, path) for path in paths):
         if path.is_dir():
-            fence = root if path.is_relative_to(root) else path.resolve()
-            found += [inside(fence, spec) for spec in specs_under(config, path)]
+            boundary = root if path.is_relative_to(root) else path.resolve()
+            found += [inside(boundary, spec) for spec in specs_under(config, path)]
         else:
             found += _with_spec_names(config, [path]) if by_name else [path]
     return [path for path in dict.fromkeys(found) if changes is None or changes.touch([path])]

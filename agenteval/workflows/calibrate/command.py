@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from agenteval.core.acceptance.verdict import acceptance_authority
+from agenteval.core.acceptance.verdict import acceptance_authority, split_notes
 from agenteval.core.calibrate.verdict import KAPPA, SPECS, THRESHOLDS, CalibrationCase, verdict
 from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
@@ -19,7 +19,7 @@ from agenteval.judging.measurability import measurability_question, measure
 from agenteval.judging.scoring import plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
-from agenteval.workflows.calibrate.items import Item, doubts, read_items
+from agenteval.workflows.calibrate.items import Item, likely_slips, read_items
 from agenteval.workflows.calibrate.summary import summarize
 
 KIND = Kind("calibrate", CalibrationCase, summarize)
@@ -48,17 +48,15 @@ def calibrate(
         options["judge"] = names[0]
     config = configure(options)
     models = list(dict.fromkeys(map(config.model, names))) or [config.judge]
+    given = (min_accuracy, max_false_pass, max_false_fail, min_kappa, max_false_block)
+    return run_suite(build_suite(config, labels, models, dict(zip(THRESHOLDS, given, strict=True))), config)
+
+
+def build_suite(
+    config: Config, labels: StrPath | None, models: Sequence[ModelRef], limits: Mapping[str, float | None]
+) -> Suite[CalibrationCase]:
     file, items = _load(config, labels)
-    thresholds = _thresholds(
-        items,
-        {
-            "min-accuracy": min_accuracy,
-            "max-false-pass": max_false_pass,
-            "max-false-fail": max_false_fail,
-            "min-kappa": min_kappa,
-            "max-false-block": max_false_block,
-        },
-    )
+    thresholds = _thresholds(items, limits)
     jobs = []
     for item in items:
         for model in models:
@@ -69,7 +67,7 @@ def calibrate(
         "judges": [str(model) for model in models],
         "thresholds": thresholds,
     }
-    return run_suite(Suite(KIND, jobs, params, list(doubts(items, file)) if file else []), config)
+    return Suite(KIND, jobs, params, list(likely_slips(items, file)) if file else [])
 
 
 def _load(config: Config, labels: StrPath | None) -> tuple[str | None, list[Item]]:
@@ -165,11 +163,10 @@ def _spec_job(config: Config, case: CalibrationCase, item: Item, model: ModelRef
 
 
 def _compared(case: CalibrationCase, grounds: Finding, *, let_through: bool, **seen: Any) -> CalibrationCase:
-    """The label meets the judgment only here. The judge's grounds are shown when it is wrong or divided."""
+    """Compare the judgment with the label. The judge's grounds are shown when it is wrong or divided."""
     word = verdict(case.label, let_through=let_through)
     case = case.model_copy(update={**seen, "verdict": word, "status": "pass" if word == "AGREE" else "fail"})
-    if case.votes and len(case.votes) > 1:
-        case.notes = [f"The votes split: {', '.join(f'{n} {view}' for view, n in case.votes.items())}."]
+    case.notes = split_notes(case.votes)
     if case.status == "fail" or case.notes:
         case.findings = [grounds]
     return case

@@ -48,8 +48,8 @@ def read_items(text: str, file: str) -> list[Item]:
     return list(items.values())
 
 
-def doubts(items: Sequence[Item], file: str) -> Iterator[str]:
-    """What is allowed, but is more often a slip than meant."""
+def likely_slips(items: Sequence[Item], file: str) -> Iterator[str]:
+    """Warnings of repeated items and empty texts, which are allowed but seldom meant."""
     seen: dict[tuple[str, str, str], Item] = {}
     for item in items:
         first = seen.setdefault((item.task, item.text, item.criterion), item)

@@ -9,21 +9,20 @@ from typing import Any
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError
+from agenteval.core.fences import unfenced
 
 Row = tuple[int, dict[str, Any]]  # the line on which it starts, and its values by column
 
 HEADER_WITHIN = 20  # lines; a title and notes may come first
 
 _BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff]+|(?:#|//).*)*")
-_FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.DOTALL)
 
 
 def read_rows(text: str, file: str, columns: Collection[str], required: Sequence[str]) -> list[Row]:
     """Only `columns` are kept, whatever their case. A table's header is the first line with all of `required`."""
     if not text.strip():
         return []
-    if fenced := _FENCED.fullmatch(text):  # as copied from a chat
-        text = fenced[1] + fenced[2]
+    text = unfenced(text, keep_lines=True, nested=True)  # as copied from a chat
     is_json = text.startswith("{", _skip(text, 0))
     rows = []
     for line, cells in _objects(text, file) if is_json else _table(text, file, required):

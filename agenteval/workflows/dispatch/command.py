@@ -28,6 +28,10 @@ def dispatch(
     `worker` is the model for tasks that name no worker of their own, in place of the plan's default.
     """
     config = configure(options)
+    return run_suite(build_suite(config, plan, worker), config)
+
+
+def build_suite(config: Config, plan: StrPath, worker: str | None = None) -> Suite[EvaluateCase]:
     if config.shard:
         raise InputError(
             "a plan cannot be sharded, because its tasks need one another", remedy="Run it whole."
@@ -42,10 +46,9 @@ def dispatch(
         case = assignment.blank_case(name)
         case.file, case.line = shown(config.root, path), read.line(name)
         jobs.append(_job(config, assignment, case, finished))
-    suite = Suite(
+    return Suite(
         KIND, jobs, warnings=read.warnings, publish=lambda result, _: escalations(config.root, result)
     )
-    return run_suite(suite, config)
 
 
 def _job(
@@ -55,7 +58,7 @@ def _job(
         # A task that raised left no entry.
         statuses = {name: finished[name].status if name in finished else "error" for name in case.needs}
         if lacking := [f"{name} {_ENDINGS[status]}" for name, status in statuses.items() if status != "pass"]:
-            # The task in the way decides the exit status: an outage there must not fail the gate here.
+            # A skipped task does not gate, or --strict would turn an outage upstream into exit 1.
             message = f"Not run, because {' and '.join(lacking)}."
             done = case.model_copy(update={"status": "skipped", "gates": False, "message": message})
         else:

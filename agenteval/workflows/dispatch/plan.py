@@ -16,10 +16,10 @@ from agenteval.files.paths import StrPath, inside, named
 from agenteval.files.settings import Names
 from agenteval.files.yamlfile import Document, read_yaml
 from agenteval.workflows.evaluate.contract import make_contract, read_checks
+from agenteval.workflows.evaluate.destination import Destination, writable
 from agenteval.workflows.evaluate.loop import Assignment
 from agenteval.workflows.evaluate.rubrics import Entries, Rubric, load_rubric, written
 from agenteval.workflows.evaluate.workers import Worker
-from agenteval.workflows.evaluate.workspace import Workspace, writable
 
 NOT_YET = "(its accepted output, once it exists)"
 
@@ -105,8 +105,8 @@ class Plan:
         """Two tasks that may run at once must not share a file: each one's checks could see the other's text."""
         writers = defaultdict(list)
         for name, assignment in assignments.items():
-            if assignment.workspace.file:
-                writers[assignment.workspace.file.resolve()].append(name)
+            if assignment.destination.file:
+                writers[assignment.destination.file.resolve()].append(name)
         return [
             self._fault(self._index[b], "write_to", f"'{a}' writes the same file", "Make one need the other.")
             for names in writers.values()
@@ -140,7 +140,7 @@ class Plan:
         if file and file.exists() and file.samefile(self._path):
             raise self._fault(index, "write_to", "its output would replace this plan", "Name another file.")
         inputs = dict.fromkeys(task.needs, NOT_YET)
-        return Assignment(contract, Workspace(self._folder, file), worker, task.revisions, inputs=inputs)
+        return Assignment(contract, Destination(self._folder, file), worker, task.revisions, inputs=inputs)
 
     def _worker_of(self, index: int, task: Task) -> Worker:
         if task.command and task.worker:

@@ -3,27 +3,26 @@
 import re
 
 from agenteval.core.errors import NotJudged
-from agenteval.core.escape import one_line
+from agenteval.core.escape import one_line, without_colour
 from agenteval.core.evaluate.segments import is_patch
 from agenteval.core.evaluate.verdict import CheckRun, Point
 from agenteval.core.rubric import Score
 from agenteval.core.secrets import redact
 from agenteval.runs.scope import Scope
-from agenteval.workflows.evaluate.workspace import Workspace
+from agenteval.workflows.evaluate.destination import Destination
 
 TAIL_CHARS = 4000
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _UNSTARTED = re.compile(r"([^\s:]+): (?:(?:command )?not found|Permission denied|No such file)")
 
 
 async def run_check(
-    scope: Scope, workspace: Workspace, name: str, command: str, number: int, text: str, path: str
+    scope: Scope, destination: Destination, name: str, command: str, number: int, text: str, path: str
 ) -> CheckRun:
     """The text is on standard input, and in the file at `path`."""
     variables = {"OUTPUT": path, "ROUND": str(number)}
-    done = await workspace.run(scope, command, text, variables, merge_stderr=True)
-    printed = redact(_COLOUR.sub("", done.stdout), scope.config.secrets).strip()
+    done = await destination.run(scope, command, text, variables, merge_stderr=True)
+    printed = redact(without_colour(done.stdout), scope.config.secrets).strip()
     run = CheckRun(name=name, command=command, exit_status=done.status, output=tail(printed))
     run.path = scope.keep(f"round-{number}-check-{name}.txt", f"$ {command}\n{printed}\n[{_ending(run)}]\n")
     # The shell could not start the check itself. That says nothing about the work.
@@ -34,7 +33,7 @@ async def run_check(
 
 async def require_applied(scope: Scope, previous: str, revised: str) -> None:
     """Checks read the tree. While that holds the previous diff, they would vouch for a revision they never saw."""
-    tree = Workspace(scope.config.root)
+    tree = Destination(scope.config.root)
 
     async def holds(diff: str) -> bool:
         return (

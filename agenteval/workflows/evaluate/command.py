@@ -18,11 +18,11 @@ from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, expanded, named, shown
 from agenteval.files.text import decode, read_input, read_text
 from agenteval.workflows.evaluate.contract import Checks, make_contract, read_checks
+from agenteval.workflows.evaluate.destination import Destination, writable
 from agenteval.workflows.evaluate.explanation import escalations
 from agenteval.workflows.evaluate.loop import Assignment, revise_until_accepted
-from agenteval.workflows.evaluate.package import Package, Written, read_package
+from agenteval.workflows.evaluate.package import Package, WrittenCriterion, read_package
 from agenteval.workflows.evaluate.rubrics import Rubric, load_rubric
-from agenteval.workflows.evaluate.workspace import Workspace, writable
 
 
 def evaluate(
@@ -58,8 +58,8 @@ def evaluate(
         raise InputError("standard input can be read only once", remedy="Put one of the two in a file.")
     work, path = _read_work(config, package, output, text, package_text)
     extra = Rubric() if rubric is None else load_rubric(config, rubric, partial(named, config.root))
-    typed = [Written(each) for each in as_list(criteria)] + [
-        Written(each, True) for each in as_list(blocking)
+    typed = [WrittenCriterion(each) for each in as_list(criteria)] + [
+        WrittenCriterion(each, True) for each in as_list(blocking)
     ]
     waived = as_list(waive)
     contract = make_contract(
@@ -80,7 +80,7 @@ def evaluate(
         warnings += _unseen_revisions(worker, reviser, patch=patch)
     assignment = Assignment(
         contract,
-        Workspace(
+        Destination(
             Path.cwd() if Path.cwd().is_relative_to(config.root) else config.root, file and writable(file)
         ),
         worker=config.model(worker) if worker else reviser,
@@ -90,6 +90,10 @@ def evaluate(
         source=shown(config.root, path) if path else None,
         offset=work.offset,
     )
+    return run_suite(build_suite(config, assignment, warnings), config)
+
+
+def build_suite(config: Config, assignment: Assignment, warnings: Sequence[str] = ()) -> Suite[EvaluateCase]:
     case = assignment.blank_case(assignment.source or "output")
     case.file = assignment.source
     job = Job(
@@ -98,8 +102,7 @@ def evaluate(
         assignment.planned(config),
         assignment.fingerprint(config),
     )
-    suite = Suite(KIND, [job], warnings=warnings, publish=lambda result, _: escalations(config.root, result))
-    return run_suite(suite, config)
+    return Suite(KIND, [job], warnings=warnings, publish=lambda result, _: escalations(config.root, result))
 
 
 def _refuse_misuse(config: Config, worker: str | None, reviser: str | None, revisions: int) -> None:

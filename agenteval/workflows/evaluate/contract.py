@@ -11,14 +11,23 @@ from agenteval.core.evaluate.wording import checks_meant, is_about_security, wit
 from agenteval.core.records import as_list
 from agenteval.core.usage import plural
 from agenteval.files.templates import prompt
-from agenteval.workflows.evaluate.package import Written
+from agenteval.workflows.evaluate.package import WrittenCriterion
 
 Checks = str | Sequence[str] | Mapping[str, str]
 
 # The anti-patterns that a user may waive, as they may a check.
 WAIVABLE = {"placeholders": "placeholder", "stubs": "stub", "scope": "scope-creep"}
+NO_TASK = "No task was given, so scope creep was not judged. Add {}."
 # Lower case only, so that `CI=1 pytest` is a command and not a check named CI.
 _NAMED = re.compile(r"([a-z][a-z0-9_-]*)=(.*)", re.DOTALL)
+
+
+class NoCriteria(InputError):
+    pass
+
+
+class MissingChecks(InputError):
+    """A criterion needs a command, and none is given."""
 
 
 @dataclass(frozen=True)
@@ -54,13 +63,13 @@ def read_checks(given: Checks) -> dict[str, str]:
 
 def make_contract(
     task: str | None,
-    criteria: Sequence[Written],
+    criteria: Sequence[WrittenCriterion],
     checks: Mapping[str, str],
     waive: Sequence[str],
     *,
     in_plan: bool = False,
 ) -> Contract:
-    """Refuses whatever could not be verified, before anything is spent. `in_plan` words the remedies."""
+    """Refuses whatever could not be verified, before anything is spent. With `in_plan`, remedies name keys."""
     task, waived = (task or "").strip(), list(dict.fromkeys(waive))
     stated = list({each.text + str(each.check): each for each in _interpreted(criteria)}.values())
     wanted = [each.check for each in stated if each.check]
@@ -73,7 +82,11 @@ def make_contract(
         if name not in (known := [*wanted, *WAIVABLE]):
             raise InputError(f"there is no '{name}' to waive", remedy=did_you_mean(name, known))
     _require_checks([each for each in stated if each.check not in (None, *checks, *waived)], in_plan)
-    own = [Written(_check_criterion(name, checks[name]), check=name) for name in checks if name not in wanted]
+    own = [
+        WrittenCriterion(_check_criterion(name, checks[name]), check=name)
+        for name in checks
+        if name not in wanted
+    ]
     points = [
         Point(id=f"C{number}", text=each.text, blocking=each.blocking, check=each.check)
         for number, each in enumerate([each for each in [*stated, *own] if each.check not in waived], 1)
@@ -84,7 +97,7 @@ def make_contract(
             if in_plan
             else "Add --criterion TEXT or --rubric code|content|research|FILE."
         )
-        raise InputError("there are no criteria to judge by", remedy=how)
+        raise NoCriteria("there are no criteria to judge by", remedy=how)
     warnings = []
     if len(stated) > 5 or len(stated) + len(own) < 3:
         count = plural(len(stated) + len(own), "criterion", "criteria")
@@ -93,11 +106,11 @@ def make_contract(
     if task and "scope" not in waived:
         scope = Point(id=f"C{len(points) + 1}", text=prompt("evaluate-scope"))
     elif "scope" not in waived:
-        warnings.append("No task was given, so scope creep was not judged. Add --task TEXT.")
+        warnings.append(NO_TASK.format("--task TEXT"))
     return Contract(task, points, scope, dict(checks), waived, warnings)
 
 
-def _interpreted(criteria: Sequence[Written]) -> Iterator[Written]:
+def _interpreted(criteria: Sequence[WrittenCriterion]) -> Iterator[WrittenCriterion]:
     """Each criterion with what its wording implies: that it blocks, or that only a command can settle it."""
     marked = {
         without_blocking_mark(each.text)[0]
@@ -113,7 +126,9 @@ def _interpreted(criteria: Sequence[Written]) -> Iterator[Written]:
         validate_criterion(text, each.file, each.line)
         meant: Sequence[str | None] = [each.check] if each.check or code_rule(text) else checks_meant(text)
         for check in meant or [None]:
-            yield Written(text, text in marked or is_about_security(text), check, each.file, each.line)
+            yield WrittenCriterion(
+                text, text in marked or is_about_security(text), check, each.file, each.line
+            )
 
 
 def _check_criterion(name: str, command: str) -> str:
@@ -121,7 +136,7 @@ def _check_criterion(name: str, command: str) -> str:
     return f"`{command.strip()}` succeeds." if unnamed else f"The {name} check passes."
 
 
-def _require_checks(lacking: Sequence[Written], in_plan: bool) -> None:
+def _require_checks(lacking: Sequence[WrittenCriterion], in_plan: bool) -> None:
     if not lacking:
         return
     names = list(dict.fromkeys(str(each.check) for each in lacking))
@@ -132,6 +147,9 @@ def _require_checks(lacking: Sequence[Written], in_plan: bool) -> None:
         add = " ".join(f'--check {name}="COMMAND"' for name in names)
         remedy = f"Add {add}, or {' '.join(f'--waive {name}' for name in names)}."
     quoted = " and ".join(dict.fromkeys('"' + each.text.rstrip(".") + '"' for each in lacking))
-    raise InputError(
-        f"only a command can settle {quoted}", file=lacking[0].file, line=lacking[0].line, remedy=remedy
+    raise MissingChecks(
+        f"only a command ({', '.join(names)}) can settle {quoted}",
+        file=lacking[0].file,
+        line=lacking[0].line,
+        remedy=remedy,
     )

@@ -15,11 +15,11 @@ from agenteval.runs.scope import Scope
 from agenteval.subjects.trials import run_trials
 from agenteval.workflows.evaluate.checks import require_applied, run_check
 from agenteval.workflows.evaluate.contract import Contract
+from agenteval.workflows.evaluate.destination import Destination, evidence_file
 from agenteval.workflows.evaluate.explanation import explain
 from agenteval.workflows.evaluate.package import split_claim
 from agenteval.workflows.evaluate.rounds import assess, plan_round
 from agenteval.workflows.evaluate.workers import Brief, Worker, produce
-from agenteval.workflows.evaluate.workspace import Workspace, evidence_file
 
 WORKER_TOKENS = 1000  # a guess at an output's length, for estimates
 
@@ -32,7 +32,7 @@ class Assignment:
     """
 
     contract: Contract
-    workspace: Workspace
+    destination: Destination
     worker: Worker | None = None
     revisions: int = 0
     text: str | None = None
@@ -65,7 +65,7 @@ class Assignment:
                 )
                 brief = Brief(self.contract.task, self.inputs, *((later, review) if number > 1 else ()))
                 unseen = WORKER_TOKENS * (len(self.inputs) + (number > 1))
-                request = brief.request(self.workspace)
+                request = brief.request(self.destination)
                 calls.append(
                     Planned(f"round-{number}-worker", self.worker, request, 1, WORKER_TOKENS, unseen)
                 )
@@ -74,21 +74,23 @@ class Assignment:
 
     def fingerprint(self, config: Config) -> object:
         """What shapes the result beside the planned calls."""
-        places = [shown(config.root, path) for path in (self.workspace.folder, self.workspace.file) if path]
+        places = [
+            shown(config.root, path) for path in (self.destination.folder, self.destination.file) if path
+        ]
         return [self.contract, self.worker, self.revisions, self.text, self.claim, places]
 
     def _commands(self) -> list[str]:
         said = [f"The worker is `{self.worker}`."] if isinstance(self.worker, str) else []
         said += [f"Would run the check `{command}`." for command in self.contract.checks.values()]
-        if self.workspace.file:
-            said.append(f"Each round would be written to {self.workspace.file.name}.")
+        if self.destination.file:
+            said.append(f"Each round would be written to {self.destination.file.name}.")
         return [*said, "Later rounds happen only after REVISE."] if self.revisions else said
 
 
 async def revise_until_accepted(scope: Scope, assignment: Assignment, case: EvaluateCase) -> EvaluateCase:
     """The finished case. If a measurement breaks it has status `error`, and keeps the rounds before that."""
-    case, workspace = case.model_copy(deep=True), assignment.workspace
-    with workspace.restored_unless_accepted(scope) as edit:
+    case, destination = case.model_copy(deep=True), assignment.destination
+    with destination.restored_unless_accepted(scope) as edit:
         try:
             await _rounds(scope, assignment, case)
         except (NotJudged, InputError) as error:
@@ -104,7 +106,7 @@ async def revise_until_accepted(scope: Scope, assignment: Assignment, case: Eval
                 last.changes,
                 last.blocking_failures,
             )
-    file = shown(scope.config.root, workspace.file) if workspace.file else None
+    file = shown(scope.config.root, destination.file) if destination.file else None
     if case.verdict:
         as_given = assignment.text is not None and len(case.rounds) == 1
         explain(case, assignment.source if as_given else None, assignment.offset)
@@ -120,8 +122,8 @@ async def revise_until_accepted(scope: Scope, assignment: Assignment, case: Eval
 
 
 async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> None:
-    contract, workspace, inputs = assignment.contract, assignment.workspace, assignment.inputs
-    kind = workspace.file.name if workspace.file else assignment.source
+    contract, destination, inputs = assignment.contract, assignment.destination, assignment.inputs
+    kind = destination.file.name if destination.file else assignment.source
 
     def another(rounds: Sequence[Round]) -> int:
         return int(not rounds or (rounds[-1].verdict == "REVISE" and len(rounds) <= assignment.revisions))
@@ -133,18 +135,18 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
             output, claim = Output(label="round 1", text=assignment.text), assignment.claim
         else:
             assert assignment.worker
-            output = await produce(scope, assignment.worker, brief, workspace, number)
+            output = await produce(scope, assignment.worker, brief, destination, number)
             output.text, claim = split_claim(output.text)
         text = output.text
         output.path = scope.keep(f"round-{number}.txt", text)
         case.outputs.append(output)
-        workspace.show(scope, text)
+        destination.write(scope, text)
         checks = await _checks(scope, assignment, number, text, brief.previous)
         output.scores, review = await assess(scope, contract, inputs, number, text, checks, kind)
         review.claim = claim
         case.rounds.append(review)
         if another(case.rounds):
-            # The revision may change what these checks saw. The last round's are never replayed: they decide.
+            # Journalled, since the revision will change the files. The last round's checks always run again.
             scope.remember(f"round-{number}-checks", text, json.dumps([run.model_dump() for run in checks]))
         return review
 
@@ -157,13 +159,17 @@ async def _checks(
     """One after another, since a build may make what the tests need."""
     if earlier := scope.recall(f"round-{number}-checks", text):
         return [CheckRun.model_validate(run) for run in json.loads(earlier)]
-    if assignment.contract.checks and previous and not assignment.workspace.file:
+    if assignment.contract.checks and previous and not assignment.destination.file:
         await require_applied(scope, previous, text)
     runs = []
     for name, command in assignment.contract.checks.items():
         path = evidence_file(scope, f"round-{number}-copy.txt", text)
-        runs.append(await run_check(scope, assignment.workspace, name, command, number, text, path))
-    if runs and (held := assignment.workspace.held()) is not None and held.rstrip("\n") != text.rstrip("\n"):
+        runs.append(await run_check(scope, assignment.destination, name, command, number, text, path))
+    if (
+        runs
+        and (held := assignment.destination.read()) is not None
+        and held.rstrip("\n") != text.rstrip("\n")
+    ):
         raise NotJudged(
             "A check changed the file under review, so the checks and the judge would not see the same text. "
             "Use the check's read-only form, such as --check in place of --fix."

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from textwrap import dedent
 
 from agenteval.core.errors import InputError
+from agenteval.core.fences import unfenced
 from agenteval.files.markdown import Markdown
 
 OUTPUT, CLAIM, CRITERIA, TASK = "GENERATOR OUTPUT", "GENERATOR CLAIM", "EVALUATION CRITERIA", "TASK"
 
-# The output may be any text, an unclosed fence included, so a label is a matter of one line and not of
-# Markdown's structure. One inside a fence counts too: if it is not the only one, nothing is guessed.
+# Labels are found line by line, not by parsing Markdown, because the output may hold an unclosed fence.
 _LABEL = re.compile(
     r"\s{0,3}(?:#{1,6}\s*)?(?:\d[.)]\s*)?[*_]{0,3}"
     r"(?P<name>generator[\s_]+(?:output|claim)|evaluation[\s_]+criteria|(?:original[\s_]+)?task)"
@@ -19,14 +19,17 @@ _LABEL = re.compile(
 )
 _NUMBERED = re.compile(r"[\s#]*\d")
 _UNDERLINE = re.compile(r"(?:={3,}|-{4,})\s*")
-_WRAPPED = re.compile(r"\s*(`{3,}|~{3,})[^\n`]*\n(.*?)\n?\1\s*", re.DOTALL)
 _OTHER_BULLET = re.compile(r"(?m)^([ \t]*)(?:[•◦▪●‣·–—][ \t]*|(?:\(\w{1,2}\)|[a-z]\)|[-*+](?=\t))[ \t]+)")
 _CHECKBOX = re.compile(r"\[[ xX]\] ")
 _SEPARATELY = "Pass the parts separately: --output FILE, --task-file FILE, --claim TEXT and --rubric FILE."
 
 
+class BadPackage(InputError):
+    """Its labels do not say which part is which."""
+
+
 @dataclass(frozen=True)
-class Written:
+class WrittenCriterion:
     """A criterion as its author gave it, and where."""
 
     text: str
@@ -43,21 +46,21 @@ class Package:
     output: str
     claim: str | None = None
     task: str | None = None
-    criteria: list[Written] = field(default_factory=list)
+    criteria: list[WrittenCriterion] = field(default_factory=list)
     offset: int = 0
     warnings: list[str] = field(default_factory=list)
 
 
 def read_package(text: str, name: str) -> Package:
-    inner = _WRAPPED.fullmatch(text)
-    if inner and _LABEL.match(inner[2].lstrip("\n")):
-        text = "\n" * text.count("\n", 0, inner.start(2)) + inner[2]
+    inner = unfenced(text, keep_lines=True, nested=True)
+    if _LABEL.match(inner.lstrip("\n")):
+        text = inner
     parts = _parts(text.split("\n"), name)
     if OUTPUT not in parts:
         parts = _parts(dedent(text).split("\n"), name)
     if OUTPUT not in parts:
         remedy = "Add that label, or pass the work itself with --output FILE."
-        raise InputError(f"it has no {OUTPUT} label", file=name, remedy=remedy)
+        raise BadPackage(f"it has no {OUTPUT} label", file=name, remedy=remedy)
     offset, output = parts[OUTPUT]
     above, listed = parts.get(CRITERIA, (0, ""))
     criteria, warnings = read_criteria(listed, name, above)
@@ -74,13 +77,7 @@ def split_claim(text: str) -> tuple[str, str | None]:
     return package.output, package.claim
 
 
-def unwrapped(text: str) -> str:
-    """The content of a text that is wholly one code fence."""
-    inner = _WRAPPED.fullmatch(text)
-    return inner[2] if inner and f"\n{inner[1]}" not in inner[2] else text
-
-
-def read_criteria(text: str, name: str, offset: int = 0) -> tuple[list[Written], list[str]]:
+def read_criteria(text: str, name: str, offset: int = 0) -> tuple[list[WrittenCriterion], list[str]]:
     """The items of its lists, or with no list each line; and a warning for prose that was passed over."""
     document = Markdown("\n" + _OTHER_BULLET.sub(r"\1- ", dedent(text.replace("\xa0", " "))))
     items: dict[int, list[str]] = {}
@@ -105,7 +102,9 @@ def read_criteria(text: str, name: str, offset: int = 0) -> tuple[list[Written],
         f"{name}:{offset + line}: this is not an item of the list, so it is not a criterion."
         for line in (list(loose)[:1] if items else ())
     ]
-    return [Written(each, file=name, line=offset + line) for line, each in found.items() if each], warnings
+    return [
+        WrittenCriterion(each, file=name, line=offset + line) for line, each in found.items() if each
+    ], warnings
 
 
 def _parts(lines: list[str], name: str) -> dict[str, tuple[int, str]]:
@@ -122,7 +121,7 @@ def _parts(lines: list[str], name: str) -> dict[str, tuple[int, str]]:
         current = _name(found)
         if current in starts:
             cause = f"{current} also stands at line {starts[current][0] + 1}, so the package is ambiguous"
-            raise InputError(cause, file=name, line=index + 1, remedy=_SEPARATELY)
+            raise BadPackage(cause, file=name, line=index + 1, remedy=_SEPARATELY)
         starts[current] = index, found["rest"]
     ends = [*(index for index, _ in starts.values()), len(lines)][1:]
     parts = {}

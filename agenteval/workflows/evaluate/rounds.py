@@ -12,9 +12,9 @@ from agenteval.files.templates import prompt
 from agenteval.judging.scoring import Graded, Scheme, plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
+from agenteval.workflows.evaluate.anti_patterns import unfinished
 from agenteval.workflows.evaluate.checks import check_score
 from agenteval.workflows.evaluate.contract import WAIVABLE, Contract
-from agenteval.workflows.evaluate.unfinished import unfinished
 
 _TO_SATISFY = {
     "contains": 'Add the exact text "{}".',

@@ -14,7 +14,7 @@ from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_text
 from agenteval.files.yamlfile import Document, Place, read_yaml
-from agenteval.workflows.evaluate.package import Written, read_criteria
+from agenteval.workflows.evaluate.package import WrittenCriterion, read_criteria
 
 BUNDLED = ("code", "content", "research")
 
@@ -45,7 +45,7 @@ class RubricFile(Authored):
 
 @dataclass(frozen=True)
 class Rubric:
-    criteria: list[Written] = field(default_factory=list)
+    criteria: list[WrittenCriterion] = field(default_factory=list)
     checks: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
@@ -56,7 +56,7 @@ def load_rubric(config: Config, name: StrPath, locate: Callable[[StrPath], Path]
         entries = (
             read_yaml(bundled("templates", "rubrics", f"{name.lower()}.yaml")).validate(RubricFile).criteria
         )
-        return Rubric([Written(entry.text, entry.blocking, entry.check) for entry in entries])
+        return Rubric([WrittenCriterion(entry.text, entry.blocking, entry.check) for entry in entries])
     try:
         path = locate(name)
     except InputError:
@@ -74,9 +74,9 @@ def load_rubric(config: Config, name: StrPath, locate: Callable[[StrPath], Path]
     return rubric
 
 
-def written(entries: Sequence[Entry], document: Document, place: Place) -> list[Written]:
+def written(entries: Sequence[Entry], document: Document, place: Place) -> list[WrittenCriterion]:
     return [
-        Written(entry.text, entry.blocking, entry.check, document.name, document.line(*place, index))
+        WrittenCriterion(entry.text, entry.blocking, entry.check, document.name, document.line(*place, index))
         for index, entry in enumerate(entries)
     ]
 

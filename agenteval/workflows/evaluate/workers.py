@@ -9,6 +9,7 @@ from pathlib import Path
 from agenteval.core.errors import NotJudged
 from agenteval.core.evaluate.segments import is_diff, is_patch, language_of
 from agenteval.core.evaluate.verdict import Round
+from agenteval.core.fences import unfenced
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
@@ -17,8 +18,7 @@ from agenteval.files.text import read_text
 from agenteval.runs.scope import Scope
 from agenteval.subjects.subject import Subject, run_subject
 from agenteval.workflows.evaluate.checks import last_line
-from agenteval.workflows.evaluate.package import unwrapped
-from agenteval.workflows.evaluate.workspace import Workspace, evidence_file
+from agenteval.workflows.evaluate.destination import Destination, evidence_file
 
 Worker = ModelRef | str  # a string is a shell command
 
@@ -34,33 +34,35 @@ class Brief:
     previous: str | None = None
     review: Round | None = None
 
-    def request(self, workspace: Workspace) -> Request:
-        file = workspace.file.name if workspace.file else None
+    def request(self, destination: Destination) -> Request:
+        file = destination.file.name if destination.file else None
         return Request(prompt("worker-system"), prompt("worker", brief=self, file=file))
 
 
-async def produce(scope: Scope, worker: Worker, brief: Brief, workspace: Workspace, number: int) -> Output:
+async def produce(
+    scope: Scope, worker: Worker, brief: Brief, destination: Destination, number: int
+) -> Output:
     """The text of round `number`."""
-    label, request = f"round-{number}-worker", brief.request(workspace)
+    label, request = f"round-{number}-worker", brief.request(destination)
     if isinstance(worker, str):
         text = scope.recall(label, [worker, request])
         if text is None:
-            text = await _run(scope, label, worker, brief, workspace, number)
+            text = await _run(scope, label, worker, brief, destination, number)
             scope.remember(label, [worker, request], text)
         return Output(label=f"round {number}", text=text)
     output = Output(label=f"round {number}")
     await run_subject(scope, label, Subject(worker, request), output)
     text = echo[2] if (echo := _ECHOED_TAGS.fullmatch(output.text)) else output.text
-    bare = workspace.file and language_of(workspace.file.name) not in ("md", "markdown", "mdx")
-    output.text = unwrapped(text) if bare else text
+    bare = destination.file and language_of(destination.file.name) not in ("md", "markdown", "mdx")
+    output.text = unfenced(text) if bare else text
     return output
 
 
 async def _run(
-    scope: Scope, label: str, command: str, brief: Brief, workspace: Workspace, number: int
+    scope: Scope, label: str, command: str, brief: Brief, destination: Destination, number: int
 ) -> str:
-    """Whichever the command edited, its copy of the output or the workspace's file; or else what it printed."""
-    text = brief.request(workspace).prompt + "\n"
+    """Whichever the command edited, its copy of the output or the destination's file; or else what it printed."""
+    text = brief.request(destination).prompt + "\n"
     scope.keep(f"{label}.stdin.txt", text)
     variables = {"ROUND": str(number), "TASK_ID": scope.case_id}
     if brief.inputs:
@@ -71,8 +73,8 @@ async def _run(
             scope, f"{label}.changes.txt", "\n".join(brief.review.changes) + "\n"
         )
     copy = Path(variables["OUTPUT"]) if "OUTPUT" in variables else None
-    copied, held, modified = copy and read_text(copy), workspace.held(), workspace.modified()
-    done = await workspace.run(scope, command, text, variables)
+    copied, held, modified = copy and read_text(copy), destination.read(), destination.modified()
+    done = await destination.run(scope, command, text, variables)
     scope.keep(f"{label}.log.txt", f"$ {command}\n[stdout]\n{done.stdout}\n[stderr]\n{done.stderr}")
     if done.status is None:
         limit = scope.config.settings.timeout
@@ -82,16 +84,16 @@ async def _run(
         raise NotJudged(f"`{command}` exited {done.status}" + (f": {said}" if said else "."))
     if copy and copy.is_file() and (edited := read_text(copy)) != copied:
         return edited
-    now = workspace.held()
-    if now is not None and (now != held or workspace.modified() != modified or not done.stdout.strip()):
-        workspace.freshen(modified)
+    now = destination.read()
+    if now is not None and (now != held or destination.modified() != modified or not done.stdout.strip()):
+        destination.advance_mtime(modified)
         return now
     if not done.stdout.strip():
         raise NotJudged(
             f"`{command}` printed nothing. It must print the whole output, or write it to the file."
         )
     # The judge would score an agent's "Done." as the work, while the checks passed on the real thing.
-    if not workspace.file and is_patch(brief.previous or "") and not is_diff(done.stdout):
+    if not destination.file and is_patch(brief.previous or "") and not is_diff(done.stdout):
         raise NotJudged(
             f"`{command}` printed no diff. It must print the whole new one, as `my-agent >&2 && git diff` does."
         )

@@ -4,30 +4,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from agenteval.core import limits
-from agenteval.core.acceptance.verdict import (
-    Confidence,
-    count_views,
-    gate_status,
-    judgment_notes,
-    majority_view,
-)
-from agenteval.core.outcome.verdict import OutcomeCase, Satisfaction, outcome_authority
+from agenteval.core.acceptance.verdict import Confidence, count_views, majority_view
+from agenteval.core.outcome.verdict import OutcomeCase, Satisfaction, outcome_authority, outcome_status
 from agenteval.core.records import Record, as_list
 from agenteval.core.result import RunResult, Summary, tally
 from agenteval.core.schema import Lower, Upper, brief, few
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.paths import StrPath, shown
+from agenteval.files.paths import StrPath
 from agenteval.files.templates import prompt
-from agenteval.files.text import read_text
 from agenteval.judging.measurability import Remark
 from agenteval.judging.votes import judge
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope
-from agenteval.workflows.acceptance.sections import NO_SECTION, Section, Spec, heading_names, located
+from agenteval.workflows.acceptance.sections import Section, located, read_spec
 from agenteval.workflows.acceptance.specs import find_specs
 from agenteval.workflows.outcome.evidence import Evidence, gather_evidence
 
@@ -60,45 +52,24 @@ def outcome(
     """
     config = configure(options)
     specs = find_specs(config, as_list(paths), None, by_name=False)
-    evidence = gather_evidence(
-        config,
-        diff=diff,
-        diff_text=diff_text,
-        base=base,
-        test_output=test_output,
-        test_output_text=test_output_text,
+    evidence = gather_evidence(config, diff, diff_text, base, test_output, test_output_text)
+    return run_suite(build_suite(config, specs, evidence), config)
+
+
+def build_suite(config: Config, specs: Sequence[Path], evidence: Evidence) -> Suite[OutcomeCase]:
+    remedy = f"Name a spec, or a folder that holds one of {', '.join(config.settings.acceptance.spec_names)}."
+    return Suite(
+        KIND, [_job(config, path, evidence) for path in specs], warnings=evidence.warnings, if_empty=remedy
     )
-    warnings = evidence.warnings
-    if not evidence.test_output and (test_output is not None or test_output_text is not None):
-        warnings.append("The test output is empty. Some test runners write to stderr: add 2>&1.")
-    names = ", ".join(config.settings.acceptance.spec_names)
-    suite = Suite(
-        KIND,
-        [_job(config, path, evidence) for path in specs],
-        warnings=warnings,
-        if_empty=f"Name a spec, or a folder that holds one of {names}.",
-    )
-    return run_suite(suite, config)
 
 
 def _job(config: Config, path: Path, evidence: Evidence) -> Job[OutcomeCase]:
-    file = shown(config.root, path)
-    section = Spec(
-        read_text(path, limits.MARKDOWN_BYTES), heading_names(config.settings.acceptance)
-    ).resolve()
-    case = OutcomeCase(
-        id=file,
-        file=file,
-        status="inconclusive",
-        line=section.line if section else None,
-        judged_against=section.kind if section else None,
-        diff_cut=evidence.diff_cut,
-        test_output_cut=evidence.test_output_cut,
-    )
-    if section is None or not evidence.diff:
-        case.message = case.rationale = NO_CHANGE if section else NO_SECTION
+    _, section, case = read_spec(config, path, OutcomeCase)
+    case.diff_cut, case.test_output_cut = evidence.diff_cut, evidence.test_output_cut
+    if section and not evidence.diff:
+        case.message = case.rationale = NO_CHANGE
+    if not section or not evidence.diff:
         return Job(case)
-    case.message = f"Resolves to {section.kind} at line {section.line}."
     asked = _question(section, evidence)
 
     async def work(scope: Scope) -> OutcomeCase:
@@ -119,8 +90,6 @@ def _gated(
 ) -> OutcomeCase:
     views = [(vote.verdict, vote.confidence) for vote in votes]
     seen = votes[views.index(view)] if (view := majority_view(views)) else _no_majority()
-    counts = count_views(views)
-    authority = outcome_authority(seen.verdict, seen.confidence, cut=evidence.cut)
     unmet = located(seen.unmet_criteria, case.id, [section])
     remarks = {
         "The judge saw only part of the evidence, so this cannot block.": evidence.cut,
@@ -128,20 +97,16 @@ def _gated(
         "The diff edits this spec too. Review that edit.": evidence.edits(case.id),
         "The judge saw no test output.": not evidence.test_output,
     }
-    standing = judgment_notes(seen.confidence, authority, section.kind, counts)
-    return case.model_copy(
-        update={
-            "status": gate_status(authority, favourable=seen.verdict == "SATISFIED" and not unmet),
-            "verdict": seen.verdict,
-            "message": seen.rationale,
-            "rationale": seen.rationale,
-            "confidence": seen.confidence,
-            "authority": authority,
-            "unmet_criteria": unmet,
-            "findings": unmet,
-            "votes": counts if len(votes) > 1 else None,
-            "notes": [*standing, *(remark for remark, applies in remarks.items() if applies)],
-        }
+    return case.judged(
+        status=outcome_status(seen.verdict, seen.confidence, cut=evidence.cut, unmet=len(unmet)),
+        verdict=seen.verdict,
+        rationale=seen.rationale,
+        confidence=seen.confidence,
+        authority=outcome_authority(seen.verdict, seen.confidence, cut=evidence.cut),
+        unmet_criteria=unmet,
+        findings=unmet,
+        votes=count_views(views) if len(votes) > 1 else None,
+        notes=[remark for remark, applies in remarks.items() if applies],
     )
 
 

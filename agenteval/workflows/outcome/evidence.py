@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agenteval.core.errors import InputError
-from agenteval.core.escape import one_line
+from agenteval.core.escape import one_line, without_colour
 from agenteval.core.outcome.verdict import cut_diff, cut_middle
 from agenteval.files import git
 from agenteval.files.config import Config
@@ -17,7 +17,6 @@ from agenteval.files.text import read_input, why
 DIFF_CHARS = 300_000
 TEST_OUTPUT_CHARS = 100_000
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _OF_A_DIFF = re.compile(
     r"^(?:\+|@@|diff |Binary files |Submodule |Only in |\*\*\* |\d[\d,]*[acd]\d)", re.MULTILINE
 )
@@ -34,16 +33,18 @@ class Evidence:
     test_output: str
     diff_cut: bool
     test_output_cut: bool
+    tests_given: bool
 
     @classmethod
-    def of(cls, diff: str, test_output: str) -> "Evidence":
-        diff = _tidy(_COLOUR.sub("", diff) if diff.startswith("\x1b") else diff)
-        test_output = _tidy(_COLOUR.sub("", test_output))
+    def of(cls, diff: str, tests: str | None) -> "Evidence":
+        diff = _tidy(without_colour(diff) if diff.startswith("\x1b") else diff)
+        test_output = _tidy(without_colour(tests or ""))
         return cls(
             cut_diff(diff, DIFF_CHARS),
             cut_middle(test_output, TEST_OUTPUT_CHARS),
             len(diff) > DIFF_CHARS,
             len(test_output) > TEST_OUTPUT_CHARS,
+            tests is not None,
         )
 
     @property
@@ -56,11 +57,14 @@ class Evidence:
             (self.diff_cut, "diff", DIFF_CHARS, "Leave out generated files, or split the change."),
             (self.test_output_cut, "test output", TEST_OUTPUT_CHARS, "Run the tests with quieter output."),
         )
-        return [
+        warnings = [
             f"The {name} was cut to {limit:,} characters, so this run cannot block. {remedy}"
             for was_cut, name, limit, remedy in cuts
             if was_cut
         ]
+        if self.tests_given and not self.test_output:
+            warnings.append("The test output is empty. Some test runners write to stderr: add 2>&1.")
+        return warnings
 
     def edits(self, file: str) -> bool:
         """Whether the diff changes a file that was there before it."""
@@ -69,7 +73,6 @@ class Evidence:
 
 def gather_evidence(
     config: Config,
-    *,
     diff: StrPath | None,
     diff_text: str | None,
     base: str | None,
@@ -91,7 +94,7 @@ def gather_evidence(
         diff_text = diff_since(config.root, base, without=[p for p in (tests_file, config.junit) if p])
     elif diff is not None:
         diff_text = read_input(_located(config, diff))
-    evidence = Evidence.of(diff_text or "", read_input(tests_file) if tests_file else test_output_text or "")
+    evidence = Evidence.of(diff_text or "", read_input(tests_file) if tests_file else test_output_text)
     # Shown an error message or a list of names, a judge would find none of the work done, and block.
     if evidence.diff and not _OF_A_DIFF.search(evidence.diff):
         raise InputError(

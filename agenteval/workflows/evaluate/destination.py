@@ -1,4 +1,4 @@
-"""Where commands run, and the file through which they see each round's text."""
+"""Where a piece of work goes: the file that holds each round's text, and the folder that commands run in."""
 
 import os
 import time
@@ -15,7 +15,7 @@ from agenteval.runs.scope import Scope
 
 
 @dataclass(frozen=True)
-class Workspace:
+class Destination:
     """`file`, if there is one, holds each round's text while it is checked."""
 
     folder: Path
@@ -33,10 +33,10 @@ class Workspace:
         except (OSError, ValueError) as error:
             raise NotJudged(f"`{command}` could not be started ({why(error)}).") from None
 
-    def held(self) -> str | None:
+    def read(self) -> str | None:
         return read_text(self.file) if self.file and self.file.exists() else None
 
-    def show(self, scope: Scope, text: str) -> None:
+    def write(self, scope: Scope, text: str) -> None:
         """Put the text in the file, keeping whatever that replaces."""
         if not self.file:
             return
@@ -59,7 +59,7 @@ class Workspace:
                     self._keep(scope)
                 self._write(before)
 
-    def freshen(self, since: float) -> None:
+    def advance_mtime(self, since: float) -> None:
         """Python's bytecode cache takes two versions of one size and one second for the same file."""
         if self.file and self.file.exists() and int(self.file.stat().st_mtime) <= int(since):
             os.utime(self.file, (time.time(), int(since) + 1))
@@ -72,7 +72,7 @@ class Workspace:
 
     def _keep(self, scope: Scope) -> str | None:
         """The name holds a hash, so a resumed run cannot replace an earlier copy."""
-        held = self.held()
+        held = self.read()
         if self.file and held is not None:
             scope.keep(f"held-{digest(held)[:8]}-{self.file.name}.txt", held)
         return held
@@ -87,7 +87,7 @@ class Workspace:
             else:
                 self.file.parent.mkdir(parents=True, exist_ok=True)
                 self.file.write_bytes(data)
-                self.freshen(before)
+                self.advance_mtime(before)
         except OSError as error:
             raise NotJudged(f"{self.file} could not be written ({why(error)}).") from None
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agenteval.workflows.evaluate.unfinished import unfinished
+from agenteval.workflows.evaluate.anti_patterns import unfinished
 
 
 def found(text, file=None):
