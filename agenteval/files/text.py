@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError
+from agenteval.files.paths import StrPath, named, shown
 
 ENCODINGS = (
     "utf-8",
@@ -41,11 +42,12 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     return decode(data, str(path), limit)
 
 
-def read_input(path: str | os.PathLike[str], limit: int = limits.FILE_BYTES) -> str:
-    """A file that the user named, where `-` is standard input."""
-    if str(path) == "-":
-        return decode(sys.stdin.buffer.read(limit + 1), "standard input", limit)
-    return read_text(Path(path), limit)
+def read_input(root: Path, given: StrPath, limit: int = limits.FILE_BYTES) -> tuple[str, str, Path | None]:
+    """The text, shown name and path of a file that the user named, where `-` is standard input."""
+    if str(given) == "-":
+        return decode(sys.stdin.buffer.read(limit + 1), "standard input", limit), "standard input", None
+    path = named(root, given)
+    return read_text(path, limit), shown(root, path), path
 
 
 def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:

@@ -5,13 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from agenteval.core.acceptance.verdict import (
-    Confidence,
-    Measurability,
-    SectionKind,
-    count_views,
-    majority_view,
-)
+from agenteval.core.acceptance.verdict import Confidence, Measurability, SectionKind, settle
 from agenteval.core.models import ModelRef
 from agenteval.core.records import Record
 from agenteval.core.schema import Lower, Upper, brief, few
@@ -54,16 +48,4 @@ async def measure(
     scope: Scope, label: str, asked: Question[Observation], model: ModelRef | None = None
 ) -> Measured:
     votes = [answer.value for answer in await judge(scope, label, asked, model)]
-    if len(votes) == 1:
-        return Measured(votes[0], None)
-    views = [(vote.measurability, vote.confidence) for vote in votes]
-    if view := majority_view(views):
-        agreed = votes[views.index(view)]
-    else:
-        undecided = {
-            "measurability": "INCONCLUSIVE",
-            "confidence": "low",
-            "rationale": "The votes had no majority.",
-        }
-        agreed = votes[0].model_copy(update=undecided)
-    return Measured(agreed, count_views(views))
+    return Measured(*settle(votes, "measurability"))

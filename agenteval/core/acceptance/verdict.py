@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import Field
 
+from agenteval.core.records import Record
 from agenteval.core.result import Case, Finding, Status
 
 Measurability = Literal["MEASURABLE", "NOT_MEASURABLE", "INCONCLUSIVE"]
@@ -13,6 +14,7 @@ Confidence = Literal["low", "medium", "high"]
 Authority = Literal["blocking", "advisory"]
 SectionKind = Literal["success-criteria", "user-visible-behavior", "overview"]
 Word = TypeVar("Word", bound=str)
+VoteT = TypeVar("VoteT", bound=Record)
 
 _CONFIDENCE: tuple[Confidence, ...] = ("high", "medium", "low")
 
@@ -42,8 +44,14 @@ def majority_view(votes: Sequence[tuple[Word, Confidence]]) -> tuple[Word, Confi
     return (word, levels[needed - 1]) if len(levels) >= needed else None
 
 
-def count_views(votes: Sequence[tuple[Word, Confidence]]) -> dict[str, int]:
-    return dict(Counter(f"{word} ({level})" for word, level in votes).most_common())
+def settle(votes: Sequence[VoteT], word: str) -> tuple[VoteT, dict[str, int] | None]:
+    """The vote that stands, and the count of views if there were several votes. `word` names the field voted on."""
+    views = [(vars(vote)[word], vars(vote)["confidence"]) for vote in votes]
+    counts = dict(Counter(f"{said} ({level})" for said, level in views).most_common())
+    if view := majority_view(views):
+        return votes[views.index(view)], counts if len(votes) > 1 else None
+    undecided = {word: "INCONCLUSIVE", "confidence": "low", "rationale": "The votes had no majority."}
+    return votes[0].model_copy(update=undecided), counts
 
 
 def split_notes(votes: Mapping[str, int] | None) -> list[str]:

@@ -13,7 +13,7 @@ from agenteval.core.rubric import numbered
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.paths import StrPath, bundled, named, shown
+from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_input, read_text
 from agenteval.judging.measurability import measurability_question, measure
 from agenteval.judging.scoring import plan_scoring, score
@@ -75,11 +75,8 @@ def _load(config: Config, labels: StrPath | None) -> tuple[str | None, list[Item
     if labels is None:
         path = bundled("scenarios", "calibration", "labels.jsonl")
         return None, read_items(read_text(path), str(path))
-    if str(labels) == "-":
-        return "standard input", read_items(read_input(labels), "standard input")
-    path = named(config.root, labels)
-    file = shown(config.root, path)
-    return file, read_items(read_text(path), file)
+    text, name, _ = read_input(config.root, labels)
+    return name, read_items(text, name)
 
 
 def _thresholds(items: Sequence[Item], given: Mapping[str, float | None]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 from agenteval.core.errors import InputError
@@ -38,17 +39,13 @@ def build_suite(config: Config, plan: StrPath, worker: str | None = None) -> Sui
         )
     path = named(config.root, plan)
     read = Plan(config, path, worker)
-    if read.problems:
-        raise read.problems[0]
     finished: dict[str, EvaluateCase] = {}
     jobs = []
     for name, assignment in read.assignments.items():
         case = assignment.blank_case(name)
         case.file, case.line = shown(config.root, path), read.line(name)
         jobs.append(_job(config, assignment, case, finished))
-    return Suite(
-        KIND, jobs, warnings=read.warnings, publish=lambda result, _: escalations(config.root, result)
-    )
+    return Suite(KIND, jobs, warnings=read.warnings, publish=partial(escalations, config.root))
 
 
 def _job(

@@ -18,7 +18,7 @@ from agenteval.files.yamlfile import Document, read_yaml
 from agenteval.workflows.evaluate.contract import make_contract, read_checks
 from agenteval.workflows.evaluate.destination import Destination, writable
 from agenteval.workflows.evaluate.loop import Assignment
-from agenteval.workflows.evaluate.rubrics import Entries, Rubric, load_rubric, written
+from agenteval.workflows.evaluate.rubrics import Entries, load_rubric, written
 from agenteval.workflows.evaluate.workers import Worker
 
 NOT_YET = "(its accepted output, once it exists)"
@@ -52,7 +52,7 @@ class PlanFile(Authored):
 
 
 class Plan:
-    """`assignments` are in running order, with `inputs` still to come. `problems` has every fault found."""
+    """`assignments` are in running order, with `inputs` still to come."""
 
     def __init__(self, config: Config, path: Path, worker: str | None = None) -> None:
         self._config, self._path, self._folder = config, path, path.parent
@@ -61,17 +61,16 @@ class Plan:
         self._worker = worker
         self._index = {task.id: index for index, task in enumerate(self._file.tasks)}
         self.warnings: list[str] = []
-        self.graph: Graph = {task.id: list(dict.fromkeys(task.needs)) for task in self._file.tasks}
-        self.problems = self._graph_problems()
-        sound, found = not self.problems, {}
+        self._graph: Graph = {task.id: list(dict.fromkeys(task.needs)) for task in self._file.tasks}
+        self._check_graph()
+        found = {}
         for index, task in enumerate(self._file.tasks):
             try:
                 found[task.id] = self._assignment(index, task)
             except InputError as error:
-                self.problems.append(error if error.line else self._fault(index, "", str(error)))
-        if sound:
-            self.problems += self._clashes(found)
-        self.assignments = {} if self.problems else {name: found[name] for name in running_order(self.graph)}
+                raise error if error.line else self._fault(index, "", str(error)) from None
+        self._check_writers(found)
+        self.assignments = {name: found[name] for name in running_order(self._graph)}
 
     def line(self, name: str) -> int:
         return self._document.line("tasks", self._index[name])
@@ -81,55 +80,38 @@ class Plan:
         cause = f"task '{self._file.tasks[index].id}': {cause}"
         return InputError(cause, file=self._document.name, line=line, remedy=remedy)
 
-    def _graph_problems(self) -> list[InputError]:
-        problems, seen = [], set()
+    def _check_graph(self) -> None:
+        seen = set()
         for index, task in enumerate(self._file.tasks):
             if task.id.lower() in seen:
-                problems.append(
-                    self._fault(index, "id", "an earlier task has this id", "Rename one of them.")
-                )
+                raise self._fault(index, "id", "an earlier task has this id", "Rename one of them.")
             seen.add(task.id.lower())
-            problems += [
-                self._fault(
-                    index, "needs", f"it needs '{name}', which is not a task", did_you_mean(name, self.graph)
-                )
-                for name in task.needs
-                if name not in self.graph
-            ]
-        if cycle := find_cycle(self.graph):
+            for name in (name for name in task.needs if name not in self._graph):
+                cause = f"it needs '{name}', which is not a task"
+                raise self._fault(index, "needs", cause, did_you_mean(name, self._graph))
+        if cycle := find_cycle(self._graph):
             cause = f"it is part of a cycle ({' needs '.join(cycle)})"
-            problems.append(self._fault(self._index[cycle[0]], "needs", cause, "Remove one of those needs."))
-        return problems
+            raise self._fault(self._index[cycle[0]], "needs", cause, "Remove one of those needs.")
 
-    def _clashes(self, assignments: dict[str, Assignment]) -> list[InputError]:
+    def _check_writers(self, assignments: dict[str, Assignment]) -> None:
         """Two tasks that may run at once must not share a file: each one's checks could see the other's text."""
         writers = defaultdict(list)
         for name, assignment in assignments.items():
             if assignment.destination.file:
                 writers[assignment.destination.file.resolve()].append(name)
-        return [
-            self._fault(self._index[b], "write_to", f"'{a}' writes the same file", "Make one need the other.")
-            for names in writers.values()
-            for a, b in combinations(names, 2)
-            if a not in upstream(self.graph, b) and b not in upstream(self.graph, a)
-        ]
+        for a, b in (pair for names in writers.values() for pair in combinations(names, 2)):
+            if a not in upstream(self._graph, b) and b not in upstream(self._graph, a):
+                cause = f"'{a}' writes the same file"
+                raise self._fault(self._index[b], "write_to", cause, "Make one need the other.")
 
     def _assignment(self, index: int, task: Task) -> Assignment:
         config, document, place = self._config, self._document, ("tasks", index)
         worker = self._worker_of(index, task)
         for name, command in task.checks.items():
             config.require_commands(command, document.name, document.line(*place, "checks", name))
-        rubric = Rubric()
-        if task.rubric:
-            rubric = load_rubric(config, task.rubric, lambda name: named(config.root, self._within(name)))
-        contract = make_contract(
-            task.task,
-            [*rubric.criteria, *written(task.criteria, document, (*place, "criteria"))],
-            {name: command for name, command in rubric.checks.items() if name not in task.waive}
-            | task.checks,
-            task.waive,
-            in_plan=True,
-        )
+        rubric = load_rubric(config, task.rubric or None, lambda name: named(config.root, self._within(name)))
+        stated = [*rubric.criteria, *written(task.criteria, document, (*place, "criteria"))]
+        contract = make_contract(task.task, stated, rubric.checks, task.checks, task.waive, in_plan=True)
         if not contract.task:
             raise self._fault(index, "task", "it does not say what to do", "Fill in `task`.")
         if contract.checks and not task.write_to and not isinstance(worker, str):

@@ -21,8 +21,8 @@ from agenteval.workflows.evaluate.contract import Checks, make_contract, read_ch
 from agenteval.workflows.evaluate.destination import Destination, writable
 from agenteval.workflows.evaluate.explanation import escalations
 from agenteval.workflows.evaluate.loop import Assignment, revise_until_accepted
-from agenteval.workflows.evaluate.package import Package, WrittenCriterion, read_package
-from agenteval.workflows.evaluate.rubrics import Rubric, load_rubric
+from agenteval.workflows.evaluate.package import Package, RawCriterion, read_package
+from agenteval.workflows.evaluate.rubrics import load_rubric
 
 
 def evaluate(
@@ -57,17 +57,15 @@ def evaluate(
     if [str(path) for path in (package, output, task_file)].count("-") > 1:
         raise InputError("standard input can be read only once", remedy="Put one of the two in a file.")
     work, path = _read_work(config, package, output, text, package_text)
-    extra = Rubric() if rubric is None else load_rubric(config, rubric, partial(named, config.root))
-    typed = [WrittenCriterion(each) for each in as_list(criteria)] + [
-        WrittenCriterion(each, True) for each in as_list(blocking)
-    ]
-    waived = as_list(waive)
-    contract = make_contract(
-        _read_task(config, task, task_file) or work.task,
-        [*work.criteria, *extra.criteria, *typed],
-        {name: command for name, command in extra.checks.items() if name not in waived} | read_checks(checks),
-        waived,
-    )
+    if task_file is not None:
+        if task is not None:
+            raise InputError("both --task and --task-file are given", remedy="Keep one.")
+        task, *_ = read_input(config.root, task_file, limits.MARKDOWN_BYTES)
+    extra = load_rubric(config, rubric, partial(named, config.root))
+    typed = [RawCriterion(each) for each in as_list(criteria)]
+    typed += [RawCriterion(each, blocking=True) for each in as_list(blocking)]
+    stated = [*work.criteria, *extra.criteria, *typed]
+    contract = make_contract(task or work.task, stated, extra.checks, read_checks(checks), as_list(waive))
     file = None if write_to is None else expanded(write_to).absolute()
     patch = is_patch(work.output, path.name if output is not None and path else None)
     if file and file.is_file():
@@ -96,13 +94,9 @@ def evaluate(
 def build_suite(config: Config, assignment: Assignment, warnings: Sequence[str] = ()) -> Suite[EvaluateCase]:
     case = assignment.blank_case(assignment.source or "output")
     case.file = assignment.source
-    job = Job(
-        case,
-        lambda scope: revise_until_accepted(scope, assignment, case),
-        assignment.planned(config),
-        assignment.fingerprint(config),
-    )
-    return Suite(KIND, [job], warnings=warnings, publish=lambda result, _: escalations(config.root, result))
+    work = partial(revise_until_accepted, assignment=assignment, case=case)
+    job = Job(case, work, assignment.planned(config), assignment.fingerprint(config))
+    return Suite(KIND, [job], warnings=warnings, publish=partial(escalations, config.root))
 
 
 def _refuse_misuse(config: Config, worker: str | None, reviser: str | None, revisions: int) -> None:
@@ -131,25 +125,16 @@ def _read_work(
         cause = "the work is given more than once" if given else "there is no work to evaluate"
         raise InputError(cause, remedy="Give either a package or --output FILE; - is standard input.")
     source = package if output is None else output
-    path = None if source is None or str(source) == "-" else named(config.root, source)
-    name = shown(config.root, path) if path else "the text" if source is None else "standard input"
     if source is None:
+        name, path = "the text", None
         content = decode((text or package_text or "").encode(errors="replace"), name, limits.MARKDOWN_BYTES)
     else:
-        content = read_input(path or "-", limits.MARKDOWN_BYTES)
+        content, name, path = read_input(config.root, source, limits.MARKDOWN_BYTES)
     work = Package(content) if package is None and package_text is None else read_package(content, name)
     if len(work.output) > limits.JUDGED_CHARS:
         cause = f"the output is over the limit of {limits.JUDGED_CHARS:,} characters, and is never cut to fit"
         raise InputError(cause, file=name, remedy="Evaluate it in parts.")
     return work, path
-
-
-def _read_task(config: Config, task: str | None, file: StrPath | None) -> str | None:
-    if file is None:
-        return task
-    if task is not None:
-        raise InputError("both --task and --task-file are given", remedy="Keep one.")
-    return read_input(file if str(file) == "-" else named(config.root, file), limits.MARKDOWN_BYTES)
 
 
 def _refuse_overwriting(file: Path, package: Path | None, *, patch: bool) -> None:

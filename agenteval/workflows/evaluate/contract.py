@@ -11,7 +11,7 @@ from agenteval.core.evaluate.wording import checks_meant, is_about_security, wit
 from agenteval.core.records import as_list
 from agenteval.core.usage import plural
 from agenteval.files.templates import prompt
-from agenteval.workflows.evaluate.package import WrittenCriterion
+from agenteval.workflows.evaluate.package import RawCriterion
 
 Checks = str | Sequence[str] | Mapping[str, str]
 
@@ -63,14 +63,16 @@ def read_checks(given: Checks) -> dict[str, str]:
 
 def make_contract(
     task: str | None,
-    criteria: Sequence[WrittenCriterion],
-    checks: Mapping[str, str],
+    criteria: Sequence[RawCriterion],
+    rubric_checks: Mapping[str, str],
+    own_checks: Mapping[str, str],
     waive: Sequence[str],
     *,
     in_plan: bool = False,
 ) -> Contract:
     """Refuses whatever could not be verified, before anything is spent. With `in_plan`, remedies name keys."""
     task, waived = (task or "").strip(), list(dict.fromkeys(waive))
+    checks = {name: command for name, command in rubric_checks.items() if name not in waived} | {**own_checks}
     stated = list({each.text + str(each.check): each for each in _interpreted(criteria)}.values())
     wanted = [each.check for each in stated if each.check]
     for name, command in checks.items():
@@ -83,7 +85,7 @@ def make_contract(
             raise InputError(f"there is no '{name}' to waive", remedy=did_you_mean(name, known))
     _require_checks([each for each in stated if each.check not in (None, *checks, *waived)], in_plan)
     own = [
-        WrittenCriterion(_check_criterion(name, checks[name]), check=name)
+        RawCriterion(_check_criterion(name, checks[name]), check=name)
         for name in checks
         if name not in wanted
     ]
@@ -107,10 +109,10 @@ def make_contract(
         scope = Point(id=f"C{len(points) + 1}", text=prompt("evaluate-scope"))
     elif "scope" not in waived:
         warnings.append(NO_TASK.format("--task TEXT"))
-    return Contract(task, points, scope, dict(checks), waived, warnings)
+    return Contract(task, points, scope, checks, waived, warnings)
 
 
-def _interpreted(criteria: Sequence[WrittenCriterion]) -> Iterator[WrittenCriterion]:
+def _interpreted(criteria: Sequence[RawCriterion]) -> Iterator[RawCriterion]:
     """Each criterion with what its wording implies: that it blocks, or that only a command can settle it."""
     marked = {
         without_blocking_mark(each.text)[0]
@@ -126,9 +128,7 @@ def _interpreted(criteria: Sequence[WrittenCriterion]) -> Iterator[WrittenCriter
         validate_criterion(text, each.file, each.line)
         meant: Sequence[str | None] = [each.check] if each.check or code_rule(text) else checks_meant(text)
         for check in meant or [None]:
-            yield WrittenCriterion(
-                text, text in marked or is_about_security(text), check, each.file, each.line
-            )
+            yield RawCriterion(text, text in marked or is_about_security(text), check, each.file, each.line)
 
 
 def _check_criterion(name: str, command: str) -> str:
@@ -136,7 +136,7 @@ def _check_criterion(name: str, command: str) -> str:
     return f"`{command.strip()}` succeeds." if unnamed else f"The {name} check passes."
 
 
-def _require_checks(lacking: Sequence[WrittenCriterion], in_plan: bool) -> None:
+def _require_checks(lacking: Sequence[RawCriterion], in_plan: bool) -> None:
     if not lacking:
         return
     names = list(dict.fromkeys(str(each.check) for each in lacking))

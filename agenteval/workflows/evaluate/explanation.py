@@ -55,7 +55,7 @@ def explain(case: EvaluateCase, file: str | None, offset: int) -> None:
     ]
 
 
-def escalations(root: Path, result: RunResult[EvaluateCase]) -> Sequence[Path]:
+def escalations(root: Path, result: RunResult[EvaluateCase], markdown: str) -> Sequence[Path]:
     return [root / str(result.run_dir) / case.escalation for case in result.cases if case.escalation]
 
 

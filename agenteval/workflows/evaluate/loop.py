@@ -101,11 +101,8 @@ async def revise_until_accepted(scope: Scope, assignment: Assignment, case: Eval
             last = case.rounds[-1]
             edit.accepted = last.verdict == "ACCEPT"
             case.status, case.verdict = "pass" if edit.accepted else "fail", last.verdict
-            case.claim, case.changes, case.blocking_failures = (
-                last.claim or case.claim,
-                last.changes,
-                last.blocking_failures,
-            )
+            case.claim = last.claim or case.claim
+            case.changes, case.blocking_failures = last.changes, last.blocking_failures
     file = shown(scope.config.root, destination.file) if destination.file else None
     if case.verdict:
         as_given = assignment.text is not None and len(case.rounds) == 1

@@ -29,7 +29,7 @@ class BadPackage(InputError):
 
 
 @dataclass(frozen=True)
-class WrittenCriterion:
+class RawCriterion:
     """A criterion as its author gave it, and where."""
 
     text: str
@@ -46,7 +46,7 @@ class Package:
     output: str
     claim: str | None = None
     task: str | None = None
-    criteria: list[WrittenCriterion] = field(default_factory=list)
+    criteria: list[RawCriterion] = field(default_factory=list)
     offset: int = 0
     warnings: list[str] = field(default_factory=list)
 
@@ -77,7 +77,7 @@ def split_claim(text: str) -> tuple[str, str | None]:
     return package.output, package.claim
 
 
-def read_criteria(text: str, name: str, offset: int = 0) -> tuple[list[WrittenCriterion], list[str]]:
+def read_criteria(text: str, name: str, offset: int = 0) -> tuple[list[RawCriterion], list[str]]:
     """The items of its lists, or with no list each line; and a warning for prose that was passed over."""
     document = Markdown("\n" + _OTHER_BULLET.sub(r"\1- ", dedent(text.replace("\xa0", " "))))
     items: dict[int, list[str]] = {}
@@ -103,7 +103,7 @@ def read_criteria(text: str, name: str, offset: int = 0) -> tuple[list[WrittenCr
         for line in (list(loose)[:1] if items else ())
     ]
     return [
-        WrittenCriterion(each, file=name, line=offset + line) for line, each in found.items() if each
+        RawCriterion(each, file=name, line=offset + line) for line, each in found.items() if each
     ], warnings
 
 

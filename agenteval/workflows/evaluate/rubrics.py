@@ -14,7 +14,7 @@ from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_text
 from agenteval.files.yamlfile import Document, Place, read_yaml
-from agenteval.workflows.evaluate.package import WrittenCriterion, read_criteria
+from agenteval.workflows.evaluate.package import RawCriterion, read_criteria
 
 BUNDLED = ("code", "content", "research")
 
@@ -45,18 +45,20 @@ class RubricFile(Authored):
 
 @dataclass(frozen=True)
 class Rubric:
-    criteria: list[WrittenCriterion] = field(default_factory=list)
+    criteria: list[RawCriterion] = field(default_factory=list)
     checks: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
-def load_rubric(config: Config, name: StrPath, locate: Callable[[StrPath], Path]) -> Rubric:
+def load_rubric(config: Config, name: StrPath | None, locate: Callable[[StrPath], Path]) -> Rubric:
     """A bundled rubric's name wins over a file's: write `./code` for the file."""
+    if name is None:
+        return Rubric()
     if isinstance(name, str) and name.lower() in BUNDLED:
         entries = (
             read_yaml(bundled("templates", "rubrics", f"{name.lower()}.yaml")).validate(RubricFile).criteria
         )
-        return Rubric([WrittenCriterion(entry.text, entry.blocking, entry.check) for entry in entries])
+        return Rubric([RawCriterion(entry.text, entry.blocking, entry.check) for entry in entries])
     try:
         path = locate(name)
     except InputError:
@@ -74,9 +76,9 @@ def load_rubric(config: Config, name: StrPath, locate: Callable[[StrPath], Path]
     return rubric
 
 
-def written(entries: Sequence[Entry], document: Document, place: Place) -> list[WrittenCriterion]:
+def written(entries: Sequence[Entry], document: Document, place: Place) -> list[RawCriterion]:
     return [
-        WrittenCriterion(entry.text, entry.blocking, entry.check, document.name, document.line(*place, index))
+        RawCriterion(entry.text, entry.blocking, entry.check, document.name, document.line(*place, index))
         for index, entry in enumerate(entries)
     ]
 

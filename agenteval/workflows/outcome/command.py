@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
-from agenteval.core.acceptance.verdict import Confidence, count_views, majority_view
+from agenteval.core.acceptance.verdict import Confidence, settle
 from agenteval.core.outcome.verdict import OutcomeCase, Satisfaction, outcome_authority, outcome_status
 from agenteval.core.records import Record, as_list
 from agenteval.core.result import RunResult, Summary, tally
@@ -88,9 +88,9 @@ def _question(section: Section, evidence: Evidence) -> Question[Observation]:
 def _gated(
     case: OutcomeCase, votes: Sequence[Observation], section: Section, evidence: Evidence
 ) -> OutcomeCase:
-    views = [(vote.verdict, vote.confidence) for vote in votes]
-    seen = votes[views.index(view)] if (view := majority_view(views)) else _no_majority()
-    unmet = located(seen.unmet_criteria, case.id, [section])
+    seen, counts = settle(votes, "verdict")
+    undecided = counts and seen.verdict == "INCONCLUSIVE"
+    unmet = [] if undecided else located(seen.unmet_criteria, case.id, [section])
     remarks = {
         "The judge saw only part of the evidence, so this cannot block.": evidence.cut,
         "The judge also lists unmet criteria, so this is not a pass.": seen.verdict == "SATISFIED" and unmet,
@@ -105,14 +105,8 @@ def _gated(
         authority=outcome_authority(seen.verdict, seen.confidence, cut=evidence.cut),
         unmet_criteria=unmet,
         findings=unmet,
-        votes=count_views(views) if len(votes) > 1 else None,
+        votes=counts,
         notes=[remark for remark, applies in remarks.items() if applies],
-    )
-
-
-def _no_majority() -> Observation:
-    return Observation(
-        rationale="The votes had no majority.", unmet_criteria=[], verdict="INCONCLUSIVE", confidence="low"
     )
 
 

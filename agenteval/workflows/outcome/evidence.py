@@ -11,7 +11,7 @@ from agenteval.core.escape import one_line, without_colour
 from agenteval.core.outcome.verdict import cut_diff, cut_middle
 from agenteval.files import git
 from agenteval.files.config import Config
-from agenteval.files.paths import StrPath, named
+from agenteval.files.paths import StrPath
 from agenteval.files.text import read_input, why
 
 DIFF_CHARS = 300_000
@@ -89,12 +89,14 @@ def gather_evidence(
         raise InputError("the test output is given twice", remedy="Pass either a file or its text.")
     if str(diff) == str(test_output) == "-":
         raise InputError("standard input can be read only once", remedy="Save the test output to a file.")
-    tests_file = None if test_output is None else _located(config, test_output)
+    tests_file = None
+    if test_output is not None:
+        test_output_text, _, tests_file = read_input(config.root, test_output)
     if base is not None:
         diff_text = diff_since(config.root, base, without=[p for p in (tests_file, config.junit) if p])
     elif diff is not None:
-        diff_text = read_input(_located(config, diff))
-    evidence = Evidence.of(diff_text or "", read_input(tests_file) if tests_file else test_output_text)
+        diff_text, *_ = read_input(config.root, diff)
+    evidence = Evidence.of(diff_text or "", test_output_text)
     # Shown an error message or a list of names, a judge would find none of the work done, and block.
     if evidence.diff and not _OF_A_DIFF.search(evidence.diff):
         raise InputError(
@@ -130,10 +132,6 @@ def _new_file(root: Path, name: str) -> str:
     lines = [line.decode(errors="replace") for line in data.splitlines()]
     added = "".join(f"+{line}\n" for line in lines)
     return f"{header}\n--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(lines)} @@\n{added}"
-
-
-def _located(config: Config, path: StrPath) -> Path:
-    return Path("-") if str(path) == "-" else named(config.root, path)
 
 
 def _tidy(text: str) -> str:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from agenteval.core.errors import InputError
 from agenteval.files.paths import bundled
 from agenteval.files.text import decode
-from agenteval.workflows.calibrate.items import doubts, read_items
+from agenteval.workflows.calibrate.items import likely_slips, read_items
 
 ROWS = [['Café, "au lait"; hot\nand more', "Is a drink", "met"], ["Tea", "Is food", "unmet"]]
 OBJECTS = [dict(zip(("text", "criterion", "label"), row, strict=True)) for row in ROWS]
@@ -99,7 +99,7 @@ def test_items_on_one_text_are_a_group_unless_told_otherwise():
 
 
 def test_repeats_contradictions_and_empty_texts_are_pointed_out():
-    assert list(doubts(read("text,criterion,label\na,c,met\na,c,met\na,c,unmet\n,c,unmet"), "f")) == [
+    assert list(likely_slips(read("text,criterion,label\na,c,met\na,c,met\na,c,unmet\n,c,unmet"), "f")) == [
         "f:3: this repeats the item on line 2, and counts twice.",
         "f:4: this repeats the item on line 2, with another label.",
         "f:5: the text is empty, so code scores it without the judge.",
