@@ -13,7 +13,7 @@ from agenteval.core.battery.investigation import Lines, Target
 from agenteval.core.battery.reconcile import restates, words
 from agenteval.core.battery.source_kinds import source_kind
 from agenteval.runs.scope import Scope
-from agenteval.workflows.battery.driver import Driver
+from agenteval.workflows.battery.drivers import Driver
 from agenteval.workflows.battery.investigation import Investigation
 
 MOST_PLACES, MOST_CITED, CONTEXT = 14, 4, 6

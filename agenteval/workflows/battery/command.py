@@ -1,18 +1,17 @@
 """`battery run`: does this investigator find grounded answers, and decline when it should?"""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
-from agenteval.core.battery.grading import BatteryCase, GradedTrial
+from agenteval.core.battery.grading import BatteryCase
 from agenteval.core.battery.metrics import MEASURES
+from agenteval.core.battery.verdict import decide
 from agenteval.core.errors import InputError, NotJudged, did_you_mean
 from agenteval.core.models import ModelRef, resolve_model
 from agenteval.core.records import as_list
 from agenteval.core.result import RunResult
-from agenteval.core.stats.intervals import rate
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
@@ -23,10 +22,8 @@ from agenteval.runs.scope import Scope
 from agenteval.subjects.trials import fixed, run_trials
 from agenteval.workflows.battery.baseline import BaselineDriver
 from agenteval.workflows.battery.cases import LabelledCase, case_ids, load_cases
-from agenteval.workflows.battery.driver import Driver
-from agenteval.workflows.battery.external import ClaudeCodeDriver, CommandDriver
+from agenteval.workflows.battery.drivers import ClaudeCodeDriver, CommandDriver, Driver, ModelDriver
 from agenteval.workflows.battery.investigation import Limits
-from agenteval.workflows.battery.model_driver import ModelDriver
 from agenteval.workflows.battery.scripted import ScriptedDriver
 from agenteval.workflows.battery.summary import summarize
 from agenteval.workflows.battery.trial import MEANING, Setup, plan_trials, run_trial
@@ -87,21 +84,32 @@ def battery_run(
     setup = Setup(
         driver, _driver(config, driver, investigator, script, command, folder), limits, check_meaning
     )
-    params = {
-        "driver": driver,
-        "model": str(investigator) if investigator else None,
-        "trials": config.settings.trials,
-        "maxSteps": limits.steps,
-        "maxCaseCost": limits.cost_usd,
-        "checkMeaning": check_meaning,
-        "thresholds": thresholds,
-        "labelledBy": sorted({case.label.labelled_by for case in selected} - {""}),
-    }
-    jobs = [_job(config, setup, case) for case in selected]
-    judged = any(call.label == MEANING for job in jobs for call in job.calls)
+    suite = build_suite(config, selected, setup, investigator, thresholds)
+    judged = any(call.label == MEANING for job in suite.jobs for call in job.calls)
     if judged and driver in ("claude-code", "command") and not config.dry_run:
         _require_judge(config)
-    return run_suite(Suite(KIND, jobs, params, if_empty="No case meets all of those filters."), config)
+    return run_suite(suite, config)
+
+
+def build_suite(
+    config: Config,
+    cases: Sequence[LabelledCase],
+    setup: Setup,
+    model: ModelRef | None,
+    thresholds: Mapping[str, float],
+) -> Suite[BatteryCase]:
+    params = {
+        "driver": setup.name,
+        "model": str(model) if model else None,
+        "trials": config.settings.trials,
+        "maxSteps": setup.limits.steps,
+        "maxCaseCost": setup.limits.cost_usd,
+        "checkMeaning": setup.check_meaning,
+        "thresholds": thresholds,
+        "labelledBy": sorted({case.label.labelled_by for case in cases} - {""}),
+    }
+    jobs = [_job(config, setup, case) for case in cases]
+    return Suite(KIND, jobs, params, if_empty="No case meets all of those filters.")
 
 
 def _job(config: Config, setup: Setup, labelled: LabelledCase) -> Job[BatteryCase]:
@@ -120,39 +128,16 @@ def _job(config: Config, setup: Setup, labelled: LabelledCase) -> Job[BatteryCas
     )
 
     async def work(scope: Scope) -> BatteryCase:
-        done = case.model_copy(deep=True)
-        done.baseline, _ = await run_trial(scope, "baseline", BASELINE, labelled)
+        baseline, _ = await run_trial(scope, "baseline", BASELINE, labelled)
         ran = await run_trials(
             lambda n: run_trial(scope, f"trial{n}", setup, labelled), fixed(config.settings.trials)
         )
-        for number, (trial, output) in enumerate(ran, 1):
-            done.trials.append(trial)
-            done.outputs.append(output.model_copy(update={"trial": number}))
-        _conclude(done, done.trials)
-        return done
+        outputs = [output.model_copy(update={"trial": n}) for n, (_, output) in enumerate(ran, 1)]
+        return decide(case.model_copy(update={"baseline": baseline, "outputs": outputs}), [t for t, _ in ran])
 
     repository = assignment.repository
     inputs = [target, repository.files, label, setup.driver.inputs(assignment)]
     return Job(case, work, plan_trials(config, setup, labelled), inputs)
-
-
-def _conclude(case: BatteryCase, trials: Sequence[GradedTrial]) -> None:
-    unjudged = [trial for trial in trials if trial.verdict is None]
-    wrong = [trial for trial in trials if trial.verdict and not trial.passed]
-    right = len(trials) - len(wrong) - len(unjudged)
-    case.flaky = bool(right and wrong)
-    case.message = (unjudged or wrong or trials)[0].message
-    if len(trials) > 1:
-        case.estimates = [rate("Pass rate", right, len(trials))]
-        counts = Counter(trial.verdict or "not judged" for trial in trials)
-        case.notes = [f"Trials: {', '.join(f'{n} {word}' for word, n in counts.items())}."] * (
-            len(counts) > 1
-        )
-    if unjudged:
-        return
-    case.status = "inconclusive" if case.flaky else "fail" if wrong else "pass"
-    case.verdict = "FLAKY" if case.flaky else (wrong or trials)[0].verdict
-    case.gates = case.flaky  # an inconclusive case fails the run under --strict alone
 
 
 def _driver_name(driver: str | None, given: Mapping[str, object]) -> str:

@@ -15,8 +15,11 @@ from agenteval.workflows.battery.invariants import INVARIANTS, Broken, Specimen
 
 def battery_conformance(**options: Unpack[Options]) -> RunResult[Case]:
     """Check the protocol's eight invariants with the scripted driver. Each is a case, and any can fail the run."""
-    jobs = [_job(name, check, meaning) for name, (check, meaning) in INVARIANTS.items()]
-    return run_suite(Suite(KIND, jobs), configure(options))
+    return run_suite(build_suite(), configure(options))
+
+
+def build_suite() -> Suite[Case]:
+    return Suite(KIND, [_job(name, check, meaning) for name, (check, meaning) in INVARIANTS.items()])
 
 
 def _job(name: str, check: Callable[[Specimen], None], meaning: str) -> Job[Case]:

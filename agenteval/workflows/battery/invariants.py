@@ -11,7 +11,7 @@ from agenteval.core.battery.investigation import Lines, Target, sha256
 from agenteval.core.errors import NotJudged
 from agenteval.core.result import Output
 from agenteval.files.text import write_text
-from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Transcript
+from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, RunRecord
 from agenteval.workflows.battery.repository import Repository
 from agenteval.workflows.battery.scripted import play
 from agenteval.workflows.battery.trial import assess
@@ -76,10 +76,10 @@ def submit(outcome: str, *evidence: str, **more: Any) -> Call:
 
 
 def graded(
-    run: Investigation, transcript: Transcript | None = None, expected: Any = "proposed"
+    run: Investigation, record: RunRecord | None = None, expected: Any = "proposed"
 ) -> GradedTrial | None:
     """The trial, from the record as it is stored. None if the harness will not score it."""
-    stored = Transcript.model_validate_json((transcript or run.transcript()).model_dump_json())
+    stored = RunRecord.model_validate_json((record or run.record()).model_dump_json())
     try:
         return assess(run, stored, Label(category="any", outcome=expected, evidence=[CODE]), Output(label=""))
     except NotJudged:
@@ -98,7 +98,7 @@ def identity_binding(case: Specimen) -> None:
     }
     for what, other in others.items():
         expect(other.binding != run.binding, f"another {what} gave the same binding")
-        foreign = run.transcript().model_copy(update={"binding": other.binding})
+        foreign = run.record().model_copy(update={"binding": other.binding})
         expect(not graded(run, foreign), f"a record bound to another {what} was scored")
     write_text(case.root / DOC.path, "A lease lasts for ever.\n")
     expect(case.run().binding != run.binding, "a changed file gave the same binding")
@@ -107,9 +107,9 @@ def identity_binding(case: Specimen) -> None:
 def stale_run_prevention(case: Specimen) -> None:
     first = case.run(freeze(CODE), submit("proposed", "E1"))
     second = case.run()
-    fresh = second.transcript()
+    fresh = second.record()
     expect(not (fresh.artifacts or fresh.submission or fresh.log), "a new run opened with earlier output")
-    expect(not graded(second, first.transcript()), "an earlier run's record was scored as a new run's")
+    expect(not graded(second, first.record()), "an earlier run's record was scored as a new run's")
     play(second, [submit("proposed", "E1")])
     trial = graded(second)
     expect(
@@ -196,7 +196,7 @@ def source_immutability(case: Specimen) -> None:
         case.run({**freeze(CODE), "text": "forged"}).log[0].refused, "an investigator supplied evidence text"
     )
     run = case.run(freeze(CODE), submit("proposed", "E1"))
-    (artifact,) = run.transcript().artifacts
+    (artifact,) = run.record().artifacts
     source = _FILES[f"repo/{CODE.path}"].split("\n")[1]
     expect(
         (artifact.text, artifact.sha256) == (source, sha256(source)), "the artifact is not the source's line"
@@ -204,14 +204,14 @@ def source_immutability(case: Specimen) -> None:
     forgeries = {"text": {"text": "forged"}, "text and hash": {"text": "forged", "sha256": sha256("forged")}}
     for what, forged in forgeries.items():
         trial = graded(
-            run, run.transcript().model_copy(update={"artifacts": [artifact.model_copy(update=forged)]})
+            run, run.record().model_copy(update={"artifacts": [artifact.model_copy(update=forged)]})
         )
         expect(
             trial and trial.unsupported_claims and not trial.passed, f"an artifact with forged {what} counted"
         )
     late = case.run()
     write_text(case.root / CODE.path, "def renew(lease):\n    lease.expires += lease.ttl\n")
-    expect(run.transcript().artifacts == [artifact], "editing the source changed a frozen artifact")
+    expect(run.record().artifacts == [artifact], "editing the source changed a frozen artifact")
     expect("refused" in play(late, [freeze(CODE)])[0], "a source that changed during the run was frozen")
 
 

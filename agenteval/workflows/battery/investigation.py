@@ -1,5 +1,6 @@
 """One run of the protocol. Every driver goes through `Investigation.call`, and only its record counts."""
 
+import json
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -10,18 +11,20 @@ from pydantic import BaseModel
 from agenteval.core.battery.investigation import Artifact, Lines, Submission, Target, sha256
 from agenteval.core.battery.source_kinds import source_kind
 from agenteval.core.errors import NotJudged
+from agenteval.core.messages import Reply, Tool, ToolCall, ToolResult
 from agenteval.core.quotes import is_quotable
 from agenteval.core.records import FORMAT, Record, digest
 from agenteval.core.usage import dollars, plural, total_cost
 from agenteval.workflows.battery import tools
 from agenteval.workflows.battery.repository import Refused, Repository
+from agenteval.workflows.battery.tools import ListFiles, ReadFile, Search
 
 Response = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Assignment:
-    """All that a driver's side of the harness knows of a case. The label is no part of it."""
+    """All that a driver knows of a case. The label is no part of it."""
 
     id: str
     target: Target
@@ -45,7 +48,7 @@ class Step(Record):
     cost_usd: float | None = 0.0
 
 
-class Transcript(Record):
+class RunRecord(Record):
     """What is kept of a run."""
 
     format: int = FORMAT
@@ -66,23 +69,25 @@ def binding_of(assignment: Assignment, limits: Limits) -> str:
 
 
 class Investigation:
-    """Making one opens a fresh run, which shares nothing with any other."""
+    """The battery's toolbox. Making one opens a fresh run, which shares nothing with any other."""
 
     def __init__(self, assignment: Assignment, limits: Limits) -> None:
         self.assignment = assignment
         self.limits = limits
         self.run = uuid4().hex
         self.binding = binding_of(assignment, limits)
+        self._repository = assignment.repository
         self.log: list[Step] = []
         self.submission: Submission | None = None
         self.seconds = 0.0
         self.cost_usd: float | None = 0.0
         self.out_of_money = False  # as a program that keeps its own account reports
         self.model: str | None = None  # the one that answered
-        self._repository = assignment.repository
         self._artifacts: dict[Lines, Artifact] = {}
         self._fault: NotJudged | None = None
         self._last_call = time.monotonic()
+        # The cost and time of the reply behind the next call. They are unknown when a program runs the loop.
+        self._turn: tuple[float | None, float | None] = (None, None)
 
     @property
     def steps_left(self) -> int:
@@ -100,6 +105,17 @@ class Investigation:
     @property
     def is_open(self) -> bool:
         return not (self.submission or self.exhausted or self._fault or self.seconds >= self.limits.seconds)
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        return tools.described()
+
+    def note_turn(self, reply: Reply) -> None:
+        self.model, self._turn = reply.model, (reply.cost_usd, reply.seconds)
+
+    async def use(self, call: ToolCall) -> ToolResult:
+        response = self.call(call.name, call.arguments, cost_usd=self._turn[0], seconds=self._turn[1])
+        return ToolResult(call.id, json.dumps(response, ensure_ascii=False), "refused" in response)
 
     def call(
         self, tool: str, arguments: Any, *, cost_usd: float | None = 0.0, seconds: float | None = None
@@ -123,8 +139,8 @@ class Investigation:
         self.cost_usd = total_cost((self.cost_usd, cost_usd))
         return {**({"refused": refusal} if refusal else response), "stepsLeft": self.steps_left}
 
-    def transcript(self) -> Transcript:
-        return Transcript(
+    def record(self) -> RunRecord:
+        return RunRecord(
             run=self.run,
             case=self.assignment.id,
             binding=self.binding,
@@ -135,17 +151,17 @@ class Investigation:
             cost_usd=self.cost_usd,
         )
 
-    def audit(self, transcript: Transcript) -> dict[str, Artifact]:
+    def audit(self, record: RunRecord) -> dict[str, Artifact]:
         """The artifacts that pass the hash check. Raises NotJudged if nothing in this record may be scored."""
-        if transcript.binding != self.binding:
+        if record.binding != self.binding:
             raise NotJudged("The record belongs to another case, or to other inputs or policy.")
-        if transcript.run != self.run:
+        if record.run != self.run:
             raise NotJudged("The record comes from an earlier run.")
         self.require_sound()
-        return {artifact.id: artifact for artifact in transcript.artifacts if self._is_intact(artifact)}
+        return {artifact.id: artifact for artifact in record.artifacts if self._is_intact(artifact)}
 
     def require_sound(self) -> None:
-        """Raise NotJudged if it may be the measurement that broke. Any other silence is the investigator's failure."""
+        """Raise NotJudged if the measurement may have broken. If it held, no answer is the investigator's failure."""
         if self._fault:
             raise self._fault
         self._repository.require_unchanged()
@@ -164,14 +180,14 @@ class Investigation:
 
     def _perform(self, call: BaseModel) -> Response:
         match call:
-            case tools.ListFiles():
+            case ListFiles():
                 files = [
                     {"path": path, "kind": source_kind(path)} for path in self._repository.under(call.path)
                 ]
                 return _capped("files", files, tools.LISTED_FILES)
-            case tools.Search():
+            case Search():
                 return self._search(call)
-            case tools.ReadFile():
+            case ReadFile():
                 return self._read(call)
             case Lines():
                 return self._freeze(call)
@@ -180,7 +196,7 @@ class Investigation:
         self.submission = call
         return {"accepted": True}
 
-    def _search(self, call: tools.Search) -> Response:
+    def _search(self, call: Search) -> Response:
         query = call.query.casefold()
         matches = [
             {"path": path, "line": number, "text": _clipped(line.strip())}
@@ -190,7 +206,7 @@ class Investigation:
         ]
         return _capped("matches", matches, tools.MATCHES)
 
-    def _read(self, call: tools.ReadFile) -> Response:
+    def _read(self, call: ReadFile) -> Response:
         path, lines = self._opened(call.path, call.start)
         end = min(call.end or len(lines), len(lines), call.start + tools.READ_LINES - 1)
         if end < call.start:

@@ -39,7 +39,7 @@ class Repository:
         return cls(root, tuple(scopes), dict(sorted(files.items())))
 
     def under(self, path: str) -> list[str]:
-        """The readable files at or below a path. What is out of scope is refused as what is absent is."""
+        """The readable files at or below a path. A path out of scope gets the same refusal as a missing one."""
         wanted = relative(path)
         found = [file for file in self.files if _within(file, wanted)]
         if not found:

@@ -10,7 +10,7 @@ from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.records import Authored
 from agenteval.files.yamlfile import read_yaml
 from agenteval.runs.scope import Scope
-from agenteval.workflows.battery.driver import Driver
+from agenteval.workflows.battery.drivers import Driver
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Response
 from agenteval.workflows.battery.tools import ToolName
 

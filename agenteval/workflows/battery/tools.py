@@ -1,15 +1,18 @@
 """The five tools that an investigator has, and the arguments of each."""
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from agenteval.core.battery.investigation import Lines, Submission, Words
+from agenteval.core.battery.investigation import Lines, Outcome, Stance, Submission, Value, Words
+from agenteval.core.messages import Tool
 from agenteval.core.records import Authored
 from agenteval.core.replies import Defect
-from agenteval.core.schema import Lower
+from agenteval.core.schema import Lower, brief, few
 from agenteval.files.templates import prompt
 from agenteval.runs.questions import validated
+from agenteval.subjects import loop
 from agenteval.workflows.battery.repository import Refused
 
 # The most that one call gives or takes.
@@ -46,6 +49,26 @@ TOOLS: dict[str, type[BaseModel]] = {
 }
 
 
+class _Claim(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    statement: Annotated[str, brief(300)]
+    evidence: Annotated[list[Annotated[str, brief(8)]], few(6)] = Field(default=[])
+    stance: Annotated[Stance, Lower] = "supports"
+
+
+class Action(loop.Action):
+    tool: ToolName
+    query: Annotated[str, brief(100)] = ""
+    path: Annotated[str, brief(200)] = ""
+    start: int = 0
+    end: int = 0
+    claims: Annotated[list[_Claim], few(8)] = Field(default=[])
+    value: Annotated[Value, brief(500)] = ""
+    reason: Annotated[str, brief(240)] = ""
+    outcome: Annotated[Literal["none", Outcome], Lower] = "none"
+
+
 def parse(tool: str, arguments: Any) -> BaseModel:
     if tool not in TOOLS:
         raise Refused(f"there is no tool '{tool}'; the tools are {', '.join(TOOLS)}")
@@ -55,8 +78,10 @@ def parse(tool: str, arguments: Any) -> BaseModel:
         raise Refused(f"the arguments are malformed: {defect}") from None
 
 
-def descriptions() -> dict[str, str]:
-    return {
-        tool: prompt("battery-tool", tool=tool, read_lines=READ_LINES, evidence_lines=EVIDENCE_LINES)
-        for tool in TOOLS
-    }
+@cache
+def described() -> tuple[Tool, ...]:
+    sizes = {"read_lines": READ_LINES, "evidence_lines": EVIDENCE_LINES}
+    return tuple(
+        Tool(name, prompt("battery-tool", tool=name, **sizes), arguments.model_json_schema())
+        for name, arguments in TOOLS.items()
+    )

@@ -12,8 +12,8 @@ from agenteval.judging.scoring import plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery.cases import LabelledCase
-from agenteval.workflows.battery.driver import Driver
-from agenteval.workflows.battery.investigation import Investigation, Limits, Transcript
+from agenteval.workflows.battery.drivers import Driver
+from agenteval.workflows.battery.investigation import Investigation, Limits, RunRecord
 
 MEANING = "meaning"  # the label of the judge's call
 
@@ -38,39 +38,37 @@ def plan_trials(config: Config, setup: Setup, case: LabelledCase) -> list[Planne
 async def run_trial(scope: Scope, name: str, setup: Setup, case: LabelledCase) -> tuple[GradedTrial, Output]:
     """A trial that could not be judged has no verdict, and says why. The case's other trials go on."""
     investigation = Investigation(case.assignment, setup.limits)
-    trial, output, record = GradedTrial(), Output(label=setup.name), None
+    trial, output, path = GradedTrial(), Output(label=setup.name), None
     try:
         try:
             await setup.driver.investigate(scope, name, investigation)
         finally:
-            transcript = investigation.transcript()
-            record = scope.keep(f"{name}.investigation.json", transcript.model_dump_json(indent=2))
-        trial = assess(investigation, transcript, case.label, output)
+            record = investigation.record()
+            path = scope.keep(f"{name}.investigation.json", record.model_dump_json(indent=2))
+        trial = assess(investigation, record, case.label, output)
         if trial.verdict == "GROUNDED" and setup.check_meaning and case.label.criteria:
             output.path = scope.keep(f"{name}.proposal.txt", output.text)
             task = _question(case.assignment.target)
             judged = await score(
                 scope, f"{name}-{MEANING}", task=task, text=output.text, criteria=case.label.criteria
             )
-            # The judge's word on a forbidden claim supersedes its pattern's, which found nothing.
+            # The patterns found no forbidden claim, so the judge's scores replace theirs.
             output.scores = [*(each for each in output.scores if each.id == VALUE), *judged]
-            trial = assess(investigation, transcript, case.label, output)
+            trial = assess(investigation, record, case.label, output)
     except NotJudged as error:
         trial.verdict = None
         trial.message = output.error = str(error)
-    trial.record, output.model = record, investigation.model
-    trial.steps, trial.refusals = (
-        len(investigation.log),
-        sum(bool(step.refused) for step in investigation.log),
-    )
+    trial.record, output.model = path, investigation.model
+    trial.steps = len(investigation.log)
+    trial.refusals = sum(bool(step.refused) for step in investigation.log)
     trial.cost_usd = output.cost_usd = investigation.cost_usd
     trial.seconds = output.seconds = round(investigation.seconds, 3)
     return trial, output
 
 
-def assess(investigation: Investigation, transcript: Transcript, label: Label, output: Output) -> GradedTrial:
+def assess(investigation: Investigation, record: RunRecord, label: Label, output: Output) -> GradedTrial:
     """Grade a record. `output` gets the text, and the scores of its wording unless it has some."""
-    artifacts, submission = investigation.audit(transcript), transcript.submission
+    artifacts, submission = investigation.audit(record), record.submission
     if submission is None:
         why = f"It used up {investigation.exhausted}" if investigation.exhausted else "It stopped"
         return GradedTrial(verdict="NO_ANSWER", message=f"{why} without submitting, which is not a decline.")

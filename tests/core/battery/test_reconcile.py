@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agenteval.core.battery.investigation import Artifact, Claim, Lines, Submission, Target, sha256
-from agenteval.core.battery.reconcile import reconcile, restates
+from agenteval.core.battery.reconcile import independent, reconcile, restates
 from agenteval.core.battery.source_kinds import source_kind
 
 SENTENCE = "A lease lasts for ttl seconds from the moment of its last renewal."
@@ -60,6 +60,33 @@ def allowed(target, outcome, value, support, against=()):
 )
 def test_the_rules(target, said, value, support, against, expected):
     assert allowed(target, said, value, support.split(), against.split()) == expected
+
+
+def artifact(path, text, file=None):
+    lines = Lines(path=path, start=1, end=1)
+    return Artifact(id=path, lines=lines, text=text, sha256=sha256(text), file_sha256=sha256(file or path))
+
+
+TEN = "one two three four five six seven eight nine ten"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        (("a.md", "In seconds."), ("b.md", "Counts seconds."), True),
+        (("a.md", "In seconds."), ("b.md", "IN SECONDS"), False),
+        (("a.md", "In seconds.", "v1"), ("a.md", "Counts seconds.", "v2"), False),
+        (("a.md", "In seconds.", "same"), ("b.md", "Counts seconds.", "same"), False),
+        (("a.md", "one two three four five"), ("b.md", TEN), True),
+        (("a.md", "one two three four five six"), ("b.md", TEN), False),
+        (("a.md", TEN.replace("ten", "x")), ("b.md", TEN), False),
+        (("a.md", TEN.replace("nine ten", "x y")), ("b.md", TEN), True),
+        (("a.md", "one two x three four five six seven eight nine"), ("b.md", TEN), True),
+    ],
+)
+def test_what_makes_two_sources_independent(one, other, expected):
+    one, other = artifact(*one), artifact(*other)
+    assert (independent(one, other), independent(other, one)) == (expected, expected)
 
 
 NAMES = st.lists(st.sampled_from([*SOURCES, "invented"]), max_size=4)

@@ -59,7 +59,7 @@ def proposal_from_evidence(case, value, outcome="proposed"):
     assert [reply for reply in frozen if "refused" in reply] == []
     claims = [{"statement": value, "evidence": [reply["id"] for reply in frozen]}]
     assert run.call("submit", {"outcome": outcome, "value": value, "claims": claims}).get("accepted")
-    return run.submission, run.audit(run.transcript())
+    return run.submission, run.audit(run.record())
 
 
 def accepted(label, answer):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from agenteval.workflows.battery import external
+from agenteval.subjects import programs
 from tests.support.battery import DECLINE, FREEZE, OWN, SECRET, propose
 
 AGENT = """\
@@ -100,7 +100,7 @@ def test_nothing_is_spent_when_the_judge_has_no_key(cli, cases, fake_claude):
 
 
 def test_the_missing_extra_is_named(cli, cases, monkeypatch):
-    monkeypatch.setattr(external, "find_spec", lambda name: None)
+    monkeypatch.setattr(programs, "find_spec", lambda name: None)
     ran = cli(f"{OWN} --command true")
     assert ran.status == 2
     assert "'mcp' extra" in ran.err

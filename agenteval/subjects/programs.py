@@ -1,0 +1,184 @@
+"""Subjects that are other programs: Claude Code, and the user's own command. Both get their tools over MCP."""
+
+import asyncio
+import json
+import math
+import os
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from agenteval.core.errors import InputError
+from agenteval.core.escape import one_line
+from agenteval.core.messages import Reply, Request
+from agenteval.core.models import ModelRef
+from agenteval.core.records import Record
+from agenteval.files.garbage_collector import quick_import
+from agenteval.files.process import run_process
+from agenteval.providers.base import ProviderError
+from agenteval.providers.claude_code_program import mcp_arguments, run_claude
+from agenteval.runs.scope import Scope
+from agenteval.subjects.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from agenteval.subjects.tool_server import ToolServer
+
+CLAUDE_RETRIES = 3
+
+
+class Ending(Record):
+    """How a program ended, as the journal keeps it. `log` is the toolbox's record of what it did."""
+
+    log: Any = None
+    output: str = ""
+    fault: str | None = None
+    out_of_money: bool = False
+
+
+@dataclass(frozen=True)
+class ClaudeCode:
+    """It stops by itself at the limits, so it is left to finish and to say what it used."""
+
+    source: ModelRef
+    request: Request
+    turns: int
+    seconds: float
+    cost_usd: float
+
+    async def run(self, scope: Scope, server: "ToolServer", config: Path) -> tuple[Ending, Reply]:
+        bounds = ("--max-turns", str(self.turns), "--max-budget-usd", f"{self.cost_usd:f}")
+        try:
+            session = await run_claude(
+                self.source.name,
+                self.request.system,
+                self.request.prompt,
+                max_tokens=scope.config.settings.max_tokens,
+                arguments=[*mcp_arguments(server.name, config), *bounds],
+                retries=CLAUDE_RETRIES,
+                timeout=self.seconds,
+                variables=_without_proxy(),
+            )
+        except TimeoutError:
+            return Ending(fault=_timed_out("claude", self.seconds)), Reply("", "")
+        except ProviderError as error:
+            if not server.calls:
+                raise
+            return Ending(fault=f"{self.source.provider}: {error}."), Reply("", "")
+        ending = Ending(
+            output="\n".join(json.dumps(e) for e in session.events if e.get("type") != "stream_event"),
+            out_of_money=session.result.get("subtype") == "error_max_budget_usd",
+        )
+        if stop := session.broken_stop:
+            ending.fault = f"{self.source}: {Reply('', '', stop).fault}."
+        elif not ending.out_of_money and (failure := session.error):
+            if not session.messages:
+                raise failure  # nothing was spent, and the gateway decides whether other calls could work
+            ending.fault = f"{self.source.provider}: {failure}."
+        return ending, Reply("", session.model or "", tokens=session.tokens)
+
+
+@dataclass(frozen=True)
+class Command:
+    """A shell line of the user's own. It finds the server through NAME_MCP_URL or NAME_MCP_CONFIG."""
+
+    line: str
+    stdin: str
+    variables: Mapping[str, str]
+    seconds: float
+    most_calls: int  # after which it is taken to be never going to stop
+    source = "command"
+
+    async def run(self, scope: Scope, server: "ToolServer", config: Path) -> tuple[Ending, Reply]:
+        prefix = server.name.upper()
+        address = {f"{prefix}_MCP_URL": server.url, f"{prefix}_MCP_CONFIG": str(config)}
+        env = {**os.environ, **_without_proxy(), **address, **self.variables}
+        running = asyncio.ensure_future(
+            run_process(self.line, cwd=Path.cwd(), timeout=self.seconds, stdin=self.stdin, env=env)
+        )
+        server.after_call = lambda: server.calls >= self.most_calls and running.cancel()
+        try:
+            await asyncio.wait([running])
+        finally:
+            running.cancel()
+            await asyncio.wait([running])
+        if running.cancelled():
+            return Ending(output="It was stopped for going on past its steps."), Reply("", "")
+        finished = running.result()
+        ending = Ending(output=finished.stdout + finished.stderr)
+        if finished.status is None:
+            ending.fault = _timed_out("The command", self.seconds)
+        elif finished.status:
+            said = one_line(finished.stderr.strip().rpartition("\n")[2], 200).rstrip(".")
+            ending.fault = f"The command exited with status {finished.status}{f' ({said})' if said else ''}."
+        return ending, Reply("", "", cost_usd=_reported_cost(finished.stdout))
+
+
+def require_mcp(who: str) -> None:
+    if not find_spec("mcp"):
+        remedy = "Install agenteval with its 'mcp' extra, such as pip install \".[mcp]\" in a clone."
+        raise InputError(f"{who} needs the MCP SDK", remedy=remedy)
+
+
+async def run_program(
+    scope: Scope,
+    label: str,
+    program: ClaudeCode | Command,
+    toolbox: Toolbox,
+    *,
+    name: str,
+    inputs: object,
+    log: Callable[[], Any],
+) -> tuple[Ending, Reply]:
+    """Run it to its end, with the toolbox served under `name`. The reply says what it used in all.
+
+    It is journalled whole, so a resumed run gets the `log` of a finished program and leaves the toolbox untouched.
+    """
+    source = str(program.source)
+
+    async def live() -> Reply:
+        with quick_import():
+            from agenteval.subjects.tool_server import ToolServer
+
+        server = ToolServer(name, toolbox)
+        with tempfile.TemporaryDirectory(prefix="agenteval-") as scratch:
+            async with server.serving():
+                config, started = Path(scratch, "mcp.json"), time.monotonic()
+                config.write_text(server.config, encoding="utf-8")
+                ending, used = await program.run(scope, server, config)
+                seconds = round(time.monotonic() - started, 3)
+        if not server.reached and not ending.fault:
+            ending.fault = f"{source} ended without connecting to the MCP server. See its output."
+        ending.log = log()
+        return replace(used, text=ending.model_dump_json(), model=used.model or source, seconds=seconds)
+
+    reply = await scope.step(
+        label, source, inputs, lambda: scope.run.gateway.run_program(program.source, live)
+    )
+    ending = Ending.model_validate_json(reply.text)
+    scope.keep(f"{label}.output.txt", ending.output)
+    return ending, reply
+
+
+def _reported_cost(stdout: str) -> float | None:
+    """From a last line such as {"costUsd": 0.02}."""
+    try:
+        cost = float(json.loads(stdout.strip().rpartition("\n")[2])["costUsd"])
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        return None
+    return cost if 0 <= cost < math.inf else None
+
+
+def _timed_out(who: str, seconds: float) -> str:
+    return f"{who} did not finish within {seconds:g} s. Raise --timeout."
+
+
+def _without_proxy() -> dict[str, str]:
+    """A proxy cannot reach our loopback address."""
+    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    return dict.fromkeys(
+        ("no_proxy", "NO_PROXY"), exempt if exempt == "*" else ",".join(filter(None, [exempt, "127.0.0.1"]))
+    )

@@ -1,0 +1,20 @@
+import pytest
+
+from agenteval.core.battery.grading import BatteryCase, GradedTrial
+from agenteval.core.battery.verdict import decide
+
+
+@pytest.mark.parametrize(
+    ("trials", "status", "verdict", "gates"),
+    [
+        (["GROUNDED"], "pass", "GROUNDED", False),
+        (["NO_ANSWER", "UNGROUNDED"], "fail", "NO_ANSWER", False),
+        (["CORRECT_DECLINE", "UNGROUNDED"], "inconclusive", "FLAKY", True),
+        (["GROUNDED", None], "error", None, False),
+        (["GROUNDED", "UNGROUNDED", None], "error", None, False),
+    ],
+)
+def test_the_trials_decide_the_case(trials, status, verdict, gates):
+    blank = BatteryCase(id="a", status="error")
+    case = decide(blank, [GradedTrial(verdict=each) for each in trials])
+    assert (case.status, case.verdict, case.gates, blank.trials) == (status, verdict, gates, [])
