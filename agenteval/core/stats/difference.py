@@ -8,13 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import atan, cos, hypot, pi, sin, sqrt
+from statistics import fmean
 
 from agenteval.core.stats.intervals import Estimate, wilson
 from agenteval.core.stats.permutation import Outcomes
+from agenteval.core.stats.stratified import Stratum
 
 # Trials that look alike do not show that the next would. So the spread is never taken to be less than
 # if one output had differed from the rest on this share of the criteria.
 UNSEEN_SLIP = 0.2
+_NEARLY_NORMAL = 200  # degrees of freedom
 
 
 @dataclass(frozen=True)
@@ -63,13 +66,49 @@ def difference(baseline: Sample, proposed: Sample) -> tuple[float, float, float]
     return value, max(-1.0, low), min(1.0, high)
 
 
+def pooled_difference(strata: Sequence[Stratum], confidence: float) -> tuple[float, float, float]:
+    """The same over several prompts, each with two trials or more. Every score counts alike.
+
+    Only what varies between the trials of one prompt is noise: that some prompts are harder is not.
+    """
+    trials = len(strata[0].baseline)
+    scores = trials * sum(len(stratum.names) for stratum in strata)
+    sides = [stratum.baseline for stratum in strata], [stratum.proposed for stratum in strata]
+    before, after = (sum(sum(output) for outputs in side for output in outputs) for side in sides)
+    value = (after - before) / scores
+
+    parts = [trials * _variance([sum(output) for output in outputs]) for side in sides for outputs in side]
+    seen, unseen = sum(parts), (UNSEEN_SLIP * max(len(stratum.names) for stratum in strata)) ** 2
+    # Welch's degrees of freedom need a spread to be worked out from.
+    independent = seen**2 / sum(part**2 for part in parts) if seen > unseen else len(parts)
+    freedom = min(int(independent * (trials - 1) + 1e-9), _NEARLY_NORMAL)
+    reach = student_t(freedom, confidence) * sqrt(max(seen, unseen)) / scores
+
+    (base_in, base_out), (new_in, new_out) = (_wilson_reach(side, scores, confidence) for side in sides)
+    low, high = value - max(reach, hypot(new_in, base_out)), value + max(reach, hypot(base_in, new_out))
+    return value, max(-1.0, low), min(1.0, high)
+
+
+def _wilson_reach(side: Sequence[Sequence[Outcomes]], scores: int, confidence: float) -> tuple[float, float]:
+    """How far Wilson's interval runs towards a half, and away, at the rate that is as noisy as these criteria."""
+    spread = fmean(_variance(column) for outputs in side for column in zip(*outputs, strict=True))
+    rate = (1 + sqrt(max(0.0, 1 - 4 * spread))) / 2
+    low, high = wilson(rate * scores, scores, confidence)
+    return rate - low, high - rate
+
+
+def _variance(values: Sequence[int]) -> float:
+    count = len(values)
+    return (count * sum(value * value for value in values) - sum(values) ** 2) / (count * (count - 1))
+
+
 @cache
-def student_t(freedom: int) -> float:
-    """The t that holds 95% of Student's distribution between -t and t, by bisection."""
-    low, high = 0.0, 20.0
+def student_t(freedom: int, confidence: float = 0.95) -> float:
+    """The t that holds this much of Student's distribution between -t and t, by bisection."""
+    low, high = 0.0, 100.0
     for _ in range(50):
         middle = (low + high) / 2
-        low, high = (middle, high) if _within(middle, freedom) < 0.95 else (low, middle)
+        low, high = (middle, high) if _within(middle, freedom) < confidence else (low, middle)
     return high
 
 

@@ -28,10 +28,10 @@ def trials_to_show(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes], l
     bar = NormalDist().inv_cdf(1 - level / max(1, len(columns)))
     needs = []
     for column in columns:
-        excess, spread = _excess(column), bar * _error(column)
-        if excess > 0:
-            # With f times the trials it takes excess * f - 1/2 >= spread * sqrt(f).
-            root = (spread + sqrt(spread**2 + 2 * excess)) / (2 * excess)
+        extra, spread = excess(column), bar * split_error(column)
+        if extra > 0:
+            # With f times the trials it takes extra * f - 1/2 >= spread * sqrt(f).
+            root = (spread + sqrt(spread**2 + 2 * extra)) / (2 * extra)
             needs.append(max(len(proposed) + 1, ceil(len(proposed) * root**2)))
     return min(needs, default=None)
 
@@ -46,11 +46,11 @@ def p_value(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> float
     columns = _columns(baseline, proposed)
     if not columns:
         return 1.0
-    observed = max(_excess(column) / _error(column) for column in columns)
+    observed = max(excess(column) / split_error(column) for column in columns)
     each, members = _splits(len(proposed))
     reached = 0
     for column in columns:
-        needed = max(0, ceil((sum(column) / 2 + observed * _error(column)) - 1e-9))
+        needed = max(0, ceil((sum(column) / 2 + observed * split_error(column)) - 1e-9))
         if needed <= sum(sorted(column)[len(proposed) :]):
             faults = sum(member * count for member, count in zip(members, column, strict=True) if count)
             reached |= faults + each * (_LANE_TOP - needed)  # sets a lane's top bit where faults >= needed
@@ -69,12 +69,12 @@ def _columns(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> list
     return [column for column in columns if len(set(column)) > 1]
 
 
-def _excess(column: Sequence[int]) -> float:
+def excess(column: Sequence[int]) -> float:
     """The proposed model's faults beyond an even share."""
     return sum(column[len(column) // 2 :]) - sum(column) / 2
 
 
-def _error(column: Sequence[int]) -> float:
+def split_error(column: Sequence[int]) -> float:
     """The standard deviation, over all splits, of the faults that land in the proposed half."""
     size = len(column)
     return sqrt((size * sum(count * count for count in column) - sum(column) ** 2) / (4 * (size - 1)))

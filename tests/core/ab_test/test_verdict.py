@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from agenteval.core.ab_test.verdict import FEWEST_TRIALS, missable_rate, trials_to_settle, verdict
 from agenteval.core.stats.difference import Sample, difference, share, student_t
 from agenteval.core.stats.permutation import p_value
-from tests import simulation
+from tests.simulation import fixed as simulation
 
 GOOD, BAD = (True,) * 17, (False,) * 17
 

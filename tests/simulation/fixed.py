@@ -1,14 +1,12 @@
-"""How often the shipped A/B verdict is right, on models whose true rates are known: `make simulate`."""
+"""A fixed number of trials of one case, on two models."""
 
 import random
-import sys
 from collections import Counter
 
 from agenteval.core.ab_test.verdict import verdict
 
 GREEN, RED, USUAL, MARGIN = 8, 9, 0.95, 10
 TRIALS = (1, 5, 10, 20)
-RUNS = 5000
 
 
 def output(rng, rates=(USUAL,) * (GREEN + RED)):
@@ -51,25 +49,20 @@ def missed_targets(at_ten):
     ]
 
 
-def main():
+def report(runs):
+    """Print the table, and return the targets that were missed."""
     print(
-        f"{GREEN} GREEN and {RED} RED criteria that each hold {USUAL:.0%} of the time; {RUNS:,} runs a row.\n"
+        f"\nFixed trials; {GREEN} GREEN and {RED} RED criteria, each holding {USUAL:.0%}; {runs:,} runs a row.\n"
     )
     print("| Proposed model | Trials | PASS | INCONCLUSIVE | FAIL |\n|---|--:|--:|--:|--:|")
     at_ten = {}
     for model in PROPOSED:
         for trials in TRIALS:
-            shares = simulate(model, trials, RUNS)
+            shares = simulate(model, trials, runs)
             print(
                 f"| {model} | {trials} | {' | '.join(f'{each:.1%}' for each in shares.values())} |",
                 flush=True,
             )
             if trials == 10:
                 at_ten[model] = shares
-    missed = missed_targets(at_ten)
-    print("", *missed or ["Every target at 10 trials is met."], sep="\n")
-    return 1 if missed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    return missed_targets(at_ten)
