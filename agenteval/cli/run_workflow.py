@@ -27,12 +27,15 @@ def run_workflow(
     flags: dict[str, Any],
     *,
     advisory: bool,
+    always_estimate: bool = False,
 ) -> RunResult[Any]:
     """A run that could not start gives a result too, with its error and exit status."""
     # With no handler, Python would print the SDK's log lines among ours. ANTHROPIC_LOG still shows them.
     logging.getLogger("anthropic").addHandler(logging.NullHandler())
     as_json = flags.pop("json", False)
-    observer = TerminalObserver(Screen(sys.stderr), assume_yes=flags.pop("yes", False))
+    observer = TerminalObserver(
+        Screen(sys.stderr), assume_yes=flags.pop("yes", False), always_estimate=always_estimate
+    )
     try:
         try:
             with observed_by(observer):

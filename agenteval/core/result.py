@@ -91,6 +91,7 @@ class Plan(Record):
     output_tokens: int
     cost_usd: float | None
     unpriced: list[str] = Field(default_factory=list)
+    note: str = ""  # what the figures assume
     requests: list[PlannedRequest] = Field(default_factory=list)
 
 
@@ -108,11 +109,17 @@ class RunResult(Record, Generic[CaseT]):
     version: str = ""
     started_at: str = ""
     seconds: float = 0.0
+    commit: str | None = None  # HEAD when the run began
+    branch: str | None = None
     judge: str | None = None
+    judge_tier: str | None = None  # the remapped tier that named the judge
     strict: bool = False
     inputs_hash: str = ""
     params: dict[str, Any] = Field(default_factory=dict)
     cases: list[SerializeAsAny[CaseT]] = Field(default_factory=list)
+    # These two follow from the cases. A skill's verdict gates the run as a case's does.
+    skills: list[SerializeAsAny[Case]] = Field(default_factory=list)
+    coverage: list[SerializeAsAny[Record]] = Field(default_factory=list)
     usage: Usage = Field(default_factory=Usage)
     summary: Summary = Field(default_factory=Summary)
     warnings: list[str] = Field(default_factory=list)
@@ -126,6 +133,11 @@ class RunResult(Record, Generic[CaseT]):
     def passed(self) -> bool:
         return self.exit_code == 0
 
+    @property
+    def verdicts(self) -> list[Case]:
+        """Everything that can gate the run."""
+        return [*self.skills, *self.cases]
+
     def assert_passed(self) -> None:
         """Raise AssertionError, naming each case in the way, unless the exit status is 0."""
         __tracebackhide__ = True
@@ -134,7 +146,7 @@ class RunResult(Record, Generic[CaseT]):
         lines = [f"agenteval {self.command}: {self.summary.headline} (exit {self.exit_code})"]
         lines += [
             f"{case.id}: {case.verdict or case.status}: {case.message}"
-            for case in self.cases
+            for case in self.verdicts
             if case.status == "error" or blocks(case, self.strict)
         ]
         lines += [*self.summary.breaches, *filter(None, [self.error]), *self.reports]
@@ -148,9 +160,9 @@ def blocks(case: Case, strict: bool) -> bool:
 
 def exit_status(result: RunResult[Any], *, advisory: bool) -> int:
     """1 outranks 3. An advisory command never exits 3: an outage must not stop a merge."""
-    if result.summary.breaches or any(blocks(case, result.strict) for case in result.cases):
+    if result.summary.breaches or any(blocks(case, result.strict) for case in result.verdicts):
         return 1
-    broken = result.error is not None or any(case.status == "error" for case in result.cases)
+    broken = result.error is not None or any(case.status == "error" for case in result.verdicts)
     return 3 if broken and not advisory else 0
 
 

@@ -11,11 +11,11 @@ from agenteval.core import limits
 from agenteval.core.errors import InputError
 from agenteval.core.escape import file_name
 from agenteval.core.records import digest
-from agenteval.core.result import CaseT, RunResult, Shard, Summary
+from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
 from agenteval.core.usage import plural
 from agenteval.engine.saving import redacted, store_result
-from agenteval.engine.scheduler import INTERRUPTED, Scheduler
-from agenteval.engine.suite import Job, Suite
+from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
+from agenteval.engine.suite import Job, Suite, grouped
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt_sources
 from agenteval.runs import folder as folders
@@ -46,8 +46,10 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     manifest = _manifest(suite, everything, config)
     result = _blank_result(suite, jobs, manifest, config)
     if config.dry_run:
-        return _dry_run(result, list(jobs.values()), config)
-    _confirm_spending(list(jobs.values()), config, observer)
+        return _dry_run(suite, result, list(jobs.values()), config)
+    if suite.preflight and any(job.work for job in jobs.values()):
+        block_on(suite.preflight())
+    _confirm_spending(suite, list(jobs.values()), config, observer)
     store = Store(config.store, config.secrets, required=not suite.kind.advisory)
     # An empty run gets no folder, unless it is a shard, which the merge will look for.
     run = _open_run(store, manifest, config, observer, keep=bool(jobs or config.shard))
@@ -92,11 +94,13 @@ def _by_slug(suite: Suite[CaseT]) -> dict[str, Job[CaseT]]:
 
 
 def _shard_jobs(jobs: dict[str, Job[CaseT]], shard: tuple[int, int] | None) -> dict[str, Job[CaseT]]:
-    """Deal out the jobs that have work in turn. Settled ones go to the first shard."""
+    """Deal out the groups that have work in turn. The others go to the first shard."""
     if shard is None:
         return jobs
-    mine = set([slug for slug, job in jobs.items() if job.work][shard[0] - 1 :: shard[1]])
-    return {slug: job for slug, job in jobs.items() if slug in mine or (not job.work and shard[0] == 1)}
+    groups = grouped(jobs)
+    working = [group for group in groups if any(job.work for job in group.values())]
+    dealt = {slug: turn % shard[1] + 1 for turn, group in enumerate(working) for slug in group}
+    return {slug: job for slug, job in jobs.items() if dealt.get(slug, 1) == shard[0]}
 
 
 def _manifest(suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], config: Config) -> folders.Manifest:
@@ -114,13 +118,14 @@ def _manifest(suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], config: Config) 
 def _blank_result(
     suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], manifest: folders.Manifest, config: Config
 ) -> RunResult[CaseT]:
-    judge, shard = config.judge, config.shard
+    judge, shard, tier = config.judge, config.shard, config.settings.judge.lower()
     judged = any(call.model == judge for job in suite.jobs for call in job.calls)
     return RunResult(
         command=suite.kind.command,
         version=__version__,
         started_at=datetime.now(UTC).isoformat(timespec="seconds"),
         judge=str(judge) if judged else None,
+        judge_tier=tier if judged and tier in config.settings.tiers else None,
         strict=config.settings.strict and not suite.kind.advisory,
         inputs_hash=manifest.inputs_hash,
         params=dict(suite.params),
@@ -129,9 +134,18 @@ def _blank_result(
     )
 
 
-def _dry_run(result: RunResult[CaseT], jobs: Sequence[Job[CaseT]], config: Config) -> RunResult[CaseT]:
+def _plan(suite: Suite[CaseT], jobs: Sequence[Job[CaseT]], config: Config) -> Plan:
     calls = {job.case.id: job.calls for job in jobs}
-    result.plan = make_plan(calls, Prices(config.settings.prices), with_requests=True)
+    plan = make_plan(calls, Prices(config.settings.prices), with_requests=config.dry_run)
+    plan.note = suite.estimate_note or ""
+    return plan
+
+
+def _dry_run(
+    suite: Suite[CaseT], result: RunResult[CaseT], jobs: Sequence[Job[CaseT]], config: Config
+) -> RunResult[CaseT]:
+    result.plan = _plan(suite, jobs, config)
+    result.warnings += suite.breaches
     result.cases = [
         job.case.model_copy(
             update={"status": "skipped", "verdict": None, "message": job.case.message or "Would run."}
@@ -141,21 +155,25 @@ def _dry_run(result: RunResult[CaseT], jobs: Sequence[Job[CaseT]], config: Confi
         for job in jobs
     ]
     result.summary = Summary(headline=f"Dry run: {plural(result.plan.calls, 'call')} planned")
-    return redacted(result, config)
+    return redacted(suite.kind, result, config)
 
 
-def _confirm_spending(jobs: Sequence[Job[CaseT]], config: Config, observer: Observer) -> None:
-    large = sum(call.times for job in jobs for call in job.calls) > ASK_ABOVE_CALLS
-    if not large and config.settings.max_cost is None:
+def _confirm_spending(
+    suite: Suite[CaseT], jobs: Sequence[Job[CaseT]], config: Config, observer: Observer
+) -> None:
+    calls = sum(call.times for job in jobs for call in job.calls)
+    large = calls > ASK_ABOVE_CALLS
+    shown = large or (calls > 0 and (observer.always_estimate or suite.estimate_note is not None))
+    if not shown and config.settings.max_cost is None:
         return
-    plan = make_plan(
-        {job.case.id: job.calls for job in jobs}, Prices(config.settings.prices), with_requests=False
-    )
+    plan = _plan(suite, jobs, config)
     if config.settings.max_cost is not None and plan.unpriced:
         raise InputError(
             f"--max-cost cannot be kept, because no price is known for {', '.join(plan.unpriced)}",
             remedy="Add it under `prices` in agenteval.yaml, or run without --max-cost. Nothing was spent.",
         )
+    if shown:
+        observer.estimated(plan)
     if large and not observer.confirm(plan):
         raise InputError("the run was declined, and nothing was spent", remedy="--yes skips the question.")
 

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from agenteval.core.errors import describe
 from agenteval.core.result import CaseT, RunResult, exit_status
 from agenteval.core.secrets import redact
 from agenteval.engine.scheduler import INTERRUPTED
-from agenteval.engine.suite import Suite, conclude
+from agenteval.engine.suite import Kind, Suite, conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
 from agenteval.files.text import why
@@ -41,8 +40,8 @@ def store_result(
         if store.fault:
             went_wrong(store.fault)
 
-    conclude(suite.kind, result)
-    result = redacted(result, config)
+    conclude(suite.kind, result, suite.breaches)
+    result = redacted(suite.kind, result, config)
     if interrupted:
         result.exit_code, result.error = 130, INTERRUPTED
     if store.fault:
@@ -61,7 +60,7 @@ def store_result(
     return result
 
 
-def redacted(result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
+def redacted(kind: Kind[CaseT], result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
     """Without a key, or a character that cannot be stored, that came in with a file or a command's output."""
     try:
         text = result.model_dump_json()
@@ -69,5 +68,4 @@ def redacted(result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
             return result
     except ValueError:
         text = json.dumps(result.model_dump(), ensure_ascii=False).encode("utf-8", "replace").decode()
-    case_type = type(result.cases[0]) if result.cases else Any
-    return RunResult[case_type].model_validate_json(redact(text, config.secrets))  # type: ignore[valid-type]
+    return kind.result_type.model_validate_json(redact(text, config.secrets))

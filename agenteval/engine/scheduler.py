@@ -6,17 +6,19 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, Generic
+from typing import Generic
 
 from agenteval.core.errors import AgentevalError, NotJudged, describe
 from agenteval.core.result import CaseT
-from agenteval.engine.suite import Job
-from agenteval.runs.scope import Run, Scope
+from agenteval.engine.suite import Job, grouped
+from agenteval.runs.scope import Run, Scope, together
 
 INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
+
+Group = Mapping[str, Job[CaseT]]
 
 
 class Scheduler(Generic[CaseT]):
@@ -31,7 +33,7 @@ class Scheduler(Generic[CaseT]):
         self._workers: list[asyncio.Task[None]] = []
 
     def cases(self) -> list[CaseT]:
-        _block_on(self._all())
+        block_on(self._all())
         return [
             self._done.get(slug) or self._finish(job, Scope(self._run, job.case.id, slug), _cut_short(job))
             for slug, job in self._jobs.items()
@@ -51,20 +53,19 @@ class Scheduler(Generic[CaseT]):
         finally:
             await self._run.gateway.close()
 
-    async def _each(
-        self, jobs: Mapping[str, Job[CaseT]], step: Callable[[str, Job[CaseT]], Awaitable[None]]
-    ) -> None:
-        queue = _Queue(jobs)
+    async def _each(self, jobs: Group[CaseT], step: Callable[[str, Job[CaseT]], Awaitable[None]]) -> None:
+        groups = grouped(jobs)
+        queue = _Queue(groups)
 
         async def worker() -> None:
-            while not self.interrupted and (entry := await queue.take()):
+            while not self.interrupted and (group := await queue.take()):
                 try:
-                    await step(*entry)
+                    await together(step(*entry) for entry in group.items())
                 finally:
-                    queue.finish(entry[1])
+                    queue.finish(group)
                 await asyncio.sleep(0)  # lets a signal be handled even if no job ever waits
 
-        self._workers = [asyncio.ensure_future(worker()) for _ in range(min(self._at_once, len(jobs)))]
+        self._workers = [asyncio.ensure_future(worker()) for _ in range(min(self._at_once, len(groups)))]
         for outcome in await asyncio.gather(*self._workers, return_exceptions=True):
             if isinstance(outcome, Exception):
                 raise outcome
@@ -97,31 +98,34 @@ class Scheduler(Generic[CaseT]):
 
 
 class _Queue(Generic[CaseT]):
-    """Hands out jobs in order. One that is waiting for others is set aside, and holds no worker."""
+    """Hands out groups in order. One that is waiting for others is set aside, and holds no worker."""
 
-    def __init__(self, jobs: Mapping[str, Job[CaseT]]) -> None:
-        self._unseen = iter(jobs.items())
-        self._held: list[tuple[str, Job[CaseT]]] = []
+    def __init__(self, groups: Iterable[Group[CaseT]]) -> None:
+        self._unseen = iter(groups)
+        self._held: list[Group[CaseT]] = []
         self._finished: set[str] = set()
         self._progress = asyncio.Event()
 
-    async def take(self) -> tuple[str, Job[CaseT]] | None:
+    async def take(self) -> Group[CaseT] | None:
         while True:
-            for index, entry in enumerate(self._held):
-                if self._finished.issuperset(entry[1].after):
+            for index, group in enumerate(self._held):
+                if self._is_ready(group):
                     return self._held.pop(index)
-            for entry in self._unseen:
-                if self._finished.issuperset(entry[1].after):
-                    return entry
-                self._held.append(entry)
+            for group in self._unseen:
+                if self._is_ready(group):
+                    return group
+                self._held.append(group)
             if not self._held:
                 return None
             self._progress.clear()
             await self._progress.wait()
 
-    def finish(self, job: Job[CaseT]) -> None:
-        self._finished.add(job.case.id)
+    def finish(self, group: Group[CaseT]) -> None:
+        self._finished.update(job.case.id for job in group.values())
         self._progress.set()
+
+    def _is_ready(self, group: Group[CaseT]) -> bool:
+        return all(self._finished.issuperset(job.after) for job in group.values())
 
 
 def _reason(error: Exception, scope: Scope) -> str:
@@ -158,13 +162,17 @@ def _on_signals(handle: Callable[[], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _block_on(work: Coroutine[Any, Any, None]) -> None:
+def block_on(awaited: Awaitable[None]) -> None:
     """Run to the end, even if the caller is inside an event loop of its own, as a notebook is."""
+
+    async def work() -> None:
+        await awaited
+
     try:
         asyncio.get_running_loop()
     except RuntimeError:
         pass
     else:
         with ThreadPoolExecutor(1) as thread:
-            return thread.submit(contextvars.copy_context().run, asyncio.run, work).result()
-    return asyncio.run(work)
+            return thread.submit(contextvars.copy_context().run, asyncio.run, work()).result()
+    return asyncio.run(work())

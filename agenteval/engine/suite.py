@@ -2,10 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic
 
+from pydantic import create_model
+
 from agenteval.core.models import is_same_model
+from agenteval.core.records import Record
 from agenteval.core.result import CaseT, RunResult, Summary, exit_status
 from agenteval.core.usage import Usage
 from agenteval.runs.planning import Planned
@@ -13,11 +17,20 @@ from agenteval.runs.scope import Scope
 
 
 @dataclass(frozen=True)
+class Derived(Generic[CaseT]):
+    """A top-level list of the result: the type of its items, and how they follow from the cases and parameters."""
+
+    item_type: type[Record]
+    derive: Callable[[Sequence[CaseT], Mapping[str, Any]], Sequence[Record]]
+
+
+@dataclass(frozen=True)
 class Kind(Generic[CaseT]):
     """What a command's results are like.
 
     `summarize` sees only stored cases and parameters, so that merged shards sum up as one run would.
-    It must cope with no cases, and with cases that hold nothing but an error.
+    It must cope with no cases, and with cases that hold nothing but an error. The same goes for `lists`,
+    which are keyed by their field of the result: `skills` or `coverage`.
     An advisory command never exits 3, ignores `--strict`, and judges even when evidence cannot be kept.
     """
 
@@ -26,6 +39,14 @@ class Kind(Generic[CaseT]):
     summarize: Callable[[Sequence[CaseT], Mapping[str, Any]], Summary]
     advisory: bool = False
     default_jobs: int = 8
+    lists: Mapping[str, Derived[CaseT]] = field(default_factory=dict)
+
+    @cached_property
+    def result_type(self) -> type[RunResult[CaseT]]:
+        """The model that reads this command's stored results back with all their fields."""
+        types = {"cases": self.case_type, **{name: each.item_type for name, each in self.lists.items()}}
+        fields: dict[str, Any] = {name: (list[item], []) for name, item in types.items()}  # type: ignore[valid-type]
+        return create_model("RunResult", __base__=RunResult, **fields)
 
 
 @dataclass(frozen=True)
@@ -36,7 +57,8 @@ class Job(Generic[CaseT]):
     planned `calls` and the `inputs` (whatever else shapes the result, as JSON values) are unchanged.
     Jobs start in order, each once the earlier ones named in `after` have finished, with any status.
     `advise` adds to a judged case once every job has its verdict, so that neither its cost nor its
-    trouble can keep one from another case.
+    trouble can keep one from another case. The jobs of one `group` start together, take one of the
+    `--jobs` places between them, and go to the same shard.
     """
 
     case: CaseT
@@ -45,6 +67,7 @@ class Job(Generic[CaseT]):
     inputs: Any = None
     after: Sequence[str] = ()
     advise: Callable[[Scope, CaseT], Awaitable[None]] | None = None
+    group: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +76,8 @@ class Suite(Generic[CaseT]):
 
     `params` are stored with the result for `summarize` and the report; they must be the same on every
     machine. `publish` gets the result and its Markdown, and returns the further reports that it wrote.
+    `breaches` fail the gate whatever the cases do. `preflight` runs before anything is spent or stored, and
+    raises if the run cannot work. With an `estimate_note`, even a small run shows its estimate first.
     """
 
     kind: Kind[CaseT]
@@ -61,10 +86,23 @@ class Suite(Generic[CaseT]):
     warnings: Sequence[str] = ()
     if_empty: str | None = "Check the selection."
     publish: Callable[[RunResult[CaseT], str], Sequence[Path]] | None = None
+    breaches: Sequence[str] = ()
+    preflight: Callable[[], Awaitable[None]] | None = None
+    estimate_note: str | None = None
 
 
-def conclude(kind: Kind[CaseT], result: RunResult[CaseT]) -> None:
-    """Fill in everything that follows from the cases: usage, summary and exit status."""
+def grouped(jobs: Mapping[str, Job[CaseT]]) -> list[dict[str, Job[CaseT]]]:
+    """The jobs that start together, in order. A job in no group stands alone."""
+    groups: dict[object, dict[str, Job[CaseT]]] = {}
+    for index, (slug, job) in enumerate(jobs.items()):
+        groups.setdefault(index if job.group is None else job.group, {})[slug] = job
+    return list(groups.values())
+
+
+def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str] = ()) -> None:
+    """Fill in everything that follows from the cases: usage, lists, summary and exit status."""
+    for name, each in kind.lists.items():
+        setattr(result, name, list(each.derive(result.cases, result.params)))
     result.usage = Usage.total(case.usage for case in result.cases)
     if result.cases:
         result.summary = kind.summarize(result.cases, result.params)
@@ -76,10 +114,15 @@ def conclude(kind: Kind[CaseT], result: RunResult[CaseT]) -> None:
         others = [served for served in names if not is_same_model(name, served)]
         if colon and others:
             result.summary.notes.append(f"{provider} was asked for {name}, and {', '.join(others)} answered.")
+    if result.judge_tier:
+        result.summary.notes.append(
+            f"The judge was {result.judge}, because the tier {result.judge_tier} is remapped. --judge sets it apart."
+        )
     if result.shard:
         # A threshold is a statement about the whole suite.
         result.summary.breaches = []
         result.summary.notes.append(
             f"This is shard {result.shard.index}/{result.shard.count}. `agenteval report` merges the shards."
         )
+    result.summary.breaches += breaches
     result.exit_code = exit_status(result, advisory=kind.advisory)

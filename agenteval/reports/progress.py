@@ -15,15 +15,18 @@ if TYPE_CHECKING:
 
 
 class TerminalObserver(Observer):
-    def __init__(self, screen: Screen, *, assume_yes: bool) -> None:
+    def __init__(self, screen: Screen, *, assume_yes: bool, always_estimate: bool = False) -> None:
+        self.always_estimate = always_estimate
         self._screen = screen
         self._assume_yes = assume_yes
         self._bar: Progress | None = None
         self._running: dict[str, None] = {}
         self._calls = 0
 
-    def confirm(self, plan: Plan) -> bool:
+    def estimated(self, plan: Plan) -> None:
         self._screen.line(estimate_line(plan))
+
+    def confirm(self, plan: Plan) -> bool:
         if self._assume_yes or self._screen.console is None or not sys.stdin.isatty():
             return True
         self._screen.console.print("Go ahead? [y/N] ", end="")

@@ -73,8 +73,8 @@ def estimate_line(plan: Plan) -> str:
     )
     return (
         f"This run plans {plural(plan.calls, 'call')}, with about {plan.input_tokens:,} tokens in "
-        f"and {plan.output_tokens:,} out: {cost}."
-    )
+        f"and {plan.output_tokens:,} out: {cost}. {plan.note}"
+    ).rstrip()
 
 
 def _show_case(case: Case, out: Screen) -> None:

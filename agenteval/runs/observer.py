@@ -8,6 +8,10 @@ from agenteval.core.result import Case, Plan
 
 
 class Observer:
+    always_estimate = False  # even for a small run
+
+    def estimated(self, plan: Plan) -> None: ...
+
     def confirm(self, plan: Plan) -> bool:
         """Whether a large run may start."""
         return True

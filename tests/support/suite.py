@@ -17,7 +17,10 @@ KIND = Kind("scoring", Case, lambda cases, params: Summary(headline=tally(cases)
 
 def run_scoring(texts=(TEXT,), criteria=CRITERIA, ids=None, **options):
     config = configure(options)
+    return run_suite(scoring_suite(config, texts, criteria, ids), config)
 
+
+def scoring_suite(config, texts=(TEXT,), criteria=CRITERIA, ids=None, **more):
     def job(id, text):
         async def work(scope):
             scope.keep("text.txt", text)
@@ -29,7 +32,7 @@ def run_scoring(texts=(TEXT,), criteria=CRITERIA, ids=None, **options):
         return Job(Case(id=id, status="error"), work, calls)
 
     ids = ids or [f"case{number}" for number in range(len(texts))]
-    return run_suite(Suite(KIND, [job(*pair) for pair in zip(ids, texts, strict=True)]), config)
+    return Suite(KIND, [job(*pair) for pair in zip(ids, texts, strict=True)], **more)
 
 
 def many(count):

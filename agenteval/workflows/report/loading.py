@@ -96,8 +96,7 @@ def load(root: Path, file: Path) -> Stored:
             file=file,
             remedy="Upgrade agenteval.",
         )
-    model: Any = RunResult[kind.case_type]  # type: ignore[name-defined]
-    result: RunResult[Any] = read_record(file, model)
+    result = read_record(file, kind.result_type)
     if result.plan:
         raise InputError("it is a dry run, so it holds no result", file=file, remedy="Run without --dry-run.")
     if fault := _damage(result):
@@ -109,7 +108,7 @@ def load(root: Path, file: Path) -> Stored:
         for path in result.reports
     )
     result.reports = [path for path in moved if _is_file_in(root / path, root, folder or root)]
-    for case in result.cases:
+    for case in result.verdicts:
         case.evidence = _evidence(case.evidence)
         for output in case.outputs:
             output.path = _evidence(output.path)
@@ -165,7 +164,7 @@ def _damage(result: RunResult[Any]) -> str | None:
         return f"there can be no shard {result.shard.index}/{result.shard.count}"
     if any(len(row) != len(table.columns) for table in result.summary.tables for row in table.rows):
         return "a table has a row of the wrong length"
-    estimates = [*result.summary.estimates, *(each for case in result.cases for each in case.estimates)]
+    estimates = [*result.summary.estimates, *(each for case in result.verdicts for each in case.estimates)]
     if not all(math.isfinite(x or 0) for each in estimates for x in (each.value, each.low, each.high)):
         return "an estimate is not a number"
     return None

@@ -19,7 +19,8 @@ from agenteval.workflows.report.loading import MERGED, Stored
 def merge(shards: Sequence[Stored], config: Config) -> Stored:
     """The verdict stands even if the merged run cannot be stored, since the shards still hold the evidence."""
     result = join_shards([(shown(config.root, shard.folder or shard.file), shard.result) for shard in shards])
-    conclude(shards[0].kind, result)
+    # A shard holds no threshold's breach, only those that the suite had before it ran.
+    conclude(shards[0].kind, result, result.summary.breaches)
     store = Store(config.store, config.secrets)
     # Under a name of its own, because it has no journal for --resume to continue.
     manifest = Manifest(command=result.command + MERGED, setup=result.inputs_hash, cases={}, complete=True)
