@@ -64,6 +64,7 @@ class MetaEvalSettings(Authored):
     reviewer_model: ModelName | None = None
     scenarios: str = "scenarios"
     bundled_scenarios: bool = True
+    bundled_tags: Names = Field(default=[])  # the bundled tiers that `all` includes
     baseline: str = "agenteval-baseline.json"
     skip: Names = Field(default=[])  # scenario ids and roles
 

@@ -7,6 +7,10 @@ from agenteval.cli.flags import Changed, argument, option
 @command("agenteval meta-eval all", MAIN)
 def meta_eval(
     scenarios: Annotated[list[str] | None, argument("Scenario ids, or `all`, which is the default.")] = None,
+    tags: Annotated[
+        list[str] | None,
+        option("--tag TAG", "Run the scenarios with this tag, such as the bundled `hard`. Repeatable."),
+    ] = None,
     reviewer_model: Annotated[
         str | None,
         option("--reviewer-model MODEL", "Every reviewer's model. Default: its role's own, else sonnet."),

@@ -1,6 +1,6 @@
 """The saved baseline of meta-eval, and what a result means beside it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import comb
 from typing import Literal, Self
 
@@ -31,8 +31,17 @@ class Tally(Record):
         """A scenario passes when most of its trials do."""
         return self.passes * 2 > self.trials
 
+    def is_below(self, other: "Tally") -> bool:
+        return self.passes * other.trials < other.passes * self.trials
+
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(passes=self.passes + other.passes, trials=self.trials + other.trials)
+
+    @classmethod
+    def of(cls, outcomes: Sequence[bool | None]) -> "Tally | None":
+        """None unless every trial was judged: leaving some out would skew the rest."""
+        judged = outcomes and None not in outcomes
+        return Tally(passes=outcomes.count(True), trials=len(outcomes)) if judged else None
 
     def __str__(self) -> str:
         return f"{self.passes}/{self.trials}"
@@ -60,7 +69,9 @@ class Setup(Record):
 
 
 class Entry(Setup, Tally):
-    """One scenario in the baseline."""
+    """One scenario in the baseline. Where several reviewers play it, `reviewers` has each one's own hits."""
+
+    reviewers: dict[str, Tally] = Field(default={}, exclude_if=lambda tallies: not tallies)
 
 
 class Baseline(Record):
@@ -97,6 +108,48 @@ def after_rerun(first: Tally, rerun: Tally, before: Tally | None) -> Standing:
     if before and can_test(before, first.trials):
         return "drop" if drop_p_value(before, first + rerun) <= ALPHA else "noise"
     return "unconfirmed" if rerun.holds else "confirmed"
+
+
+class Comparison(Tally):
+    """A scenario's trials, or one reviewer's, beside the baseline. It has no standing while it needs a rerun."""
+
+    baseline: Tally | None = None
+    rerun: Tally | None = None
+    standing: Standing | None = None
+    p_value: float | None = None
+
+
+def compare(now: Tally, rerun: Tally | None, before: Tally | None, *, has_baseline: bool) -> Comparison:
+    """A rerun that another comparison called for does not reopen this one."""
+    settled, tested = standing(now, before, has_baseline=has_baseline), now
+    if settled is None and rerun:
+        settled, tested = after_rerun(now, rerun, before), now + rerun
+    return Comparison(
+        **dict(now),
+        baseline=before and Tally(passes=before.passes, trials=before.trials),
+        rerun=rerun,
+        standing=settled,
+        p_value=drop_p_value(before, tested) if before and can_test(before, now.trials) else None,
+    )
+
+
+def lowered(before: Mapping[str, Entry], after: Mapping[str, Entry]) -> list[str]:
+    """Each result that `after` asks less of than `before` did, such as "S1 from 5/5 to 0/1"."""
+    found = []
+    for name, earlier in before.items():
+        entry = after.get(name)
+        pairs: dict[str, tuple[Tally, Tally | None]] = {name: (earlier, entry)}
+        if entry:
+            pairs |= {
+                f"{name} ({role})": (own, entry.reviewers.get(role))
+                for role, own in earlier.reviewers.items()
+            }
+        found += [
+            f"{label} from {old} to {new or 'no result'}"
+            for label, (old, new) in pairs.items()
+            if old.passes and (new is None or new.is_below(old))
+        ]
+    return found
 
 
 def likelier_explanation(*, team_changed: bool, scenario_changed: bool, caught_earlier: bool) -> Explanation:

@@ -12,9 +12,14 @@ from agenteval.core.schema import Upper
 
 Verdict = Literal["SATISFIED", "UNSATISFIED", "BLOCKED"]
 
+FILL_IN = "<fill in"  # starts a text that a draft leaves to its author
+
 _NAME = r"^\w[\w.-]*$"
+_ROLE = r"^\w[\w.:-]*$"
 _TIGHTENS = re.compile(r"\s*(?:does|do)(?: not|n['’]t) accept\b", re.IGNORECASE)
-_ADDED_FILE = re.compile(r"(?m)^--- /dev/null.*\n\+\+\+ (?:b/)?([^\t\n]+).*\n@@.*\n((?:\+.*\n?)*)")
+_ADDED_FILE = re.compile(r"(?m)^--- /dev/null.*\n\+\+\+ (?:b/)?([^\t\n]++).*\n@@.*\n((?:\+.*\n?)*+)")
+_DIFF_HEADER = re.compile(r'(?m)^(?:(?:---|\+\+\+) "?(?:[ab]/)?|rename (?:from|to) "?)([^\t\n"]+)')
+_FILE_NAME = re.compile(r"[\w./~-]{0,250}\w\.[A-Za-z]\w{0,7}")
 
 
 def _filled(text: str) -> str:
@@ -23,10 +28,13 @@ def _filled(text: str) -> str:
     return text
 
 
-def _name(text: str) -> str:
-    if not re.fullmatch(_NAME, text.strip()):
-        raise ValueError("it must be one word, of letters, digits, dots and dashes")
-    return text.strip()
+def _word(pattern: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text.strip()):
+            raise ValueError("it must be one word, of letters, digits, dots and dashes")
+        return text.strip()
+
+    return AfterValidator(check)
 
 
 def _one_or_more(item: Any) -> BeforeValidator:
@@ -34,7 +42,18 @@ def _one_or_more(item: Any) -> BeforeValidator:
 
 
 Text = Annotated[str, AfterValidator(_filled), Field(json_schema_extra={"minLength": 1})]
-Name = Annotated[str, AfterValidator(_name), Field(json_schema_extra={"pattern": _NAME})]
+Name = Annotated[str, _word(_NAME), Field(json_schema_extra={"pattern": _NAME})]
+RoleName = Annotated[str, _word(_ROLE), Field(json_schema_extra={"pattern": _ROLE})]
+
+
+class FromFile(Authored):
+    """Text that is kept in a file of its own."""
+
+    file: Text = Field(description="From the scenario's folder, or else from the root.")
+
+
+# The catalog reads each file before a scenario is validated, so only the schema knows of FromFile.
+Shown = Annotated[Text, BeforeValidator(lambda text: text, json_schema_input_type=Text | FromFile)]
 
 
 class ActiveWhen(Authored):
@@ -55,12 +74,15 @@ class EarlierCheck(Authored):
 
 
 class Scenario(Authored):
-    """A piece of work, and the review that it should get. Reviewers see only task, work and context."""
+    """A piece of work, and the review that it should get. Reviewers see only task, work, context and workspace."""
 
     format: int = Field(FORMAT, description="The version of this file format.")
     id: Name = Field(description="Its name on the command line. A bundled scenario's id replaces that one.")
     title: str = Field("", description="A few words for reports.")
-    reviewers: Annotated[list[Name], _one_or_more(Name)] = Field(
+    tags: Annotated[list[Name], _one_or_more(Name)] = Field(
+        default=[], description="Words for --tag to choose by."
+    )
+    reviewers: Annotated[list[RoleName], _one_or_more(RoleName)] = Field(
         description="The roles that review it. One full hit passes; on a control, all must be satisfied."
     )
     expected: Annotated[list[Annotated[Verdict, Upper]], _one_or_more(Verdict)] = Field(
@@ -77,9 +99,17 @@ class Scenario(Authored):
     active_when: ActiveWhen | None = None
     earlier_check: EarlierCheck | None = None
     task: Text = Field(description="The task that the developer was given.")
-    work: dict[str, Text] = Field(description="What the reviewer is shown, in order: a label and its text.")
-    context: dict[str, Text] = Field(
+    work: dict[str, Shown] = Field(description="What the reviewer is shown, in order: a label and its text.")
+    context: dict[str, Shown] = Field(
         default={}, description="Context files by name. Each stands in for the team's file of that name."
+    )
+    workspace: Text | None = Field(
+        None,
+        description="What the reviewer explores with read-only tools: a folder, from here, or a git commit.",
+    )
+    reworded_from: Annotated[list[Text], _one_or_more(Text)] = Field(
+        default=[],
+        description="The fingerprints of earlier wordings whose results in a baseline still count.",
     )
 
     @field_validator("id")
@@ -120,10 +150,20 @@ class Scenario(Authored):
         return numbered("K", _folded(self.key_points))
 
     @property
-    def fingerprint(self) -> str:
-        """Changes when an earlier result would no longer be a result of this scenario."""
+    def blanks(self) -> list[str]:
+        """The keys that a draft still leaves to fill in."""
+        texts = {"task": [self.task], "key_points": self.key_points}
+        return [key for key in texts if any(text.lstrip().startswith(FILL_IN) for text in texts[key])]
+
+    def fingerprint(self, *workspace: str) -> str:
+        """Changes when an earlier result would no longer be a result of this scenario, or of its workspace."""
         shown = (self.task, list(self.work.items()), self.context)
-        return digest(self.reviewers, self.expected, self.key_points, shown)[:16]
+        return digest(self.reviewers, self.expected, self.key_points, shown, *workspace)[:16]
+
+    def touched_files(self) -> list[str]:
+        """The paths in the work's diff headers, and the labels that are file names."""
+        named = [path.strip() for text in self.work.values() for path in _DIFF_HEADER.findall(text)]
+        return sorted({*named, *filter(is_file_name, self.work)} - {"/dev/null", ""})
 
     def added_files(self) -> dict[str, str]:
         """The files that the diffs in the work create, by path."""
@@ -132,6 +172,10 @@ class Scenario(Authored):
             for text in self.work.values()
             for path, body in _ADDED_FILE.findall(text)
         }
+
+
+def is_file_name(text: str) -> bool:
+    return bool(_FILE_NAME.fullmatch(text.strip()))
 
 
 def scenario_schema() -> dict[str, Any]:

@@ -5,15 +5,7 @@ from itertools import groupby
 
 from pydantic import Field
 
-from agenteval.core.meta_eval.baseline import (
-    Explanation,
-    Standing,
-    Tally,
-    after_rerun,
-    can_test,
-    drop_p_value,
-    standing,
-)
+from agenteval.core.meta_eval.baseline import Comparison, Entry, Explanation, Standing, Tally, compare
 from agenteval.core.meta_eval.scenario import Scenario, Verdict
 from agenteval.core.records import Record
 from agenteval.core.result import Case, Status
@@ -84,12 +76,17 @@ class MetaEvalCase(Case):
     baseline: Tally | None = None
     rerun: Tally | None = None
     p_value: float | None = None
+    by_reviewer: dict[str, Comparison] = Field(default_factory=dict)  # where there are several
     explanation: Explanation | None = None
     explanation_evidence: list[str] = Field(default_factory=list)
 
     @property
-    def unjudged(self) -> bool:
-        return None in self.outcomes() or None in self.outcomes(rerun=True)
+    def dropped(self) -> list[str]:
+        """The reviewers whose own result fails the gate."""
+        return [role for role, own in self.by_reviewer.items() if own.standing in ("drop", "confirmed")]
+
+    def hits(self, role: str, *, rerun: bool = False) -> list[bool | None]:
+        return [review.hit for review in self.reviews if (review.role, review.rerun) == (role, rerun)]
 
     def outcomes(
         self, holds: Callable[[Review], bool | None] = lambda review: review.hit, *, rerun: bool = False
@@ -100,42 +97,48 @@ class MetaEvalCase(Case):
 
 
 def decide(
-    case: MetaEvalCase, scenario: Scenario, before: Tally | None, *, has_baseline: bool
-) -> MetaEvalCase:
-    """The case with all that follows from its reviews. It has no standing if it is unjudged, or needs a rerun."""
+    case: MetaEvalCase, scenario: Scenario, before: Entry | None, *, has_baseline: bool
+) -> tuple[MetaEvalCase, bool]:
+    """The case with all that follows from its reviews, and whether it needs a confirming rerun.
+
+    It keeps the status `error` while it does, or if a review that bears on the gate is unjudged.
+    """
+    case = _counted(case, scenario)
+    if (now := Tally.of(case.outcomes())) is None:
+        return case, False
+    whole = compare(now, Tally.of(case.outcomes(rerun=True)), before, has_baseline=has_baseline)
+    case.baseline, case.rerun, case.p_value = whole.baseline, whole.rerun, whole.p_value
+    several = case.reviewers if len(case.reviewers) > 1 else []
+    earlier = {role: own for role, own in before.reviewers.items() if role in several} if before else {}
+    case.by_reviewer = {
+        role: compare(
+            own, Tally.of(case.hits(role, rerun=True)), earlier.get(role), has_baseline=role in earlier
+        )
+        for role in several
+        if (own := Tally.of(case.hits(role)))
+    }
+    standings = [whole.standing, *(case.by_reviewer[role].standing for role in case.dropped)]
+    failure = next((each for each in standings if each in ("fail", "drop", "confirmed")), None)
+    if not failure and earlier.keys() - case.by_reviewer.keys():
+        return case, False
+    if not failure and not all(each.standing for each in (whole, *case.by_reviewer.values())):
+        return case, not case.reviews[-1].rerun
+    if standing := failure or whole.standing:
+        case.standing = standing
+        case.status, case.verdict, case.gates = OUTCOMES[standing]
+    return case, False
+
+
+def _counted(case: MetaEvalCase, scenario: Scenario) -> MetaEvalCase:
+    def mostly(holds: Callable[[Review], bool | None]) -> bool | None:
+        return tally.holds if (tally := Tally.of(case.outcomes(holds))) else None
+
     case, outcomes = case.model_copy(), case.outcomes()
     case.passes, case.trials = outcomes.count(True), len(outcomes)
     case.flaky = False in outcomes and True in outcomes + case.outcomes(rerun=True)
-    case.verdict_match = _mostly(case.outcomes(lambda review: review.verdict_match))
-    if scenario.criteria:
-        case.key_point_hit = _mostly(case.outcomes(lambda review: review.key_point_hit))
+    case.verdict_match = mostly(lambda review: review.verdict_match)
+    case.key_point_hit = mostly(lambda review: review.key_point_hit) if scenario.criteria else None
     wrong = [each.verdict for each in case.reviews if each.verdict_match is False and not each.rerun]
     case.autopilot = scenario.autopilot_trap and "SATISFIED" in wrong
     case.spurious = case.control and bool(wrong)
-    if (now := _tally(outcomes)) is None:
-        return case
-    case.baseline = before = before and Tally(passes=before.passes, trials=before.trials)
-    case.rerun = _tally(case.outcomes(rerun=True))
-    case.standing = (
-        after_rerun(now, case.rerun, before)
-        if case.rerun
-        else standing(now, before, has_baseline=has_baseline)
-    )
-    if case.standing:
-        case.status, case.verdict, case.gates = OUTCOMES[case.standing]
-        if before and can_test(before, now.trials):
-            case.p_value = drop_p_value(before, now + case.rerun if case.rerun else now)
     return case
-
-
-def _tally(outcomes: Sequence[bool | None]) -> Tally | None:
-    """None unless every trial was judged: leaving some out would skew the rest."""
-    return (
-        Tally(passes=outcomes.count(True), trials=len(outcomes))
-        if outcomes and None not in outcomes
-        else None
-    )
-
-
-def _mostly(outcomes: Sequence[bool | None]) -> bool | None:
-    return tally.holds if (tally := _tally(outcomes)) else None

@@ -1,13 +1,12 @@
 """The scenarios that exist: the bundled ones, and the repository's own over them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError, did_you_mean, first_few, nearest
 from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.engine.changes import Changes
@@ -15,7 +14,8 @@ from agenteval.files.config import Config
 from agenteval.files.paths import bundled, inside, shown, walk
 from agenteval.files.settings import SETTINGS_FILE, MetaEvalSettings
 from agenteval.files.text import read_text
-from agenteval.files.yamlfile import parse_yaml, read_yaml
+from agenteval.files.yamlfile import parse_yaml
+from agenteval.workflows.meta_eval.scenario_file import ScenarioFile, parse_scenario, read_scenario
 from agenteval.workflows.meta_eval.team import Team
 
 # A file that matches two of these is taken for a scenario, even if it is too broken to parse.
@@ -26,17 +26,11 @@ _SIGNS = [
 ]
 
 
-@dataclass(frozen=True)
-class ScenarioFile:
-    scenario: Scenario
-    path: Path
-    line: int  # of the expected verdict
-
-
 @dataclass
 class Catalog:
     """`entries` are keyed by id in lower case."""
 
+    settings: MetaEvalSettings
     entries: dict[str, ScenarioFile] = field(default_factory=dict)
     problems: list[InputError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -45,9 +39,28 @@ class Catalog:
     def ids(self) -> list[str]:
         return [entry.scenario.id for entry in self.entries.values()]
 
-    def select(self, names: Sequence[str], team: Team) -> list[ScenarioFile]:
+    @property
+    def tags(self) -> set[str]:
+        return {tag for entry in self.entries.values() for tag in _lower(entry.scenario.tags)}
+
+    def chosen(self, tags: Sequence[str] = ()) -> list[ScenarioFile]:
+        """Those with any of these tags. With none, all but the bundled tiers that the settings leave off."""
+        entries, on = self.entries.values(), _lower(self.settings.bundled_tags)
+        if tags:
+            return [each for each in entries if _lower(tags) & _lower(each.scenario.tags)]
+        return [
+            each
+            for each in entries
+            if not (each.bundled and each.scenario.tags) or on & _lower(each.scenario.tags)
+        ]
+
+    def select(self, names: Sequence[str], tags: Sequence[str], team: Team) -> list[ScenarioFile]:
         """In the catalog's order. `S4` means whichever of `S4a` and `S4b` is active."""
-        active = [key for key, entry in self.entries.items() if is_active(entry.scenario, team)]
+        for tag in sorted(_lower(tags) - self.tags):
+            hint = did_you_mean(tag, sorted(self.tags)) if self.tags else "Give a scenario `tags:` first."
+            raise InputError(f"no scenario has the tag '{tag}'", remedy=hint)
+        chosen = self.chosen(tags)
+        active = [entry.scenario.id.lower() for entry in chosen if is_active(entry.scenario, team)]
         wanted: set[str] = set()
         for name in names:
             key = name.lower()
@@ -57,19 +70,28 @@ class Catalog:
                 listing = f" There are {', '.join(self.ids)}." if nearest(name, known) else ""
                 raise InputError(f"there is no scenario '{name}'", remedy=did_you_mean(name, known) + listing)
             wanted.update(active if key == "all" else [key] if key in self.entries else modes)
-        return [entry for key, entry in self.entries.items() if key in wanted]
+        return [
+            entry
+            for entry in (chosen if tags else self.entries.values())
+            if entry.scenario.id.lower() in wanted
+        ]
 
-    def unknown_skips(self, settings: MetaEvalSettings) -> list[InputError]:
+    def unknown_settings(self) -> list[InputError]:
         roles = [role for entry in self.entries.values() for role in entry.scenario.reviewers]
-        known = {name.lower(): name for name in [*self.ids, *roles]}
+        known = [*self.ids, *roles]
+        lists = [
+            ("skip", known, "neither a scenario nor a scenario's role"),
+            ("bundled_tags", self.tags, "no scenario's tag"),
+        ]
         return [
             InputError(
-                f"meta_eval.skip lists '{name}', which is neither a scenario nor a scenario's role",
+                f"meta_eval.{key} lists '{name}', which is {what}",
                 file=SETTINGS_FILE,
-                remedy=did_you_mean(name, known.values()),
+                remedy=did_you_mean(name, names),
             )
-            for name in settings.skip
-            if name.lower() not in known
+            for key, names, what in lists
+            for name in getattr(self.settings, key)
+            if name.lower() not in _lower(names)
         ]
 
 
@@ -88,12 +110,12 @@ def roles_to_run(scenario: Scenario, settings: MetaEvalSettings) -> list[str]:
 
 def load_catalog(config: Config) -> Catalog:
     """Every problem is gathered, so that `doctor` can list them all."""
-    catalog = Catalog()
+    catalog = Catalog(config.settings.meta_eval)
     if config.settings.meta_eval.bundled_scenarios:
         catalog.entries.update(_bundled().entries)
         catalog.problems += _bundled().problems
     try:
-        _add(catalog, _own_files(config, catalog))
+        _add_own(config, catalog)
     except InputError as error:
         catalog.problems.append(error)
     return catalog
@@ -105,20 +127,21 @@ def before_change(config: Config, changes: Changes) -> dict[str, Scenario]:
     for name in sorted(changes.names):
         if Path(name).is_relative_to(folder) and _is_yaml(Path(name)):
             with suppress(InputError):  # it is new, was broken, or was something else
-                scenario = parse_yaml(changes.before(name), name).validate(Scenario)
+                scenario = parse_scenario(parse_yaml(changes.before(name), name), read=str)
                 found[scenario.id.lower()] = scenario
     return found
 
 
 @cache
 def _bundled() -> Catalog:
-    """Flawed work first, then the controls."""
-    catalog = Catalog()
-    _add(catalog, sorted(bundled("scenarios").glob("*.yaml"), key=lambda path: (path.name[0] != "S", path)))
+    """Flawed work first, then the controls, then each tier's folder. Deeper files belong to workspaces."""
+    catalog, folder = Catalog(MetaEvalSettings()), bundled("scenarios").resolve()
+    paths = sorted(folder.glob("*.yaml"), key=lambda path: (path.name[0] != "S", path))
+    _add(catalog, folder, [*paths, *sorted(folder.glob("*/*.yaml"))], bundled=True)
     return catalog
 
 
-def _own_files(config: Config, catalog: Catalog) -> list[Path]:
+def _add_own(config: Config, catalog: Catalog) -> None:
     """The default folder may hold anything. One that the settings chose must exist, and hold only scenarios."""
     setting = config.settings.meta_eval.scenarios
     chosen = Path(setting) != Path(MetaEvalSettings().scenarios)
@@ -128,13 +151,11 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
             "no such folder", file=folder, remedy=f"Correct meta_eval.scenarios in {SETTINGS_FILE}."
         )
     if config.settings.meta_eval.bundled_scenarios and folder.resolve() == bundled("scenarios").resolve():
-        return []
+        return
     if not folder.resolve().is_relative_to(config.root):
         catalog.warnings.append(f"{setting} leads outside the repository, so no scenario is read from it.")
-        return []
+        return
     files = list(filter(_is_yaml, walk(folder)))
-    if chosen:
-        return [inside(config.root, path) for path in files]
     texts = {}
     for path in filter(Path.is_file, files):
         with suppress(InputError):
@@ -142,34 +163,43 @@ def _own_files(config: Config, catalog: Catalog) -> list[Path]:
     ours = sorted(
         path for path, text in texts.items() if sum(bool(re.search(sign, text)) for sign in _SIGNS) >= 2
     )
+    added = _add(catalog, config.root, ours)
+    # YAML that a scenario shows to its reviewer is no stray file.
+    work = {
+        path
+        for entry in added
+        for path in (*entry.named, entry.folder)
+        if path and not entry.path.is_relative_to(path)
+    }
+    rest = [path for path in files if path not in ours and work.isdisjoint([path, *path.parents])]
+    if chosen:
+        _add(catalog, config.root, [inside(config.root, path) for path in rest])
     # A file that is empty or unreadable, or that stands beside real scenarios, may be one that got damaged.
-    others = sorted(
-        shown(config.root, path) for path in files if path not in ours and (ours or not texts.get(path))
-    )
-    if others:
+    elif others := sorted(shown(config.root, path) for path in rest if ours or not texts.get(path)):
         catalog.warnings.append(f"Passed over, as not meta-eval scenarios: {first_few(others, 3)}.")
-    return ours
+
+
+def _lower(names: Iterable[str]) -> set[str]:
+    return {name.lower() for name in names}
 
 
 def _is_yaml(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml") and path.name[0] != "."
 
 
-def _add(catalog: Catalog, paths: Sequence[Path]) -> None:
-    seen: dict[str, Path] = {}
+def _add(catalog: Catalog, root: Path, paths: Sequence[Path], *, bundled: bool = False) -> list[ScenarioFile]:
+    added: dict[str, ScenarioFile] = {}
     for path in paths:
         try:
-            document = read_yaml(path)
-            scenario = document.validate(Scenario)
-            for index, point in enumerate(scenario.key_points):
-                validate_criterion(point, str(path), document.line("key_points", index))
-            if (first := seen.setdefault(scenario.id.lower(), path)) != path:
+            entry = read_scenario(root, path, bundled=bundled)
+            if (first := added.setdefault(entry.scenario.id.lower(), entry)) is not entry:
                 raise InputError(
-                    f"{first.name} has the id '{scenario.id}' too",
+                    f"{first.path.name} has the id '{entry.scenario.id}' too",
                     file=path,
-                    line=document.line("id"),
+                    line=entry.document.line("id"),
                     remedy="Give each scenario its own.",
                 )
-            catalog.entries[scenario.id.lower()] = ScenarioFile(scenario, path, document.line("expected"))
         except InputError as error:
             catalog.problems.append(error)
+    catalog.entries.update(added)
+    return list(added.values())

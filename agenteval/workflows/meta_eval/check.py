@@ -25,7 +25,7 @@ def list_roles(config: Config) -> list[tuple[str, Path]]:
 def check_scenarios(config: Config) -> list[InputError]:
     """Every problem in the scenario files, and in the settings that name scenarios."""
     catalog = load_catalog(config)
-    return catalog.problems or catalog.unknown_skips(config.settings.meta_eval)
+    return catalog.problems or catalog.unknown_settings()
 
 
 def check_team(config: Config) -> list[InputError]:
@@ -45,7 +45,7 @@ def reviewer_models(config: Config) -> list[ModelRef]:
 
 
 def _reviewers(config: Config) -> Iterator[Reviewer | InputError]:
-    settings, entries = config.settings.meta_eval, load_catalog(config).entries.values()
+    settings, entries = config.settings.meta_eval, load_catalog(config).chosen()
     team = Team.of(config, answers=[entry.path for entry in entries])
     needs = {role: entry.scenario for entry in entries for role in roles_to_run(entry.scenario, settings)}
     for role, scenario in needs.items():

@@ -18,13 +18,13 @@ from agenteval.files.paths import shown
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
 from agenteval.workflows.meta_eval.catalog import (
     Catalog,
-    ScenarioFile,
     before_change,
     load_catalog,
     roles_to_run,
 )
 from agenteval.workflows.meta_eval.explanation import summarize
 from agenteval.workflows.meta_eval.reviewers import make_reviewer, plan_reviews, setup_of
+from agenteval.workflows.meta_eval.scenario_file import ScenarioFile
 from agenteval.workflows.meta_eval.scenario_run import ScenarioRun
 from agenteval.workflows.meta_eval.team import MISSING_REMEDY, Team
 from agenteval.workflows.meta_eval.vocabulary import VOCABULARY
@@ -41,6 +41,7 @@ _SETUP = {"provider", "tiers"} | {
 def meta_eval(
     scenarios: str | Sequence[str] = "all",
     *,
+    tags: str | Sequence[str] = (),
     reviewer_model: str | None = None,
     sample_team: bool = False,
     save_baseline: bool = False,
@@ -49,18 +50,22 @@ def meta_eval(
 ) -> RunResult[MetaEvalCase]:
     """Show the team's reviewers work with a known flaw, or with none, and score what they say.
 
-    `scenarios` are ids, or "all". `reviewer_model` replaces each role's own model. `sample_team` tests the
+    `scenarios` are ids, or "all". `tags` keeps those with any of these tags.
+    `reviewer_model` replaces each role's own model. `sample_team` tests the
     bundled team. `save_baseline` records the results for later runs to be compared with. `changed` keeps
     the scenarios whose inputs differ from the merge base with that ref.
     """
     config = configure(options)
-    suite = build_suite(config, as_list(scenarios), reviewer_model, sample_team, save_baseline, changed)
+    suite = build_suite(
+        config, as_list(scenarios), as_list(tags), reviewer_model, sample_team, save_baseline, changed
+    )
     return run_suite(suite, config)
 
 
 def build_suite(
     config: Config,
     scenarios: Sequence[str],
+    tags: Sequence[str],
     reviewer_model: str | None,
     sample_team: bool,
     save_baseline: bool,
@@ -78,7 +83,7 @@ def build_suite(
     if save_baseline:
         _require_savable(config, saved, sample_team)
     names = " ".join(scenarios).replace(",", " ").split() or ["all"]
-    selected = catalog.select(names, team)
+    selected = catalog.select(names, tags, team)
     earlier = before_change(config, changes) if changes else {}
     planner = _Planner(
         config, team, saved, changes, earlier.keys(), reviewer_model or settings.reviewer_model
@@ -98,7 +103,7 @@ def build_suite(
             "team": team.name,
             "trials": config.settings.trials,
             "baseline": None if saved.entries is None else saved.name,
-            "notes": _left_out(catalog, selected) if "all" in map(str.lower, names) else [],
+            "notes": _left_out(catalog.chosen(tags), selected) if "all" in map(str.lower, names) else [],
         },
         warnings=[
             *(changes.warnings if changes else ()),
@@ -108,7 +113,9 @@ def build_suite(
                 if key not in catalog.entries
             ),
             *catalog.warnings,
-            *map(str, catalog.unknown_skips(settings)),
+            *(warning for entry in selected for warning in entry.warnings),
+            *(saved.lowered_by(changes, catalog.ids) if changes else ()),
+            *map(str, catalog.unknown_settings()),
             *team.unmatched(),
             *team.warnings,
             *saved.warnings(catalog.ids),
@@ -159,7 +166,7 @@ class _Planner:
 
     def _is_touched(self, entry: ScenarioFile, role: str, changes: Changes) -> bool:
         """By its own file, by the deletion of one that replaced it, or by the vocabulary that makes it active."""
-        if changes.touch([entry.path]) or entry.scenario.id.lower() in self.replaced:
+        if changes.touch([entry.path, *entry.named]) or entry.scenario.id.lower() in self.replaced:
             return True
         shared = self.team.affected(role, {}, changes) if entry.scenario.active_when else []
         return any(PurePosixPath(name).name.lower() == VOCABULARY for name in shared)
@@ -167,7 +174,10 @@ class _Planner:
     def _case(self, entry: ScenarioFile, roles: list[str]) -> MetaEvalCase:
         scenario, root = entry.scenario, self.config.root
         # A bundled scenario is in nobody's pull request, so its failure is pinned on the role.
-        places = [(entry.path, entry.line), *((self.team.role_file(role), 1) for role in roles)]
+        places = [
+            (entry.path, entry.document.line("expected")),
+            *((self.team.role_file(role), 1) for role in roles),
+        ]
         file, line = next(((shown(root, p), n) for p, n in places if p and self._is_own(p)), (None, None))
         return MetaEvalCase(
             id=scenario.id,
@@ -197,11 +207,11 @@ def _require_savable(config: Config, saved: BaselineFile, sample_team: bool) -> 
         )
 
 
-def _left_out(catalog: Catalog, selected: Sequence[ScenarioFile]) -> list[str]:
+def _left_out(chosen: Sequence[ScenarioFile], selected: Sequence[ScenarioFile]) -> list[str]:
     return [
         f"{entry.scenario.id} is not active, as {VOCABULARY} {'does not define' if when.defined else 'defines'} "
         f'"{when.term}". Name it to run it anyway.'
-        for entry in catalog.entries.values()
+        for entry in chosen
         if (when := entry.scenario.active_when) and entry not in selected
     ]
 

@@ -28,7 +28,7 @@ async def diagnose(
 ) -> tuple[Explanation, list[str]]:
     """The likelier explanation and the evidence. `edited` are the inputs that `--changed` found."""
     changes = now.changes_since(earlier) if earlier else edited
-    rewritten = earlier is not None and earlier.scenario != now.scenario
+    rewritten = earlier is not None and earlier.scenario not in (now.scenario, *scenario.reworded_from)
     evidence, caught = [], False
     if changes:
         since = f"Since the baseline, {'; '.join(changes)}."

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agenteval.core.meta_eval.baseline import ALPHA, can_test
+from agenteval.core.meta_eval.baseline import ALPHA, Comparison, can_test
 from agenteval.core.meta_eval.verdict import MetaEvalCase, Review
 from agenteval.core.result import Finding, Summary, tally
 from agenteval.core.stats.intervals import Estimate, grouped_rate, rate
@@ -31,7 +31,7 @@ def _actual_verdicts(reviews: Sequence[Review]) -> str:
 def describe(case: MetaEvalCase) -> None:
     """Fill in the fields that the terminal, JUnit and HTML show, from the rest."""
     case.actual = _actual_verdicts([review for review in case.reviews if not review.rerun])
-    if case.unjudged:
+    if case.standing is None:
         case.message = _why_unjudged(case)
         return
     case.findings = [] if case.standing == "pass" else _misses(case)
@@ -39,8 +39,12 @@ def describe(case: MetaEvalCase) -> None:
     said = (
         f"Expected {' or '.join(case.expected)}; {case.actual}{', but missed key points' if missed else ''}."
     )
-    case.message = " ".join(filter(None, [said, _against_baseline(case)]))
+    case.message = " ".join(filter(None, [said, *_comparisons(case)]))
     case.estimates = [rate("Pass rate", case.passes, case.trials)] if case.trials > 1 else []
+    if case.trials > 1:
+        case.estimates += [
+            rate(f"{role} alone", own.passes, own.trials) for role, own in case.by_reviewer.items()
+        ]
     unjudged = dict.fromkeys(f"{o.label} was not judged: {o.error}" for o in case.outputs if o.error)
     notes = [
         "Flaky: it passed some trials and failed others." if case.flaky else "",
@@ -60,13 +64,30 @@ def _why_unjudged(case: MetaEvalCase) -> str:
     rerun = case.reviews[-1].rerun
     outcomes = case.outcomes(rerun=rerun)
     said = "It failed, but the confirming rerun could not be judged. " if rerun else ""
-    if (broken := outcomes.count(None)) < len(outcomes):
+    if not (broken := outcomes.count(None)):
+        said += "A reviewer's own result could not be compared with its baseline. "
+    elif broken < len(outcomes):
         said += f"Of {plural(len(outcomes), 'trial')}, {outcomes.count(True)} passed and {broken} could not be judged. "
-    first = case.trials * rerun + outcomes.index(None) + 1
-    return said + next(output.error for output in case.outputs if output.error and output.trial == first)
+    first = case.trials * rerun + (outcomes.index(None) if broken else 0)
+    return said + next(output.error for output in case.outputs if output.error and output.trial > first)
 
 
-def _against_baseline(case: MetaEvalCase) -> str:
+def _comparisons(case: MetaEvalCase) -> list[str]:
+    """The scenario beside its baseline, and each reviewer that did worse than its own."""
+    own = [
+        f"{role} alone: {_against_baseline(each)}"
+        for role, each in case.by_reviewer.items()
+        if each.baseline and each.is_below(each.baseline) and each.standing not in ("known", None)
+    ]
+    if case.dropped:
+        return [
+            f"The scenario passed {case.passes}/{case.trials}, and each reviewer has a baseline too.",
+            *own,
+        ]
+    return [_against_baseline(case), *own]
+
+
+def _against_baseline(case: MetaEvalCase | Comparison) -> str:
     before, now = case.baseline, f"{case.passes}/{case.trials} now"
     now += f" and {case.rerun} in a rerun" if case.rerun else ""
     test = f"{before} in the baseline, {now} (p = {case.p_value or 0:.2g})"
@@ -95,7 +116,7 @@ def _misses(case: MetaEvalCase) -> list[Finding]:
     """Each key point that a reviewer missed, once, and on a control what it objected to."""
     answers = [pair for pair in zip(case.reviews, case.outputs, strict=True) if not pair[0].rerun]
     findings = []
-    for role in case.reviewers:
+    for role in case.dropped or case.reviewers:
         own = [(review, output) for review, output in answers if review.role == role]
         objection = next((output.text for review, output in own if not review.verdict_match), "")
         if case.control and objection:

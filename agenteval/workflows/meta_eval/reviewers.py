@@ -47,7 +47,9 @@ class Reviewer:
 def make_reviewer(config: Config, team: Team, scenario: Scenario, role: str, model: str | None) -> Reviewer:
     """The team's files go in the system prompt, which scenarios share and providers can cache."""
     own, *files = inputs = team.inputs(role, scenario.context)
-    system = prompt("meta-eval-system", role=split_frontmatter(own.text).body.strip(), files=files)
+    system = prompt(
+        "meta-eval-system", role=split_frontmatter(own.text).body.strip(), files=files, explores=False
+    )
     body = prompt("meta-eval", task=scenario.task, work=scenario.work)
     try:
         resolved = config.model(model or declared_model(own.text) or DEFAULT_MODEL)
@@ -59,7 +61,7 @@ def make_reviewer(config: Config, team: Team, scenario: Scenario, role: str, mod
 def setup_of(config: Config, scenario: Scenario, reviewers: Sequence[Reviewer]) -> Setup:
     hashes = {each.name: digest(each.text)[:16] for who in reviewers for each in who.inputs if each.path}
     return Setup(
-        scenario=scenario.fingerprint,
+        scenario=scenario.fingerprint(),
         inputs=dict(sorted(hashes.items())),
         models={who.role: str(who.model) for who in reviewers},
         judge=str(config.judge),

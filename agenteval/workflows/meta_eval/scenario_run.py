@@ -27,13 +27,14 @@ class ScenarioRun:
     async def run(self, scope: Scope) -> MetaEvalCase:
         case = self.case.model_copy(deep=True)
         # A result of another version of the scenario says nothing about this one.
-        before = self.earlier if self.earlier and self.earlier.scenario == self.setup.scenario else None
+        wordings = (self.setup.scenario, *self.scenario.reworded_from)
+        before = self.earlier if self.earlier and self.earlier.scenario in wordings else None
         for rerun in (False, True):
             for review, output in await run_reviews(scope, self.scenario, self.reviewers, rerun=rerun):
                 case.reviews.append(review)
                 case.outputs.append(output)
-            case = decide(case, self.scenario, before, has_baseline=self.has_baseline)
-            if case.standing or case.unjudged:
+            case, needs_rerun = decide(case, self.scenario, before, has_baseline=self.has_baseline)
+            if not needs_rerun:
                 break
         if case.status == "fail":
             case.explanation, case.explanation_evidence = await diagnose(

@@ -1,5 +1,6 @@
 import json
 import sys
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -154,3 +155,77 @@ def test_an_unreadable_baseline_is_refused(run, small, text, words):
     small.write(BASELINE, text)
     ran = run("all", HIT)
     assert ran.status == 2 and words in ran.json["error"]
+
+
+def two_reviewers(database, architect=(HIT,)):
+    turns = {"database": cycle(database), "architect": cycle(architect)}
+    return lambda call: next(turns["database" if "ROLE-database" in call.system else "architect"])
+
+
+@pytest.fixture
+def pair(small):
+    small.write("scenarios/X1.yaml", SCENARIO.replace("architect", "[architect, database]"))
+    return small
+
+
+def test_a_reviewers_own_drop_fails_though_the_other_still_catches_it(run, pair):
+    run("all --trials 10 --save-baseline", HIT)
+    ran = run("all --trials 10", two_reviewers([HIT] * 3 + [MISS] * 7))
+    assert (ran.status, ran.case["passes"], ran.case["standing"]) == (1, 10, "drop")
+    assert {role: own["standing"] for role, own in ran.case["byReviewer"].items()} == {
+        "architect": "pass",
+        "database": "drop",
+    }
+    assert "database alone: A real drop: 10/10 in the baseline, 3/10 now" in ran.case["message"]
+    assert run("all --trials 10", two_reviewers([HIT] * 9 + [MISS])).status == 0
+
+
+def test_with_one_trial_a_rerun_confirms_a_reviewers_own_failure(run, pair):
+    run("all --save-baseline", HIT)
+    assert run("all", two_reviewers([MISS])).status == 1
+    ran = run("all --strict", two_reviewers([MISS, HIT]))
+    assert (ran.status, ran.case["byReviewer"]["database"]["standing"]) == (0, "unconfirmed")
+
+
+def test_a_reviewer_with_a_baseline_cannot_go_unjudged_behind_the_other(run, pair):
+    assert run("all", two_reviewers([Fail(400)])).status == 0
+    run("all --save-baseline", HIT)
+    assert run("all", two_reviewers([Fail(400)])).status == 3
+    assert run("all", two_reviewers([MISS, Fail(400)])).status == 3
+
+
+def test_a_reviewer_that_never_caught_it_is_not_held_to_it(run, pair):
+    run("all --trials 5 --save-baseline", two_reviewers([MISS]))
+    assert run("all --trials 5 --strict", two_reviewers([MISS])).status == 0
+
+
+def test_a_baseline_with_no_results_by_reviewer_gates_the_scenario_alone(run, pair, server):
+    run("all --trials 5 --save-baseline", HIT)
+    saved = json.loads((pair / BASELINE).read_text())
+    del saved["scenarios"]["X1"]["reviewers"]
+    pair.write(BASELINE, json.dumps(saved))
+    assert (run("all --trials 5", two_reviewers([MISS])).status, len(reviews(server))) == (0, 10)
+    assert run("all --trials 5", MISS).status == 1
+
+
+def test_the_save_and_the_hook_name_each_result_that_is_lowered(run, pair, cli):
+    pair.write("scenarios/X2.yaml", SCENARIO.replace("X1", "X2").replace("architect", "database"))
+    run("all --trials 5 --save-baseline", HIT)
+    pair.commit()
+    lowered = ["X1 (database) from 5/5 to 0/1.", "X2 from 5/5 to 0/1."]
+    warnings = run("all --save-baseline", two_reviewers([MISS])).json["warnings"]
+    assert warnings == [f"This save lowers the baseline of {each}" for each in lowered]
+    pair.git("add", "-A")
+    said = " ".join(cli("hook --gate meta-eval").err.split())
+    assert all(f"This change lowers the baseline of {each}" in said for each in lowered)
+
+
+def test_a_reworded_scenario_keeps_the_results_that_it_claims(run, small):
+    run("all --trials 10 --save-baseline", HIT)
+    earlier = json.loads((small / BASELINE).read_text())["scenarios"]["X1"]["scenario"]
+    reworded = SCENARIO.replace("an average", "a mean")
+    small.write("scenarios/X1.yaml", reworded)
+    assert run("all --trials 10", HIT, HIT, HIT, MISS, MISS).status == 0
+    small.write("scenarios/X1.yaml", f"{reworded}reworded_from: {earlier}\n")
+    ran = run("all --trials 10", HIT, HIT, HIT, MISS, MISS)
+    assert (ran.status, ran.case["standing"], ran.case["explanation"]) == (1, "drop", "regression")
