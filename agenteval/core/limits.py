@@ -7,6 +7,7 @@ YAML_DEPTH = 50
 YAML_NODES = 200_000  # counted with aliases expanded
 YAML_CHARS = 20_000_000  # likewise
 JUDGED_CHARS = 600_000
+FOLDER_FILES = 100_000  # in one skill, fixture or submodule, counted with links followed
 CASES = 20_000
 TRIALS = 200
 VOTES = 15

@@ -10,6 +10,8 @@ from agenteval.files.yamlfile import parse_yaml
 _HEADER = re.compile(
     r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w-]+[ \t]*:)((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
+_PLAIN = re.compile(r"[\w.-]+")
+_TOOL = re.compile(r"""[^\s,()\[\]"']++(?:\((?:[^()]|\([^()]*+\))*+\))?""")
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,29 @@ class Frontmatter:
         entry = re.search(rf"(?m)^{re.escape(key)}[ \t]*:(.*(?:\n(?:[ \t#-].*)?$)*)", self.header)
         if entry is None:
             return None
+        if _PLAIN.fullmatch(word := entry[1].strip()) and word not in ("null", "-"):
+            return word  # a library has hundreds of these, and the parser is slow
         try:
             return parse_yaml(f"value: {entry[1]}", "frontmatter").data.get("value")
         except InputError:
-            return entry[1].strip()
+            return word
+
+    def text(self, key: str) -> str:
+        """A key's value as words on one line. Empty if there is none."""
+        value = self.get(key)
+        if isinstance(value, dict):  # a sentence that holds a colon, on a line of its own
+            value = [f"{name}: {each}" for name, each in value.items()]
+        words = " ".join(map(str, value)) if isinstance(value, list) else str(value or "")
+        return " ".join(words.split())
+
+    def tools(self, key: str) -> list[str] | None:
+        """Names such as `Read` and `Bash(git add:*)`, however they are separated. None if the key is unset."""
+        if (value := self.get(key)) in (None, ""):
+            return None
+        if isinstance(value, dict):  # {read: true, bash: false}
+            value = [name for name, allowed in value.items() if str(allowed).lower() != "false"]
+        written = " ".join(map(str, value)) if isinstance(value, list) else str(value)
+        return [name for name in _TOOL.findall(written) if name != "-"]
 
     def names(self, key: str) -> list[str]:
         """A key that lists names, in YAML's forms or separated by commas."""

@@ -1,7 +1,8 @@
 """The repository's root, the files inside it, and the data that ships with agenteval."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from agenteval.core.escape import encodable
 StrPath = str | os.PathLike[str]
 
 _PACKAGE = Path(__file__).parent.parent
-_NOT_SOURCE = {".git", ".agenteval", "node_modules", ".venv", "venv", "__pycache__", ".tox"}
+NOT_SOURCE = {".git", ".agenteval", "node_modules", ".venv", "venv", "__pycache__", ".tox"}
 
 
 def bundled(*parts: str) -> Path:
@@ -78,11 +79,12 @@ def glob(root: Path, pattern: str) -> list[Path]:
             f"the pattern '{pattern}' does not name files inside the repository",
             remedy="Write it from the root, such as tests/**/*.py.",
         )
+    pattern = re.sub(r"(?<![^/])(?:\*\*/)+", "**/", pattern)  # each one more would walk every folder again
     try:
         matches = sorted(root.glob(f"{pattern}/*" if pattern.endswith("**") else pattern))
     except (ValueError, OSError) as error:
         raise InputError(f"the pattern '{pattern}' is not valid ({error})", remedy="Correct it.") from None
-    unwanted = _NOT_SOURCE.difference(Path(pattern).parts)
+    unwanted = NOT_SOURCE.difference(Path(pattern).parts)
     files = (m for m in matches if m.is_file() and unwanted.isdisjoint(m.relative_to(root).parts))
     try:
         return [inside(root, file) for file in files]
@@ -94,20 +96,29 @@ def glob(root: Path, pattern: str) -> list[Path]:
 
 def fits_glob(name: str, pattern: str) -> bool:
     """Whether a path from the root fits a glob. The file need not exist."""
-    return _fits(name.split("/"), [part for part in pattern.split("/") if part not in ("", ".")])
+    parts, steps = name.split("/"), [step for step in pattern.split("/") if step not in ("", ".")]
+    if steps[-1:] == ["**"]:
+        steps.append("*")
+    reached = [0]  # each count of parts that the steps so far can have used up, in order
+    for step in steps:
+        if step == "**":
+            reached = list(range(reached[0], len(parts) + 1))
+        else:
+            reached = [used + 1 for used in reached if used < len(parts) and fnmatchcase(parts[used], step)]
+        if not reached:
+            return False
+    return reached[-1] == len(parts)
 
 
-def _fits(parts: Sequence[str], pattern: Sequence[str]) -> bool:
-    if not pattern or not parts:
-        return not pattern and not parts
-    if pattern[0] == "**":
-        return len(pattern) == 1 or any(_fits(parts[skip:], pattern[1:]) for skip in range(len(parts)))
-    return fnmatchcase(parts[0], pattern[0]) and _fits(parts[1:], pattern[1:])
+def lineage(name: str) -> list[str]:
+    """A path from the root and each folder above it, ending with "", the root."""
+    parts = name.split("/") if name else []
+    return ["/".join(parts[:count]) for count in range(len(parts), -1, -1)]
 
 
 def walk(folder: Path) -> Iterator[Path]:
     """Every file below a folder, in a stable order, without tool folders or linked folders."""
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(set(folders) - _NOT_SOURCE)
+        folders[:] = sorted(set(folders) - NOT_SOURCE)
         for name in sorted(files):
             yield Path(parent, name)

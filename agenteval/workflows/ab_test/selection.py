@@ -36,13 +36,11 @@ def select(
     if written and not chosen:
         names = listed(list(dict.fromkeys(case.name for case in written)), ", ")
         raise InputError(f"no case has '{name}' in its name", file=file, remedy=f"The cases are: {names}.")
-    library = Library.at(config.root)
+    library = changes.library if changes else Library.of(config)
     cases = [set_up(config, case, library) for case in chosen]
     if changes:
-        gone = [each for each in sorted(changes.names) if not (config.root / each).is_file()]
-        deleted = Library(config.root, gone)
         if changes.edited_settings.isdisjoint(["provider", "tiers"]):  # these choose every case's models
-            cases = [case for case in cases if _affected(case, changes, library, deleted)]
+            cases = [case for case in cases if _affected(case, changes, library)]
         patterns = config.settings.ab_test.definitions if file is None else [escape(written[0].file)]
         warnings += changes.warnings + [
             f"This change removes or exempts the case {case.name} in {case.file}, so it no longer runs."
@@ -69,13 +67,13 @@ def listed(items: list[str], joint: str) -> str:
     return joint.join(items[:MOST_NAMED] + more)
 
 
-def _affected(setup: Setup, changes: Changes, library: Library, deleted: Library) -> bool:
+def _affected(setup: Setup, changes: Changes, library: Library) -> bool:
     """Deleting a file counts even where another of the same name takes its place."""
     names = [] if setup.case.exempt else [(setup.case.subject, False)]
     names += [(skill, True) for skill in (setup.instructions.wanted if setup.instructions else ())]
     files = [setup.case.file] + [
         entry.file
-        for source in (library, deleted)
+        for source in (library, changes.earlier)
         for name, skills_only in names
         for entry in source.matches(name, skills_only=skills_only)
     ]
