@@ -40,6 +40,10 @@ def lone_as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+class LaterFormat(InputError):
+    """The file is sound, but a later release wrote it."""
+
+
 def require_known_format(found: object, file: str, line: int | None = None) -> None:
     """Refuse a stored file that a later release wrote, before its fields can be misread."""
     if not str(found).isdecimal() or int(str(found)) < 1:
@@ -47,7 +51,7 @@ def require_known_format(found: object, file: str, line: int | None = None) -> N
             f"'{found}' is not a format number", file=file, line=line, remedy=f"Use format {FORMAT}."
         )
     if int(str(found)) > FORMAT:
-        raise InputError(
+        raise LaterFormat(
             f"this is format {found}, and this agenteval reads up to format {FORMAT}",
             file=file,
             line=line,

@@ -195,6 +195,9 @@ def _open_run(
         raise InputError(
             "another process is still running this run", file=folder, remedy="Wait for it to end."
         )
+    if journal.damaged:
+        lines = plural(journal.damaged, "damaged line")
+        observer.notice(f"Passing over {lines} in the journal. That work is done again.")
     cache = JudgmentCache(store, enabled=config.settings.cache)
     return Run(
         config, store, folder, journal, cache, Gateway(config, observer, journal.earlier_cost), observer

@@ -57,10 +57,14 @@ class Scheduler(Generic[CaseT]):
         groups = grouped(jobs)
         queue = _Queue(groups)
 
+        budget = self._run.gateway.budget
+
         async def worker() -> None:
             while not self.interrupted and (group := await queue.take()):
+                calls = (call for job in group.values() for call in job.calls)
                 try:
-                    await together(step(*entry) for entry in group.items())
+                    async with budget.cases.hold(budget.claim(calls)):
+                        await together(step(*entry) for entry in group.items())
                 finally:
                     queue.finish(group)
                 await asyncio.sleep(0)  # lets a signal be handled even if no job ever waits
@@ -85,7 +89,6 @@ class Scheduler(Generic[CaseT]):
 
     async def _advise(self, slug: str, job: Job[CaseT]) -> None:
         scope, case = Scope(self._run, job.case.id, slug), self._done[slug]
-        scope.usage = case.usage
         if job.advise and case.status != "error":
             try:
                 await job.advise(scope, case)

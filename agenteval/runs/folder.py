@@ -1,6 +1,7 @@
 """A run's folder and manifest, and the search for a run to resume."""
 
 import json
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
@@ -8,7 +9,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from agenteval.core.errors import InputError, first_few
-from agenteval.core.records import FORMAT, Record, digest, require_known_format
+from agenteval.core.records import FORMAT, LaterFormat, Record, digest, require_known_format
 from agenteval.files.text import why
 from agenteval.runs.journal import JOURNAL, in_use
 from agenteval.runs.store import Store
@@ -80,17 +81,23 @@ def new_run(store: Store, manifest: Manifest) -> Path | None:
             return folder
 
 
+def read_manifest(folder: Path) -> Manifest | None:
+    """None if it is missing or damaged, which must not stand in the way of other runs."""
+    try:
+        return read_record(folder / MANIFEST, Manifest)
+    except LaterFormat:
+        raise
+    except InputError:
+        return None
+
+
 def unfinished_run(store: Store, manifest: Manifest) -> Path | None:
     """The latest run on these inputs, if it holds calls and stopped short."""
-    for folder in _runs_ending(store, manifest.suffix)[:1]:
-        try:
-            resumable = (
-                not read_record(folder / MANIFEST, Manifest).complete and (folder / JOURNAL).stat().st_size
-            )
-        except (InputError, OSError):
-            return None
-        if resumable and not in_use(folder) and store.trusts(folder / JOURNAL):
-            return folder
+    with suppress(LaterFormat, OSError):
+        for folder in _trusted_runs(store, manifest.suffix)[:1]:
+            earlier = read_manifest(folder)
+            if earlier and not earlier.complete and (folder / JOURNAL).stat().st_size and not in_use(folder):
+                return folder
     return None
 
 
@@ -100,15 +107,13 @@ def run_to_resume(store: Store, manifest: Manifest) -> Path:
     An upgrade changes our prompts, and so the hash of the inputs. A run of the same cases from before it
     will do, because a stored reply is only ever used for the very request that it answered.
     """
-    same = [
-        (folder, read_record(folder / MANIFEST, Manifest)) for folder in _trusted_runs(store, manifest.suffix)
-    ]
+    same = _trusted_runs(store, manifest.suffix)
     if same:
-        return next((folder for folder, earlier in same if not earlier.complete), same[0][0])
-    same_command = manifest.suffix[:-8]
+        return next(
+            (each for each in same if (earlier := read_manifest(each)) and not earlier.complete), same[0]
+        )
     for folder in _trusted_runs(store, ""):
-        if folder.name[:-8].lstrip("0123456789-") == same_command.lstrip("-"):
-            earlier = read_record(folder / MANIFEST, Manifest)
+        if command_of(folder) == manifest.command.replace(" ", "-") and (earlier := read_manifest(folder)):
             same_cases = list(earlier.cases) == list(manifest.cases) and earlier.shard == manifest.shard
             # Once resumed, such a run has today's hashes in its manifest and the old ones in its name.
             if same_cases and (earlier.program != manifest.program or earlier.suffix == manifest.suffix):
@@ -121,13 +126,17 @@ def run_to_resume(store: Store, manifest: Manifest) -> Path:
     raise InputError(f"there is no {manifest.command} run to resume here", remedy="Run without --resume.")
 
 
-def _runs_ending(store: Store, suffix: str) -> list[Path]:
-    return [folder for folder in store.runs() if folder.name.endswith(suffix)]
+def command_of(folder: Path) -> str:
+    """The command as a run's id spells it, with hyphens for spaces."""
+    return folder.name[:-9].lstrip("0123456789-")
 
 
 def _trusted_runs(store: Store, suffix: str) -> list[Path]:
-    folders = _runs_ending(store, suffix)
-    return [folder for folder in folders if (folder / MANIFEST).is_file() and store.trusts(folder / JOURNAL)]
+    return [
+        run
+        for run in store.runs()
+        if run.name.endswith(suffix) and run.is_dir() and store.trusts(run / JOURNAL)
+    ]
 
 
 def _difference(earlier: Manifest, now: Manifest) -> str:

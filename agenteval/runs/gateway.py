@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from math import inf
 
 from agenteval.core.errors import FailureKind, NotJudged
 from agenteval.core.escape import encodable
@@ -16,8 +17,9 @@ from agenteval.core.usage import dollars
 from agenteval.files.config import Config
 from agenteval.providers.base import Provider, ProviderError
 from agenteval.providers.registry import open_provider
+from agenteval.runs.budget import Budget
 from agenteval.runs.observer import Observer
-from agenteval.runs.prices import Prices
+from agenteval.runs.planning import Planned
 from agenteval.runs.throttle import Throttle
 
 # Attempts at one call. A run of 429s starts over whenever another call gets through.
@@ -42,8 +44,8 @@ class _Lane:
 
 class Gateway:
     def __init__(self, config: Config, observer: Observer, spent: float = 0.0) -> None:
-        self.prices = Prices(config.settings.prices)
-        self.spent = spent
+        self.budget = Budget(config, spent)
+        self.prices = self.budget.prices
         self._config = config
         self._observer = observer
         self._providers: dict[str, Provider] = {}
@@ -56,42 +58,58 @@ class Gateway:
         self._stopped.setdefault("", reason)
 
     def check_budget(self) -> None:
-        limit = self._config.settings.max_cost
-        if limit is not None and self.spent >= limit:
-            self.stop(f"The --max-cost limit of {dollars(limit)} was reached. Raise it and add --resume.")
+        if self.budget.left <= 0:
+            self.stop(
+                f"The --max-cost limit of {dollars(self.budget.cap)} was reached. Raise it and add --resume."
+            )
         if "" in self._stopped:
             raise NotJudged(self._stopped[""], "stopped")
 
     def charge(self, source: str, cost: float | None) -> None:
         """Count spending against --max-cost."""
-        if cost is None and self._config.settings.max_cost is not None:
+        if cost is None and self.budget.cap is not None:
             self.stop(f"{source} reported no usage, so --max-cost cannot be kept. Run without it.")
-        self.spent += cost or 0.0
+        self.budget.spent += cost or 0.0
 
     async def complete(self, model: ModelRef, request: Request) -> Reply:
         sendable = replace(request, system=encodable(request.system), prompt=encodable(request.prompt))
-        return await self._paid(model, lambda: self._with_retries(model, sendable))
+        claim = self.budget.claim([Planned("", model, request)])
+        return await self._paid(model, claim, lambda: self._with_retries(model, sendable))
 
     async def run_program(self, source: ModelRef | str, work: Callable[[], Awaitable[Reply]]) -> Reply:
-        """A program that calls a model by itself. It is paid for like a call, but never timed or retried."""
-        return await self._paid(source, work)
+        """A program that calls a model by itself. It is paid for like a call, but never timed or retried.
 
-    async def _paid(self, source: ModelRef | str, work: Callable[[], Awaitable[Reply]]) -> Reply:
-        self._check_open(source)
-        try:
-            reply = await work()
-        except ProviderError as error:
-            subject = _provider_of(source) if error.kind == "access" else str(source)
-            message = redact(f"{subject}: {error}.", self._config.secrets)
-            if error.kind in ("access", "model"):
-                message = self._stopped.setdefault(subject, message)
-            raise NotJudged(message, error.kind) from None
+        Nothing bounds what it spends, so under --max-cost it runs alone.
+        """
+        return await self._paid(source, inf, work)
+
+    async def _paid(
+        self, source: ModelRef | str, claim: float, work: Callable[[], Awaitable[Reply]]
+    ) -> Reply:
+        async with self.budget.calls.hold(claim):
+            self.check_open(source)
+            try:
+                return self.accept(source, await work())
+            except ProviderError as error:
+                raise self.failure(source, error) from None
+
+    def accept(self, source: ModelRef | str, reply: Reply, rate: float = 1.0) -> Reply:
+        """Charge for a reply, and make it safe to store."""
         cost = reply.cost_usd
         if cost is None and isinstance(source, ModelRef):
             cost = self.prices.of_reply(source, reply.model, reply.tokens)
+        cost = cost and cost * rate
         self.charge(str(source), cost)
         text = encodable(redact(reply.text, self._config.secrets))
         return replace(reply, text=text, model=encodable(reply.model), cost_usd=cost)
+
+    def failure(self, source: ModelRef | str, error: ProviderError) -> NotJudged:
+        """The error for a case. One that no call could escape also stops the others, with one message."""
+        subject = _provider_of(source) if error.kind == "access" else str(source)
+        message = redact(f"{subject}: {error}.", self._config.secrets)
+        if error.kind in ("access", "model"):
+            message = self._stopped.setdefault(subject, message)
+        return NotJudged(message, error.kind)
 
     async def close(self) -> None:
         for lane in self._lanes.values():
@@ -99,7 +117,7 @@ class Gateway:
         for provider in self._providers.values():
             await provider.close()
 
-    def _check_open(self, source: ModelRef | str) -> None:
+    def check_open(self, source: ModelRef | str) -> None:
         self.check_budget()
         if reason := self._stopped.get(_provider_of(source)) or self._stopped.get(str(source)):
             raise NotJudged(reason, "stopped")
@@ -122,7 +140,7 @@ class Gateway:
         try:
             for attempt in range(1, MOST_ATTEMPTS + 1):
                 async with lane.throttle as era, lane.provider.turn():
-                    self._check_open(model)
+                    self.check_open(model)
                     try:
                         return await self._attempt(lane, model, request)
                     except TimeoutError:

@@ -11,23 +11,31 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import astuple, replace
+from functools import cache
+from math import inf
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
 
 from agenteval.core.errors import InputError
 from agenteval.core.messages import Reply, part_from_json, part_to_json
-from agenteval.core.records import FORMAT, require_known_format
+from agenteval.core.records import FORMAT, LaterFormat, require_known_format
 from agenteval.core.secrets import redact
-from agenteval.core.usage import Tokens, Usage
+from agenteval.core.usage import Usage
 from agenteval.runs.store import Store
 
 JOURNAL = "journal.jsonl"
 
+T = TypeVar("T")
+
 
 class Journal:
     def __init__(self, store: Store, folder: Path | None) -> None:
-        self.earlier_usage: dict[str, Usage] = defaultdict(Usage)
+        self.usage: dict[str, Usage] = defaultdict(Usage)  # by case, earlier attempts at the run included
         self.earlier_cost = 0.0
+        self.damaged = 0  # lines that could not be read
         self.notes: dict[str, str] = {}
         self._store = store
         self._path = folder / JOURNAL if folder else None
@@ -60,6 +68,7 @@ class Journal:
         return self._replies.get(key)
 
     def record(self, key: str, case: str, model: str, reply: Reply) -> None:
+        self.usage[case].count(reply.tokens, reply.cost_usd)
         whole = {**vars(reply), "tokens": vars(reply.tokens), "parts": list(map(part_to_json, reply.parts))}
         self._append({"key": key, "case": case, "model": model, "reply": whole})
 
@@ -90,20 +99,36 @@ class Journal:
             entry = json.loads(line)
             require_known_format(entry.get("format", 1), str(self._path))  # the first release wrote none
             if "void" in entry:
-                for key in entry["void"]:
+                for key in _checked(list[str], entry["void"]):
                     self._replies.pop(key, None)
-                return
-            if "note" in entry:
-                self.notes[entry["key"]] = entry["note"]
-                return
-            stored = entry["reply"]
-            parts = tuple(map(part_from_json, stored.get("parts", ())))
-            reply = Reply(**{**stored, "tokens": Tokens(**stored["tokens"]), "parts": parts})
-            self.earlier_usage[entry["case"]].count(reply.tokens, reply.cost_usd)
-            self.earlier_cost += reply.cost_usd or 0.0
-            self._replies[entry["key"]] = reply
-        except (ValueError, KeyError, TypeError, AttributeError):
-            pass  # torn by a crash: that call is made again
+            elif "note" in entry:
+                self.notes[entry["key"]] = _checked(str, entry["note"])
+            else:
+                reply = self._replies[entry["key"]] = _reply(entry["reply"])
+                self.usage[entry["case"]].count(reply.tokens, reply.cost_usd)
+                self.earlier_cost += reply.cost_usd or 0.0
+        except LaterFormat:
+            raise
+        except (InputError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            self.damaged += bool(line.strip())  # as when torn by a crash: that call is made again
+
+
+def _reply(stored: dict[str, Any]) -> Reply:
+    parts = [part_from_json(part) for part in stored.get("parts", ())]
+    reply = _checked(Reply, {**stored, "tokens": stored["tokens"], "parts": ()})
+    if not all(
+        0 <= (number or 0) < inf for number in (reply.cost_usd, reply.seconds, *astuple(reply.tokens))
+    ):
+        raise ValueError("not an amount")
+    return replace(reply, parts=tuple(_checked(type(part), vars(part)) for part in parts))
+
+
+def _checked(kind: type[T], value: object) -> T:
+    checked: T = _adapter(kind).validate_python(value)  # type: ignore[arg-type]
+    return checked
+
+
+_adapter = cache(TypeAdapter)
 
 
 def in_use(folder: Path) -> bool:

@@ -11,7 +11,6 @@ from agenteval.core.escape import file_name
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
 from agenteval.core.records import digest
-from agenteval.core.usage import Usage
 from agenteval.files.config import Config
 from agenteval.files.templates import render
 from agenteval.runs.cache import JudgmentCache
@@ -44,7 +43,7 @@ class Scope:
         self.config = run.config
         self.case_id = case_id
         self.slug = slug  # the case's id as a file name that no other case has
-        self.usage = run.journal.earlier_usage.get(case_id) or Usage()
+        self.usage = run.journal.usage[case_id]
         self.evidence: str | None = None
         self._keys: dict[str, str] = {}
 
@@ -70,7 +69,6 @@ class Scope:
             if self.run.store.required and self.run.store.fault:
                 raise NotJudged(self.run.store.fault)
             reply = await work()
-            self.usage.count(reply.tokens, reply.cost_usd)
             self.run.journal.record(key, self.case_id, source, reply)
         self.usage.note_answer(source, reply.model)
         self.run.observer.call_finished()

@@ -11,7 +11,7 @@ from typing import Any
 
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.records import Record
-from agenteval.core.result import RunResult, Shard
+from agenteval.core.result import RunResult, Shard, exit_status
 from agenteval.engine.suite import Kind
 from agenteval.files.paths import StrPath, expanded, shown
 from agenteval.runs.folder import MANIFEST, RESULT, read_record
@@ -99,7 +99,7 @@ def load(root: Path, file: Path) -> Stored:
     result = read_record(file, kind.result_type)
     if result.plan:
         raise InputError("it is a dry run, so it holds no result", file=file, remedy="Run without --dry-run.")
-    if fault := _damage(result):
+    if fault := _damage(kind, result):
         raise InputError(f"it is damaged: {fault}", file=file, remedy="Restore it, or run the command again.")
     folder = file.parent if file.name == RESULT else None
     was, result.run_dir = result.run_dir, shown(root, folder) if folder else None
@@ -156,8 +156,14 @@ def _run_folders(top: Path) -> Iterator[Path]:
             yield Path(parent)
 
 
-def _damage(result: RunResult[Any]) -> str | None:
+def _damage(kind: Kind[Any], result: RunResult[Any]) -> str | None:
     """What the types allow and no run would have written."""
+    if absent := sorted({"cases", "exit_code", "summary", "usage"} - result.model_fields_set):
+        return f"it has no {RunResult.model_fields[absent[0]].alias}"
+    if result.usage.calls and not result.cases and not result.shard:  # a merge names the missing case
+        return "it made calls, and holds no case"
+    if result.exit_code == 0 and exit_status(result, advisory=kind.advisory):
+        return "its exit status is 0, and its cases say otherwise"
     if result.exit_code not in (0, 1, 2, 3, 130):
         return f"{result.exit_code} is not an exit status"
     if result.shard and not 1 <= result.shard.index <= result.shard.count:

@@ -18,7 +18,7 @@ jobs:
       matrix:
         gate: [acceptance, meta-eval]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # `changed` needs the merge base
           persist-credentials: false
@@ -29,7 +29,7 @@ jobs:
           changed: origin/${{ github.base_ref }}
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: ${{ matrix.gate }}
@@ -42,7 +42,7 @@ jobs:
       matrix:
         shard: [1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
@@ -54,7 +54,7 @@ jobs:
           shard: ${{ matrix.shard }}/${{ strategy.job-total }}
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: ab-test-shard-${{ matrix.shard }}
@@ -67,7 +67,7 @@ jobs:
     if: ${{ always() }} # a skipped job would count as a pass
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: ab-test-shard-*
           path: shards
@@ -75,7 +75,7 @@ jobs:
         uses: YOUR-ORG/agenteval@main
         with:
           command: report shards
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: ab-test
