@@ -1,9 +1,9 @@
 """`agenteval.yaml`. It travels with the files under review, so it holds no key, endpoint or permission."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean
@@ -33,6 +33,15 @@ def _model_name(name: str) -> str:
     return name
 
 
+def _trials(given: object) -> int | str | None:
+    word = str(given).strip().lower()
+    if word.isdecimal() and 1 <= int(word) <= limits.TRIALS:
+        return int(word)
+    if given is not None and word != "auto":
+        raise ValueError(f"it should be auto, or a whole number from 1 to {limits.TRIALS}")
+    return None if given is None else word
+
+
 ModelName = Annotated[str, AfterValidator(_model_name)]
 Names = Annotated[list[str], BeforeValidator(lone_as_list)]
 
@@ -49,6 +58,7 @@ class AbTestSettings(Authored):
     definitions: Names = Field(default=["_docs/model-tests/*.md"])
     out: str = "_docs/model-tests/results"
     margin: float = Field(10, gt=0, lt=100)
+    hook_compares_versions: bool = True
 
 
 class MetaEvalSettings(Authored):
@@ -76,7 +86,7 @@ class Settings(Authored):
     tiers: dict[Annotated[str, _one_of(*TIERS)], ModelName] = Field(default={})
     prices: dict[str, Price] = Field(default={})
     jobs: int | None = Field(None, ge=1, le=limits.JOBS)
-    trials: int = Field(1, ge=1, le=limits.TRIALS)
+    trials: Annotated[int | Literal["auto"] | None, PlainValidator(_trials)] = None
     votes: int = Field(1, ge=1, le=limits.VOTES)
     timeout: float = Field(300, gt=0)
     max_tokens: int = Field(16_000, ge=1)
@@ -87,6 +97,11 @@ class Settings(Authored):
     acceptance: AcceptanceSettings = Field(default_factory=AcceptanceSettings)
     ab_test: AbTestSettings = Field(default_factory=AbTestSettings)
     meta_eval: MetaEvalSettings = Field(default_factory=MetaEvalSettings)
+
+    @property
+    def fixed_trials(self) -> int:
+        """For a command that has no rule for when to stop. It takes `auto` as its default."""
+        return self.trials if isinstance(self.trials, int) else 1
 
 
 def load_settings(root: Path) -> Settings:

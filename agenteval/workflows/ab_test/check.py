@@ -28,7 +28,7 @@ def check_definition(config: Config, path: Path) -> list[InputError]:
 
 
 def check_trials(config: Config) -> list[InputError]:
-    trials = config.settings.trials
+    trials = config.settings.fixed_trials
     if not 1 < trials < FEWEST_TRIALS:
         return []
     cause = f"with {trials} trials even a wholly broken model could not FAIL, because chance could explain it"

@@ -70,7 +70,7 @@ def build_suite(
     return Suite(
         KIND,
         jobs,
-        params={"trials": config.settings.trials, "margin": float(margin)},
+        params={"trials": config.settings.fixed_trials, "margin": float(margin)},
         warnings=warnings,
         if_empty=None if unaffected else listed([why_skipped(case) for case in setups], " "),
         publish=folder.publish,
@@ -78,7 +78,7 @@ def build_suite(
 
 
 def _job(config: Config, setup: Setup, folder: ResultsFolder, margin: float) -> Job[AbTestCase]:
-    written, trials = setup.case, config.settings.trials
+    written, trials = setup.case, config.settings.fixed_trials
     case = AbTestCase(
         id=written.name, name=written.name, file=written.file, line=written.line, status="skipped"
     )

@@ -101,7 +101,7 @@ def build_suite(
     params = {
         "driver": setup.name,
         "model": str(model) if model else None,
-        "trials": config.settings.trials,
+        "trials": config.settings.fixed_trials,
         "maxSteps": setup.limits.steps,
         "maxCaseCost": setup.limits.cost_usd,
         "checkMeaning": setup.check_meaning,
@@ -130,7 +130,7 @@ def _job(config: Config, setup: Setup, labelled: LabelledCase) -> Job[BatteryCas
     async def work(scope: Scope) -> BatteryCase:
         baseline, _ = await run_trial(scope, "baseline", BASELINE, labelled)
         ran = await run_trials(
-            lambda n: run_trial(scope, f"trial{n}", setup, labelled), fixed(config.settings.trials)
+            lambda n: run_trial(scope, f"trial{n}", setup, labelled), fixed(config.settings.fixed_trials)
         )
         outputs = [output.model_copy(update={"trial": n}) for n, (_, output) in enumerate(ran, 1)]
         return decide(case.model_copy(update={"baseline": baseline, "outputs": outputs}), [t for t, _ in ran])

@@ -27,7 +27,7 @@ class Setup:
 
 
 def plan_trials(config: Config, setup: Setup, case: LabelledCase) -> list[Planned]:
-    trials, label = config.settings.trials, case.label
+    trials, label = config.settings.fixed_trials, case.label
     calls = setup.driver.plan(case.assignment, setup.limits, trials)
     if setup.check_meaning and label.outcome == "proposed":
         task = _question(case.assignment.target)

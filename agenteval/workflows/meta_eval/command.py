@@ -101,7 +101,7 @@ def build_suite(
         jobs,
         params={
             "team": team.name,
-            "trials": config.settings.trials,
+            "trials": config.settings.fixed_trials,
             "baseline": None if saved.entries is None else saved.name,
             "notes": _left_out(catalog.chosen(tags), selected) if "all" in map(str.lower, names) else [],
         },

@@ -69,7 +69,7 @@ def setup_of(config: Config, scenario: Scenario, reviewers: Sequence[Reviewer]) 
 
 
 def plan_reviews(config: Config, scenario: Scenario, reviewers: Sequence[Reviewer]) -> list[Planned]:
-    times, calls = config.settings.trials, []
+    times, calls = config.settings.fixed_trials, []
     for who in reviewers:
         calls.append(Planned(who.role, who.model, who.asked.request, times, REVIEW_TOKENS))
         calls += plan_scoring(
@@ -82,7 +82,7 @@ async def run_reviews(
     scope: Scope, scenario: Scenario, reviewers: Sequence[Reviewer], *, rerun: bool = False
 ) -> list[tuple[Review, Output]]:
     """One after another, so that `--jobs` bounds the calls in flight and later trials find the prompt cached."""
-    count = scope.config.settings.trials
+    count = scope.config.settings.fixed_trials
 
     async def trial(number: int) -> list[tuple[Review, Output]]:
         number += count if rerun else 0
