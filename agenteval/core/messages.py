@@ -1,6 +1,8 @@
 """What is sent to a model and what comes back, in no provider's dialect."""
 
-from dataclasses import dataclass, field
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from agenteval.core.usage import Tokens
@@ -16,20 +18,30 @@ class Text:
 
 @dataclass(frozen=True)
 class Thinking:
-    """Never scored. A server that signs or hides its thinking wants `signature` and `hidden` back unchanged."""
+    """Never scored. `extra` is what the server wants back with it, unchanged, such as a signature."""
 
     text: str
-    signature: str = ""
-    hidden: str = ""
+    extra: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ToolCall:
-    """`arguments` is whatever the model sent, which need not be an object."""
+    """`arguments` is whatever the model sent, which need not be an object. `extra` is as for Thinking."""
 
     id: str
     name: str
     arguments: Any
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def sendable_arguments(self) -> dict[str, Any]:
+        """Servers refuse a conversation in which an earlier call's arguments are not an object."""
+        return self.arguments if isinstance(self.arguments, dict) else {"invalid": self.arguments}
+
+    @property
+    def written_arguments(self) -> str:
+        sent = self.arguments
+        return sent if isinstance(sent, str) else json.dumps(sent, indent=2, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
@@ -51,6 +63,19 @@ def part_to_json(part: Part) -> dict[str, Any]:
 
 def part_from_json(data: dict[str, Any]) -> Part:
     return _PARTS[data["kind"]](**{name: value for name, value in data.items() if name != "kind"})
+
+
+def _mapped(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of parts, messages or JSON with every string changed."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list | tuple):
+        return type(value)([_mapped(item, change) for item in value])
+    if isinstance(value, dict):
+        return {change(key): _mapped(item, change) for key, item in value.items()}
+    if isinstance(value, Part | Message):
+        return type(value)(*[_mapped(item, change) for item in vars(value).values()])
+    return value
 
 
 @dataclass(frozen=True)
@@ -116,6 +141,11 @@ class Request:
         tools = sum(len(tool.description) + len(str(tool.schema)) for tool in self.tools)
         return len(self.system) + tools + sum(message.characters for message in self.messages)
 
+    def mapped(self, change: Callable[[str], str]) -> "Request":
+        """The same request, with `change` applied to every text of the conversation."""
+        names = ("system", "prompt", "history", "results")
+        return replace(self, **{name: _mapped(getattr(self, name), change) for name in names})
+
     def identity(self) -> dict[str, Any]:
         """What journals and caches know a request by.
 
@@ -137,11 +167,23 @@ class Request:
         }
 
 
+_MORE_CONTEXT = " Give the model a longer context, or send a shorter text."
+# The cause and the remedy, for each stop that we know.
+_FAULTS = {
+    "max_tokens": ("the reply was cut off at the token limit (max_tokens)", " Raise --max-tokens."),
+    "refusal": ("the model declined to answer (refusal)", ""),
+    "context_full": ("the reply was cut off, as the model's context is full", _MORE_CONTEXT),
+    "prompt_cut": ("the server cut the prompt to fit its context", _MORE_CONTEXT),
+    "no_answer": ("the reply holds no answer", ""),
+}
+
+
 @dataclass(frozen=True)
 class Reply:
     """`stop` is "end", or else the reason why the reply is not whole. `model` is the one that answered.
 
     `text` is the answer alone. `parts` is the whole message, when that holds thinking or tool calls.
+    `detail` says more about the stop. `note` tells the user of something asked for that the server left out.
     """
 
     text: str
@@ -151,6 +193,8 @@ class Reply:
     cost_usd: float | None = None
     seconds: float = 0.0
     parts: tuple[Part, ...] = ()
+    detail: str = ""
+    note: str = ""
 
     @property
     def message(self) -> Message:
@@ -161,15 +205,28 @@ class Reply:
         return [part for part in self.parts if isinstance(part, ToolCall)]
 
     @property
+    def thinking(self) -> str:
+        """What the server sent as thinking, and whatever was taken from the start of the text as such."""
+        marked = [part.text for part in self.parts if isinstance(part, Thinking)]
+        return "\n".join([*marked, self.message.text.removesuffix(self.text)]).strip()
+
+    @property
     def fault(self) -> str | None:
         if self.stop == "end":
             return None
-        if self.stop == "max_tokens":
-            return "the reply was cut off at the token limit (max_tokens)"
-        if self.stop == "refusal":
-            return "the model declined to answer (refusal)"
-        return f"the reply ended early ({self.stop})"
+        cause = _FAULTS[self.stop][0] if self.stop in _FAULTS else f"the reply ended early ({self.stop})"
+        return f"{cause}: {self.detail}" if self.detail else cause
 
     @property
     def remedy(self) -> str:
-        return " Raise --max-tokens." if self.stop == "max_tokens" else ""
+        return _FAULTS[self.stop][1] if self.stop in _FAULTS else ""
+
+    @property
+    def is_final(self) -> bool:
+        """Whether asking again would only pay for the same fault."""
+        return self.stop in ("refusal", "context_full", "prompt_cut")
+
+    def mapped(self, change: Callable[[str], str]) -> "Reply":
+        """The same reply, with `change` applied to every text that came from the server."""
+        names = ("text", "model", "stop", "parts", "detail")
+        return replace(self, **{name: _mapped(getattr(self, name), change) for name in names})

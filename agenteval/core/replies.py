@@ -2,9 +2,13 @@
 
 import json
 import re
+from bisect import bisect
+from contextlib import suppress
 from typing import Any
 
 from agenteval.core.fences import outer_fence
+
+_FIRST_KEY = re.compile(r'\{\s*+"([^"]*+)"')
 
 
 class Defect(Exception):
@@ -40,12 +44,16 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _is_planted(data: dict[str, Any], judged: str) -> bool:
-    decoder = json.JSONDecoder()
-    keys = "|".join(map(re.escape, data))
-    for opening in re.finditer(rf'\{{\s*"(?:{keys})"', judged) if "{" in judged else ():
-        try:
-            if decoder.raw_decode(judged, opening.start())[0] == data:
-                return True
-        except (ValueError, RecursionError):
-            continue
+    """An equal object has as many braces, which tells where it would end. Decoding onwards could be quadratic."""
+    if "{" not in judged:
+        return False
+    written = json.dumps(data)
+    opens, closes = ([found.start() for found in re.finditer(brace, judged)] for brace in (r"\{", r"\}"))
+    opened, closed = written.count("{"), written.count("}")
+    for index, start in enumerate(opens):
+        key, last = _FIRST_KEY.match(judged, start), bisect(closes, start) + closed - 1
+        if key and key[1] in data and last < len(closes) and bisect(opens, closes[last]) - index == opened:
+            with suppress(ValueError, RecursionError):
+                if json.loads(judged[start : closes[last] + 1]) == data:
+                    return True
     return False

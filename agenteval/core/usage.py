@@ -7,6 +7,10 @@ from pydantic import Field
 
 from agenteval.core.records import Authored, Record
 
+# For estimates. Current Claude models cut text finer than most.
+CLAUDE_CHARS_PER_TOKEN = 2.5
+OTHER_CHARS_PER_TOKEN = 3.5
+
 
 @dataclass(frozen=True)
 class Tokens:

@@ -1,9 +1,9 @@
 """Scoring one text against criteria. No score leaves here without a quote that code found in the text."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -106,35 +106,63 @@ def plan_scoring(
     ]
 
 
+def scores_schema(shape: type[BaseModel], ids: Sequence[str]) -> Schema:
+    """The list that stands under "scores". Only its `enum` grows with the criteria: servers refuse large schemas."""
+    entry = closed_object({"id": {"type": "string", "enum": list(ids)}, **schema_of(shape)["properties"]})
+    return {"type": "array", "items": entry, "minItems": len(ids), "maxItems": len(ids)}
+
+
+def by_id(reply: dict[str, Any], criteria: Sequence[Criterion]) -> dict[str, Any]:
+    """The reply with each score under its criterion's id, so that a repair can keep the valid ones.
+
+    An id that came more than once has a list. A score for anything that was not asked is dropped.
+    """
+    if not isinstance(scores := reply.get("scores"), list):
+        raise Defect('there is no list of "scores"')
+    ids = {criterion.id.lower(): criterion.id for criterion in criteria}
+    found = defaultdict(list)
+    for entry in scores:
+        if isinstance(entry, dict) and (id := ids.get(str(entry.get("id")).strip().lower())):
+            found[id].append(entry)
+    others = {key: value for key, value in reply.items() if key != "scores" and key.lower() not in ids}
+    return others | {id: entries[0] if len(entries) == 1 else entries for id, entries in found.items()}
+
+
+def verified_scores(
+    data: dict[str, Any], criteria: Sequence[Criterion], text: str, scheme: Scheme
+) -> list[Score]:
+    """A score for each criterion from what `by_id` gave, or a Defect that keeps those that were valid."""
+    scores, defects = [], []
+    for criterion in criteria:
+        try:
+            scores.append(_verified(criterion, data.get(criterion.id), text, scheme))
+        except Defect as defect:
+            defects.append(f"{criterion.id}: {defect}")
+    if defects:
+        raise Defect("; ".join(defects), {each.id: data[each.id] for each in scores})
+    return scores
+
+
 def _question(task: str, text: str, criteria: Sequence[Criterion], scheme: Scheme) -> Question[list[Score]]:
     def request(settled: Collection[str]) -> Request:
         wanted = [criterion for criterion in criteria if criterion.id not in settled]
-        schema = _schema(scheme.shape, tuple(criterion.id for criterion in wanted))
+        schema = closed_object({"scores": scores_schema(scheme.shape, [each.id for each in wanted])})
         body = prompt("judge", task=task, text=text, criteria=wanted)
         return shaped(prompt(scheme.system), body, schema, judged=text)
 
-    def read(data: dict[str, Any]) -> list[Score]:
-        scores, defects = [], []
-        for criterion in criteria:
-            try:
-                scores.append(_verified(criterion, data.get(criterion.id), text, scheme))
-            except Defect as defect:
-                defects.append(f"{criterion.id}: {defect}")
-        if defects:
-            raise Defect("; ".join(defects), {each.id: data[each.id] for each in scores})
-        return scores
-
-    return Question(request(()), read, request)
-
-
-@lru_cache(maxsize=64)
-def _schema(shape: type[BaseModel], ids: tuple[str, ...]) -> Schema:
-    return closed_object(dict.fromkeys(ids, schema_of(shape)))
+    return Question(
+        request(()),
+        lambda data: verified_scores(data, criteria, text, scheme),
+        request,
+        lambda reply: by_id(reply, criteria),
+    )
 
 
 def _verified(criterion: Criterion, entry: Any, text: str, scheme: Scheme) -> Score:
     if entry is None:
         raise Defect("there is no score")
+    if isinstance(entry, list):
+        raise Defect(f"it is scored {len(entry)} times, and must be scored once")
     seen: Any = validated(scheme.shape, entry)
     span = find_quote(seen.quote, text)
     if span is None:

@@ -5,10 +5,12 @@ from typing import Any
 import anthropic
 
 from agenteval.core.messages import Reply, Request
+from agenteval.providers import messages_format
 from agenteval.providers.base import ProviderError
 from agenteval.providers.http_api import HttpProvider
-from agenteval.providers.messages_format import CACHEABLE_CHARS, build_body, read_reply
 
+# Below this, the prompt cache saves too little to hold every other call back for the first one's reply.
+_WORTH_WAITING_CHARS = 4096
 _NO_CREDENTIALS = (
     "no Anthropic credentials were found. Set ANTHROPIC_API_KEY, "
     "or pass --provider claude-code to use a Claude Code login"
@@ -16,8 +18,9 @@ _NO_CREDENTIALS = (
 
 
 class AnthropicProvider(HttpProvider):
-    sdk, prefix, path, reply_name = anthropic, "ANTHROPIC", "/v1/messages", "a Messages API reply"
-    body, read = staticmethod(build_body), staticmethod(read_reply)
+    sdk, wire, path, reply_name = anthropic, messages_format, "/v1/messages", "a Messages API reply"
+    prefix, key = "ANTHROPIC", "ANTHROPIC_API_KEY"
+    batches = True
 
     def connect(self, **options: Any) -> Any:
         try:
@@ -34,7 +37,7 @@ class AnthropicProvider(HttpProvider):
         self.check()
 
     def caches(self, request: Request) -> bool:
-        return len(request.system) >= CACHEABLE_CHARS
+        return len(request.system) >= _WORTH_WAITING_CHARS
 
     async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
         try:

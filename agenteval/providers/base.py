@@ -9,14 +9,21 @@ from agenteval.core.messages import Reply, Request
 
 
 class ProviderError(Exception):
-    def __init__(self, kind: FailureKind, message: str, retry_after: float | None = None) -> None:
+    """`refused` names the optional parts of the request that the server may be objecting to."""
+
+    def __init__(
+        self, kind: FailureKind, message: str, retry_after: float | None = None, refused: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
+        self.refused = refused
 
 
 class Provider(ABC):
     concurrency = 512  # the most calls that it can serve at once
+    native_tools = False  # whether `complete` takes a request with tools
+    batches = False  # whether it has Message Batches
 
     async def prepare(self, model: str) -> None:  # noqa: B027
         """Slow set-up, such as loading weights. Called once for each model, outside the timeout."""
@@ -34,7 +41,7 @@ class Provider(ABC):
         """Raise ProviderError if it is plain, without a call, that none could work."""
 
     def caches(self, request: Request) -> bool:
-        """Whether later requests with this system prompt are cheaper once one has been answered."""
+        """Whether others with this system prompt save enough from the prompt cache to wait for this one."""
         return False
 
     async def close(self) -> None:  # noqa: B027

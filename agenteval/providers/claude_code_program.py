@@ -111,7 +111,7 @@ class Session:
             if known := _FAILURES.get(str(event.get("error"))):
                 return ProviderError(known[0], f"claude failed ({said}). {known[1]}")
         if isinstance(status := self.result.get("api_error_status"), int):
-            return http_error(status, said, {}, "", "the Claude Code login")
+            return http_error(status, said, {}, "the Claude Code login")
         unanswered = self.result.get("terminal_reason") == "api_error"
         return ProviderError("outage" if unanswered else "request", f"claude failed ({said})")
 

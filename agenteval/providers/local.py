@@ -9,18 +9,20 @@ import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from contextvars import copy_context
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
 from agenteval.core.escape import one_line
-from agenteval.core.messages import Reply, Request
+from agenteval.core.messages import Reply, Request, Text
 from agenteval.core.usage import Tokens
 from agenteval.providers import chat_format
+from agenteval.providers.answers import make_reply
 from agenteval.providers.base import Provider, ProviderError
 from agenteval.providers.local_grammar import grammar
 from agenteval.providers.local_weights import control_tokens, model_folder
+from agenteval.providers.patience import arriving
 
 # The engine logs to stdout, and reads this once.
 os.environ["RUST_LOG"] = "off"
@@ -52,6 +54,11 @@ class LocalProvider(Provider):
             yield
 
     async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
+        if request.tools:
+            cause = (
+                "it cannot call tools. Serve the model with llama.cpp or Ollama, and use the openai provider"
+            )
+            raise ProviderError("request", cause)
         engine, abandoned = self._engines[model], threading.Event()
         try:
             return await _in_thread(lambda: engine.reply(request, max_tokens, abandoned))
@@ -99,10 +106,11 @@ class _Engine:
         text = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
         reason, usage = (chunks[-1].choices[0].finish_reason, chunks[-1].usage) if chunks else (None, None)
         tokens = Tokens(usage.prompt_tokens, usage.completion_tokens) if usage else Tokens()
-        stop = chat_format.stop_of(reason)
-        if stop == "max_tokens" and 0 < self._context <= tokens.input + tokens.output:
-            stop = f"the model's context of {self._context:,} tokens is full"
-        return Reply(text, self._name, stop, tokens, 0.0, round(time.monotonic() - started, 3))
+        reply = make_reply(request, [Text(text)], self._name, reason, tokens)
+        if reply.stop == "max_tokens" and 0 < self._context <= tokens.input + tokens.output:
+            reply = replace(reply, stop="context_full", detail=f"it holds {self._context:,} tokens")
+        note = "a local model has no effort levels, so none was applied" if request.effort else ""
+        return replace(reply, cost_usd=0.0, seconds=round(time.monotonic() - started, 3), note=note)
 
     def _vary_seed(self) -> None:
         """Waste some random numbers. The engine takes no seed on a CPU, so every run would sample alike."""
@@ -123,10 +131,13 @@ class _Engine:
             shape = grammar(request.schema, self._without_control_tokens(request.quotable or ""))
             options |= {"grammar": shape, "grammar_type": "lark", "enable_thinking": False}
         asked = mistralrs.ChatCompletionRequest(messages=messages, model="default", **options)
-        # Dropping the stream is what stops the engine.
-        return list(
-            takewhile(lambda _: not abandoned.is_set(), self._runner.send_chat_completion_request(asked))
-        )
+        chunks = []
+        for chunk in self._runner.send_chat_completion_request(asked):
+            if abandoned.is_set():
+                break  # dropping the stream is what stops the engine
+            arriving()
+            chunks.append(chunk)
+        return chunks
 
     def _without_control_tokens(self, text: str) -> str:
         """A zero-width space keeps `<|im_end|>` in a judged text from ending the turn, or the grammar."""
@@ -161,5 +172,5 @@ async def _in_thread(work: Callable[[], T]) -> T:
             except BaseException as error:
                 outcome.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     return await asyncio.wrap_future(outcome)

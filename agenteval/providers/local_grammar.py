@@ -52,6 +52,11 @@ class _Rules:
         least, most = schema.get("minItems", 0), schema.get("maxItems")
         if most == 0:
             return '"[]"'
+        fields = schema["items"].get("properties", {})
+        if least == most == len(ids := fields.get("id", {}).get("enum", ())):
+            # One entry for each id, in order. Left to choose, a small model repeats the first.
+            entries = (self.value({"properties": {**fields, "id": {"enum": [id]}}}) for id in ids)
+            return self._named("r", '"[" ' + ' ", " '.join(entries) + ' "]"')
         item = self.value(schema["items"])
         more = "" if most == 1 else f' (", " {item}){{{max(0, least - 1)},{most - 1 if most else ""}}}'
         return self._named("r", f'"[" ({item}{more}){"" if least else "?"} "]"')

@@ -5,15 +5,14 @@ from typing import Any
 
 import openai
 
-from agenteval.core.messages import Request
+from agenteval.providers import chat_format
 from agenteval.providers.base import ProviderError
-from agenteval.providers.chat_format import messages, read_reply
 from agenteval.providers.http_api import HttpProvider
 
 
 class OpenAIProvider(HttpProvider):
-    sdk, prefix, path, reply_name = openai, "OPENAI", "/chat/completions", "a chat completion"
-    read = staticmethod(read_reply)
+    sdk, wire, path, reply_name = openai, chat_format, "/chat/completions", "a chat completion"
+    prefix, key = "OPENAI", "OPENAI_API_KEY"
 
     def connect(self, **options: Any) -> Any:
         key = os.environ.get("OPENAI_API_KEY")
@@ -22,12 +21,6 @@ class OpenAIProvider(HttpProvider):
         # Servers on one's own machine want no key, but the SDK insists on having one.
         return openai.AsyncOpenAI(api_key=key or "unused", **options)
 
-    def body(self, model: str, request: Request, max_tokens: int) -> dict[str, Any]:
-        # OpenAI's newer models refuse the old name; other servers often know no other.
-        hosted = self.client.base_url.host.endswith((".openai.com", ".azure.com"))
-        limit = "max_completion_tokens" if hosted else "max_tokens"
-        body: dict[str, Any] = {"model": model, "messages": messages(request), limit: max_tokens}
-        if request.schema:
-            shape = {"name": "reply", "strict": True, "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": shape}
-        return body
+    def streaming(self, without: frozenset[str]) -> dict[str, Any]:
+        usage = {} if without & {"stream", "usage"} else {"stream_options": {"include_usage": True}}
+        return super().streaming(without) | usage

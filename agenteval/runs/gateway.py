@@ -16,6 +16,7 @@ from agenteval.core.secrets import redact
 from agenteval.core.usage import dollars
 from agenteval.files.config import Config
 from agenteval.providers.base import Provider, ProviderError
+from agenteval.providers.patience import patience
 from agenteval.providers.registry import open_provider
 from agenteval.runs.budget import Budget
 from agenteval.runs.observer import Observer
@@ -46,6 +47,7 @@ class Gateway:
     def __init__(self, config: Config, observer: Observer, spent: float = 0.0) -> None:
         self.budget = Budget(config, spent)
         self.prices = self.budget.prices
+        self.notes: list[str] = []  # what servers left out of the requests
         self._config = config
         self._observer = observer
         self._providers: dict[str, Provider] = {}
@@ -72,7 +74,7 @@ class Gateway:
         self.budget.spent += cost or 0.0
 
     async def complete(self, model: ModelRef, request: Request) -> Reply:
-        sendable = replace(request, system=encodable(request.system), prompt=encodable(request.prompt))
+        sendable = request.mapped(encodable)
         claim = self.budget.claim([Planned("", model, request)])
         return await self._paid(model, claim, lambda: self._with_retries(model, sendable))
 
@@ -100,8 +102,12 @@ class Gateway:
             cost = self.prices.of_reply(source, reply.model, reply.tokens)
         cost = cost and cost * rate
         self.charge(str(source), cost)
-        text = encodable(redact(reply.text, self._config.secrets))
-        return replace(reply, text=text, model=encodable(reply.model), cost_usd=cost)
+        if reply.note and (note := f"{source}: {reply.note}.") not in self.notes:
+            self.notes.append(note)
+            self._observer.notice(note)
+        return replace(
+            reply.mapped(lambda text: encodable(redact(text, self._config.secrets))), cost_usd=cost
+        )
 
     def failure(self, source: ModelRef | str, error: ProviderError) -> NotJudged:
         """The error for a case. One that no call could escape also stops the others, with one message."""
@@ -173,7 +179,7 @@ class Gateway:
 
     async def _attempt(self, lane: _Lane, model: ModelRef, request: Request) -> Reply:
         settings, started = self._config.settings, time.monotonic()
-        async with asyncio.timeout(settings.timeout):
+        async with patience(settings.timeout):
             reply = await lane.provider.complete(model.name, request, settings.max_tokens)
         lane.throttle.succeeded()
         lane.exhausted = 0

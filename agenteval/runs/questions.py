@@ -26,11 +26,15 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Question(Generic[T]):
-    """`read` validates a reply or raises Defect. `narrowed` makes a request for what is still lacking."""
+    """`read` validates a reply or raises Defect. It sees what `keyed` makes of the reply.
+
+    A Defect names the keys that were valid, and `narrowed` makes a request for the others.
+    """
 
     request: Request
     read: Callable[[dict[str, Any]], T]
     narrowed: Callable[[Collection[str]], Request] | None = None
+    keyed: Callable[[dict[str, Any]], dict[str, Any]] = dict
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ async def ask(scope: Scope, label: str, model: ModelRef, asked: Question[T]) -> 
         try:
             if reply.fault:
                 raise Defect(reply.fault)
-            data = {**read_object(reply.text, request.quotable or ""), **settled}
+            data = {**asked.keyed(read_object(reply.text, request.quotable or "")), **settled}
             value = asked.read(data)
         except Defect as defect:
             problem, settled = str(defect), defect.valid or settled
@@ -109,10 +113,13 @@ async def ask(scope: Scope, label: str, model: ModelRef, asked: Question[T]) -> 
             return Answer(
                 value, reply.model, reply.text, cost, sum(r.seconds for r in replies.values()), data
             )
+        if reply.is_final:
+            break
         request = asked.narrowed(settled) if settled and asked.narrowed else asked.request
         request = replace(request, prompt=render_prompt("repair", prompt=request.prompt, defect=problem))
     scope.discard(replies)
-    raise NotJudged(f"{model} gave no usable reply in {REPAIRS + 1} tries: {problem}.{reply.remedy}", "reply")
+    tries = f" in {len(replies)} tries" if len(replies) > 1 else ""
+    raise NotJudged(f"{model} gave no usable reply{tries}: {problem}.{reply.remedy}", "reply")
 
 
 def _describe(fault: Any) -> str:

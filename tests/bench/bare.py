@@ -12,6 +12,7 @@ async def main(requests, at_once):
     client, places = anthropic.AsyncAnthropic(), asyncio.Semaphore(at_once)
 
     async def send(body):
+        body.pop("stream", None)  # the SDK's cheapest way: it builds no object for each event
         async with places:
             return (await client.messages.create(**body)).content[0].text
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sys
 import threading
 from types import SimpleNamespace as Thing
@@ -15,6 +16,7 @@ from agenteval.core.passages import pieces
 from agenteval.core.quotes import find_quote, is_quotable
 from agenteval.core.schema import closed_object
 from agenteval.core.usage import Tokens
+from agenteval.judging.scoring import Binary, scores_schema
 from agenteval.providers.base import ProviderError
 from agenteval.providers.local_grammar import grammar
 from agenteval.providers.registry import open_provider
@@ -59,6 +61,12 @@ def test_every_run_of_pieces_is_a_quote_that_is_found(text):
 
 def test_text_without_spaces_can_be_quoted_in_part():
     assert pieces("語" * 300) == ["語"] * 300
+
+
+def test_the_grammar_has_each_id_once_and_in_order():
+    rules = grammar(closed_object({"scores": scores_schema(Binary, ["G1", "G2", "R1"])}), "one needle here")
+    assert re.findall(r"[GR]\d", rules) == ["G1", "G2", "R1"] and rules.count("needle") == 1
+    assert re.search(r'"\[" r\d+ ", " r\d+ ", " r\d+ "\]"', rules)
 
 
 def test_the_text_is_in_the_grammar_once_however_many_criteria():
@@ -122,7 +130,7 @@ def test_a_reply_is_sampled_counted_and_free(engine):
     [
         (chunk("", "stop"), "end"),
         (chunk("", "length"), "max_tokens"),
-        (chunk("", "length", (90, 10)), "the model's context of 100 tokens is full"),
+        (chunk("", "length", (90, 10)), "context_full"),
         (chunk("", "error"), "error"),
         (chunk("cut"), "no stop reason"),
     ],

@@ -5,9 +5,12 @@ import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
-# Claude Code asks for a shaped reply by offering this tool.
-SHAPE_TOOL = "StructuredOutput"
+from tests.support import wire
+from tests.support.wire import SHAPE_TOOL, Say, Use
+
+__all__ = ["HANG", "SHAPE_TOOL", "Call", "Fail", "Raw", "Say", "Server", "Slow", "Use"]
 
 
 @dataclass
@@ -20,7 +23,9 @@ class Call:
 
     @property
     def model(self):
-        return self.body.get("model")
+        """Bedrock and Vertex have it in the path."""
+        in_path = re.search(r"/models?/(.+)(/invoke|:\w*[rR]awPredict)", self.path)
+        return unquote(in_path[1]) if in_path else self.body.get("model")
 
     @property
     def system(self):
@@ -43,22 +48,42 @@ class Call:
     @property
     def tools(self):
         """The input schema of each tool on offer, by name."""
-        return {tool.get("name"): tool.get("input_schema") for tool in self.body.get("tools", ())}
+        tools = [tool.get("function", tool) for tool in self.body.get("tools", ())]
+        return {tool.get("name"): tool.get("input_schema", tool.get("parameters")) for tool in tools}
 
     @property
     def tool_results(self):
         """The text of each tool result so far."""
-        turns = [turn["content"] for turn in self.body["messages"] if isinstance(turn["content"], list)]
-        return [_text(b.get("content", "")) for blocks in turns for b in blocks if b["type"] == "tool_result"]
+        turns = self.body["messages"]
+        blocks = [block for turn in turns if isinstance(turn["content"], list) for block in turn["content"]]
+        results = [part for part in turns + blocks if part.get("role") == "tool" or "tool_use_id" in part]
+        return [_text(result.get("content")) for result in results]
+
+    @property
+    def ids(self):
+        """The criteria to be scored. The prompt states them even when no schema is sent."""
+        if self.schema:
+            scores = self.schema["properties"].get("scores")
+            return scores["items"]["properties"]["id"]["enum"] if scores else []
+        shape = re.search(r'^\{.*"scores": \[\{"id": (.*?), "quote"', self.prompt, re.MULTILINE)
+        return re.findall(r"\w+", shape[1]) if shape else []
 
     @property
     def keys(self):
         """The reply's top-level keys: for a scoring call, the criteria's ids."""
-        return list(self.schema["properties"]) if self.schema else []
+        keys = list(self.schema["properties"]) if self.schema else []
+        return self.ids if keys in ([], ["scores"]) else keys
 
     @property
     def is_scoring(self):
-        return bool(self.keys) and all(re.fullmatch(r"[A-Z]\d+", key) for key in self.keys)
+        return bool(self.keys) and self.keys == self.ids
+
+    def as_sent(self, reply):
+        """Tests write scores by id, such as {"G1": {...}}. A judge sends them as a list under "scores"."""
+        if not self.ids or "scores" in reply:
+            return reply
+        scores = [{"id": key, **score} for key, score in reply.items() if _is_id(key)]
+        return {"scores": scores, **{key: value for key, value in reply.items() if not _is_id(key)}}
 
     @property
     def everything(self):
@@ -77,27 +102,8 @@ class Call:
                 "reason": "Scripted.",
                 "result": results.get(key, "unmet" if key.startswith("R") else "met"),
             }
-            for key in self.keys
+            for key in self.ids
         }
-
-
-@dataclass
-class Say:
-    """A reply with more to it than text. `stop` uses the Messages API's words."""
-
-    content: "str | dict | Use" = ""
-    stop: str = "end_turn"
-    model: str | None = None
-    thinking: str | None = None
-    tokens: tuple[int, int] = (100, 20)
-
-
-@dataclass
-class Use:
-    """A call to a tool, in the Messages protocol."""
-
-    tool: str
-    arguments: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -107,6 +113,7 @@ class Fail:
     status: int
     message: str = "scripted failure"
     headers: dict = field(default_factory=lambda: {"retry-after": "0"})
+    body: object = None  # in place of the usual JSON
 
 
 @dataclass
@@ -115,11 +122,20 @@ class Raw:
     content_type: str = "application/json"
 
 
+@dataclass
+class Slow:
+    """Any other reply, sent in pieces with a pause between them."""
+
+    reply: object
+    pause: float
+    pieces: int
+
+
 HANG = object()
 
 
 class Server:
-    """Set `respond` to a function from a Call to a str, dict, Say, Use, Fail, Raw or HANG."""
+    """Set `respond` to a function from a Call to a str, dict, Use, list of those, Say, Fail, Raw, Slow or HANG."""
 
     def __init__(self):
         self.calls = []
@@ -161,30 +177,31 @@ class _Handler(BaseHTTPRequestHandler):
         call = Call(self.path, body, {name.lower(): value for name, value in self.headers.items()})
         owner.calls.append(call)
         reply = owner.respond(call)
+        slow = reply if isinstance(reply, Slow) else Slow(reply, 0, 1)
+        reply = slow.reply
         if reply is HANG:
             owner.closing.wait(60)
             self.close_connection = True
-        elif isinstance(reply, Raw):
-            self._send(200, reply.body, {"content-type": reply.content_type})
         elif isinstance(reply, Fail):
             error = {"type": "error", "error": {"type": "api_error", "message": reply.message}}
-            self._send(reply.status, json.dumps(error).encode(), reply.headers)
+            self._send(reply.status, json.dumps(reply.body or error).encode(), reply.headers, slow)
         else:
-            shape = _message if "/messages" in self.path else _completion
-            answer = shape(reply if isinstance(reply, Say) else Say(reply), call)
-            if body.get("stream"):
-                self._send(200, _stream(answer), {"content-type": "text/event-stream"})
-            else:
-                self._send(200, json.dumps(answer).encode(), {})
+            if not isinstance(reply, Raw):
+                reply = _raw(reply if isinstance(reply, Say) else Say(reply), call)
+            self._send(200, reply.body, {"content-type": reply.content_type}, slow)
 
-    def _send(self, status, body, headers):
+    def _send(self, status, body, headers, slow):
         try:
             self.send_response(status)
             for name, value in {"content-type": "application/json", **headers}.items():
                 self.send_header(name, value)
             self.send_header("content-length", str(len(body)))
             self.end_headers()
-            self.wfile.write(body)
+            size = len(body) // slow.pieces + 1
+            for start in range(0, len(body), size):
+                if start:
+                    self.server.owner.closing.wait(slow.pause)
+                self.wfile.write(body[start : start + size])
         except ConnectionError:
             self.close_connection = True
 
@@ -193,77 +210,19 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _text(content):
-    return content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
+    return content if isinstance(content, str) else "".join(block.get("text", "") for block in content or ())
 
 
-def _said(say):
-    return say.content if isinstance(say.content, str) else json.dumps(say.content)
+def _is_id(key):
+    return bool(re.fullmatch(r"[A-Z]\d+", key))
 
 
-def _message(say, call):
-    thinking = [{"type": "thinking", "thinking": say.thinking, "signature": "s"}] if say.thinking else []
-    turn, use = len(call.body["messages"]), say.content
-    if isinstance(use, dict) and SHAPE_TOOL in call.tools:
-        use = Use(SHAPE_TOOL, use)
-    if isinstance(use, Use):
-        block = {"type": "tool_use", "id": f"toolu_{turn}", "name": use.tool, "input": use.arguments}
-    else:
-        block = {"type": "text", "text": _said(say)}
-    return {
-        "id": f"msg_scripted_{turn}",
-        "type": "message",
-        "role": "assistant",
-        "model": say.model or call.model,
-        "content": [*thinking, block],
-        "stop_reason": "tool_use" if isinstance(use, Use) and say.stop == "end_turn" else say.stop,
-        "usage": {
-            "input_tokens": say.tokens[0],
-            "output_tokens": say.tokens[1],
-            "cache_read_input_tokens": None,
-        },
-    }
-
-
-def _stream(message):
-    """A whole message as the Messages API's server-sent events."""
-    opening = {
-        **message,
-        "content": [],
-        "stop_reason": None,
-        "usage": {**message["usage"], "output_tokens": 0},
-    }
-    events = [{"type": "message_start", "message": opening}]
-    for index, block in enumerate(message["content"]):
-        if block["type"] == "tool_use":
-            empty = {"input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-        else:
-            kind = block["type"]
-            empty, delta = {kind: ""}, {"type": f"{kind}_delta", kind: block[kind]}
-        events += [
-            {"type": "content_block_start", "index": index, "content_block": {**block, **empty}},
-            {"type": "content_block_delta", "index": index, "delta": delta},
-            {"type": "content_block_stop", "index": index},
-        ]
-    events += [
-        {
-            "type": "message_delta",
-            "delta": {"stop_reason": message["stop_reason"]},
-            "usage": message["usage"],
-        },
-        {"type": "message_stop"},
-    ]
-    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
-
-
-def _completion(say, call):
-    stop = {"end_turn": "stop", "max_tokens": "length", "refusal": "content_filter"}[say.stop]
-    return {
-        "id": "scripted",
-        "object": "chat.completion",
-        "model": say.model or call.model,
-        "choices": [
-            {"index": 0, "finish_reason": stop, "message": {"role": "assistant", "content": _said(say)}}
-        ],
-        "usage": {"prompt_tokens": say.tokens[0], "completion_tokens": say.tokens[1]},
-    }
+def _raw(say, call):
+    chat = call.path.endswith("/chat/completions")
+    whole = (wire.completion if chat else wire.message)(say, call)
+    events = (wire.completion_events if chat else wire.message_events)(whole)
+    if call.path.endswith("/invoke-with-response-stream"):
+        return Raw(wire.aws_frames(events), "application/vnd.amazon.eventstream")
+    if call.body.get("stream"):
+        return Raw(wire.server_sent(events), "text/event-stream")
+    return Raw(json.dumps(whole).encode())
