@@ -44,7 +44,10 @@ SHARED = {
     "trials": _flag(int | None, "--trials N", _RUN, "Run each case this many times. Default: 1."),
     "jobs": _flag(int | None, "--jobs -j N", _RUN, "Cases in flight at once. Default: 8, or 1 for ab-test."),
     "timeout": _flag(
-        float | None, "--timeout S", _RUN, "Seconds allowed for one call or command. Default: 300."
+        float | None,
+        "--timeout S",
+        _RUN,
+        "Seconds allowed for one call, command or trial with tools. Default: 300.",
     ),
     "max_cost": _flag(float | None, "--max-cost USD", _RUN, "Start no more calls once this much is spent."),
     "strict": _flag(bool | None, "--strict/--no-strict", _RUN, "An inconclusive or skipped case exits 1."),
@@ -62,6 +65,10 @@ SHARED = {
     "junit": _flag(Path | None, "--junit FILE", _OUTPUT, "Also write a JUnit XML report."),
 }
 
+MaxSteps = Annotated[
+    int | None,
+    option("--max-steps N", "Replies allowed to a subject with tools in one trial. Default: 30.", _RUN),
+]
 Changed = Annotated[
     str | None, option("--changed REF", "Run only what the diff from the merge base with REF can affect.")
 ]

@@ -9,6 +9,7 @@ from pydantic import Field, SerializeAsAny
 from agenteval.core.records import FORMAT, Record
 from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import Estimate
+from agenteval.core.transcript import Transcript
 from agenteval.core.usage import Usage
 
 Status = Literal["pass", "fail", "inconclusive", "skipped", "error"]
@@ -35,6 +36,9 @@ class Output(Record):
     error: str | None = None
     cost_usd: float | None = None
     seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    transcript: Transcript | None = None  # of a subject with tools
 
 
 class Case(Record):

@@ -24,6 +24,7 @@ _OVERRIDES = (
     "votes",
     "timeout",
     "max_tokens",
+    "max_steps",
     "max_cost",
     "strict",
     "cache",
@@ -47,6 +48,7 @@ class Options(TypedDict, total=False):
     votes: int | None
     timeout: float | None
     max_tokens: int | None
+    max_steps: int | None
     max_cost: float | None
     strict: bool | None
     cache: bool | None

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from agenteval.core import limits
 
 @dataclass(frozen=True)
 class Finished:
-    status: int | None  # None: it ran out of time
+    status: int | None  # None: it was stopped
     stdout: str
     stderr: str
     seconds: float
@@ -32,10 +32,15 @@ async def run_process(
     stdin: str = "",
     env: Mapping[str, str] | None = None,
     merge_stderr: bool = False,
+    keep_start: bool = False,
+    give_up: Callable[[], bool] = lambda: False,
+    on_output: Callable[[], None] | None = None,
 ) -> Finished:
     """Run a shell line or an argument list. Raises OSError if it cannot start.
 
-    The streams are files rather than pipes, which a lingering grandchild could hold open.
+    The streams are files rather than pipes, which a lingering grandchild could hold open. Of a stream that
+    is too long, the end is kept, and with `keep_start` the start too. `give_up` is asked a few times a second.
+    `on_output` is called when stdout has grown.
     """
     with ExitStack() as stack:
         feed, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
@@ -53,13 +58,19 @@ async def run_process(
             start_new_session=True,
         )
         try:
-            pause = 0.002
-            while (status := process.poll()) is None and time.monotonic() - started < timeout:
-                await asyncio.sleep(pause)
-                pause = min(pause * 2, 0.05)
+            asked, written = 0.0, 0
+            while (status := process.poll()) is None and (waited := time.monotonic() - started) < timeout:
+                if on_output and (size := os.fstat(out.fileno()).st_size) > written:
+                    written = size
+                    on_output()
+                if waited - asked > 0.25:
+                    if give_up():
+                        break
+                    asked = time.monotonic() - started
+                await asyncio.sleep(min(0.002 + waited / 10, 0.05))
         finally:
             _end_group(process)
-        return Finished(status, _read(out), _read(err), time.monotonic() - started)
+        return Finished(status, _read(out, keep_start), _read(err, keep_start), time.monotonic() - started)
 
 
 def _end_group(process: "subprocess.Popen[bytes]") -> None:
@@ -74,9 +85,13 @@ def _end_group(process: "subprocess.Popen[bytes]") -> None:
     process.wait()
 
 
-def _read(stream: IO[bytes]) -> str:
-    size = stream.seek(0, os.SEEK_END)
-    cut = max(0, size - limits.FILE_BYTES)
-    stream.seek(cut)
-    text = stream.read().decode("utf-8", "replace").replace("\r\n", "\n")
-    return f"[the first {cut:,} bytes were cut]\n{text}" if cut else text
+def _read(stream: IO[bytes], keep_start: bool) -> str:
+    cut = max(0, stream.seek(0, os.SEEK_END) - limits.FILE_BYTES)
+    stream.seek(0)
+    data = stream.read(limits.FILE_BYTES // 2 if keep_start else 0)
+    if cut:
+        data += (
+            f"\n[{cut:,} bytes were cut]\n" if keep_start else f"[the first {cut:,} bytes were cut]\n"
+        ).encode()
+        stream.seek(cut, os.SEEK_CUR)
+    return (data + stream.read(limits.FILE_BYTES)).decode("utf-8", "replace").replace("\r\n", "\n")

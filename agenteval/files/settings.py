@@ -90,6 +90,7 @@ class Settings(Authored):
     votes: int = Field(1, ge=1, le=limits.VOTES)
     timeout: float = Field(300, gt=0)
     max_tokens: int = Field(16_000, ge=1)
+    max_steps: int = Field(30, ge=1, le=1000)
     max_cost: float | None = Field(None, ge=0)
     strict: bool = False
     cache: bool = True

@@ -3,12 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from agenteval.core.code_criteria import code_rule, decide
+from agenteval.core.deeds import uphold
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Request, Schema
 from agenteval.core.models import ModelRef
@@ -16,6 +17,7 @@ from agenteval.core.quotes import find_quote, is_quotable
 from agenteval.core.replies import Defect
 from agenteval.core.rubric import Criterion, Score, majority
 from agenteval.core.schema import Lower, brief, closed_object, schema_of
+from agenteval.core.transcript import Transcript
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.judging.votes import judge
@@ -51,6 +53,7 @@ class Scheme:
     system: str = "judge-system"
     shape: type[Binary] | type[Graded] = Binary
     vet: Callable[[Score], str | None] | None = None
+    transcript: Transcript | None = None
 
 
 BINARY = Scheme()
@@ -65,8 +68,13 @@ async def score(
     criteria: Sequence[Criterion],
     scheme: Scheme = BINARY,
     model: ModelRef | None = None,
+    transcript: Transcript | None = None,
 ) -> list[Score]:
-    """A score for every criterion, in order, or NotJudged. The text must already be on disk."""
+    """A score for every criterion, in order, or NotJudged. The text must already be on disk.
+
+    Give the `transcript` when the text is its rendering, so that a deed is met only by a call.
+    """
+    scheme = replace(scheme, transcript=transcript) if transcript else scheme
     scores = {criterion.id: found for criterion in criteria if (found := decide(criterion, text))}
     rest = [criterion for criterion in criteria if criterion.id not in scores]
     if not is_quotable(text):
@@ -148,7 +156,10 @@ def _question(task: str, text: str, criteria: Sequence[Criterion], scheme: Schem
         wanted = [criterion for criterion in criteria if criterion.id not in settled]
         schema = closed_object({"scores": scores_schema(scheme.shape, [each.id for each in wanted])})
         body = prompt("judge", task=task, text=text, criteria=wanted)
-        return shaped(prompt(scheme.system), body, schema, judged=text)
+        system = prompt(scheme.system)
+        if scheme.transcript:
+            system = prompt("judge-transcript", system=system)
+        return shaped(system, body, schema, judged=text)
 
     return Question(
         request(()),
@@ -174,4 +185,4 @@ def _verified(criterion: Criterion, entry: Any, text: str, scheme: Scheme) -> Sc
     found = Score.of(criterion, seen.result, seen.reason.strip(), span, "judge", change or None)
     if scheme.vet and (defect := scheme.vet(found)):
         raise Defect(defect)
-    return found
+    return uphold(found, scheme.transcript, text) if scheme.transcript else found

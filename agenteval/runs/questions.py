@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -14,7 +14,7 @@ from agenteval.core.messages import Message, Reply, Request, Schema
 from agenteval.core.models import ModelRef
 from agenteval.core.replies import Defect, read_object
 from agenteval.core.schema import schema_of, sketch
-from agenteval.core.usage import total_cost
+from agenteval.core.usage import Tokens, total_cost
 from agenteval.files.templates import prompt as render_prompt
 from agenteval.runs.scope import Scope
 
@@ -47,6 +47,7 @@ class Answer(Generic[T]):
     cost_usd: float | None = 0.0
     seconds: float = 0.0
     data: dict[str, Any] = field(default_factory=dict)
+    tokens: Tokens = field(default_factory=Tokens)
 
 
 def shaped(
@@ -110,9 +111,9 @@ async def ask(scope: Scope, label: str, model: ModelRef, asked: Question[T]) -> 
             problem, settled = str(defect), defect.valid or settled
         else:
             cost = total_cost(each.cost_usd for each in replies.values())
-            return Answer(
-                value, reply.model, reply.text, cost, sum(r.seconds for r in replies.values()), data
-            )
+            seconds = sum(each.seconds for each in replies.values())
+            tokens = Tokens(*map(sum, zip(*(astuple(each.tokens) for each in replies.values()), strict=True)))
+            return Answer(value, reply.model, reply.text, cost, seconds, data, tokens)
         if reply.is_final:
             break
         request = asked.narrowed(settled) if settled and asked.narrowed else asked.request

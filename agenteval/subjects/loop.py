@@ -1,15 +1,40 @@
 """The tool loop: a model calls tools and reads their results, until it stops or the toolbox closes."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from agenteval.core.errors import NotJudged
 from agenteval.core.messages import Message, Reply, Request, ToolCall
 from agenteval.core.models import ModelRef
+from agenteval.core.result import Output
+from agenteval.core.usage import Tokens, total_cost
 from agenteval.files.templates import prompt
-from agenteval.runs.questions import ask, question
+from agenteval.runs.questions import Answer, ask, question
 from agenteval.runs.scope import Scope
 from agenteval.subjects.toolbox import Toolbox
+
+
+def has_native_tools(model: ModelRef) -> bool:
+    """Told by name, so that a dry run need not import the provider."""
+    return model.provider not in ("local", "claude-code")
+
+
+async def run_native_loop(
+    scope: Scope, label: str, model: ModelRef, request: Request, toolbox: Toolbox
+) -> None:
+    """Earlier turns are sent back exactly as they came, which keeps them in the prompt cache."""
+    request, step = replace(request, tools=toolbox.tools), 0
+    while toolbox.is_open:
+        step += 1
+        reply = await whole_reply(scope, f"{label}-step{step:02}", model, request)
+        toolbox.note_turn(reply)
+        if not reply.calls:
+            return
+        results = tuple([await toolbox.use(call) for call in reply.calls])
+        request = replace(request, history=(*request.messages, reply.message), results=results, prompt="")
 
 
 class Action(BaseModel):
@@ -19,8 +44,8 @@ class Action(BaseModel):
 
     tool: Any
 
-    def as_call(self, toolbox: Toolbox) -> ToolCall:
-        """With the arguments that its tool takes, and that were filled in."""
+    def as_call(self, toolbox: Toolbox) -> ToolCall | str:
+        """With the arguments that its tool takes, and that were filled in. A subclass may give a last message."""
         taken = next(tool.schema["properties"] for tool in toolbox.tools if tool.name == self.tool)
         return ToolCall(
             "", self.tool, {key: value for key, value in self.model_dump().items() if key in taken and value}
@@ -37,9 +62,35 @@ async def run_json_loop(
         asked = question(shape, request.system, text, history=history)
         answer = await ask(scope, f"{label}-step{len(history) // 2 + 1:02}", model, asked)
         call = answer.value.as_call(toolbox)
-        toolbox.note_turn(
-            Reply("", answer.model, cost_usd=answer.cost_usd, seconds=answer.seconds, parts=(call,))
-        )
+        if isinstance(call, str):
+            toolbox.note_turn(replace(as_reply(answer), text=call))
+            return
+        toolbox.note_turn(replace(as_reply(answer), parts=(call,)))
         result = await toolbox.use(call)
         history += (asked.request.messages[-1], Message.of("assistant", answer.text))
         text = prompt("tool-result", tool=call.name, result=result.text)
+
+
+async def whole_reply(scope: Scope, label: str, model: ModelRef, request: Request) -> Reply:
+    reply = await scope.call(label, model, request)
+    if reply.fault:
+        scope.discard([label])
+        raise NotJudged(f"{model}: {reply.fault}.{reply.remedy}", "reply")
+    return reply
+
+
+def as_reply(used: Answer[Any] | Output) -> Reply:
+    """What several calls used, as if they were one."""
+    tokens = (
+        used.tokens if isinstance(used, Answer) else Tokens(used.input_tokens or 0, used.output_tokens or 0)
+    )
+    return Reply("", used.model or "", tokens=tokens, cost_usd=used.cost_usd, seconds=used.seconds or 0.0)
+
+
+def record_use(output: Output, replies: Sequence[Reply]) -> None:
+    if replies:
+        output.model = replies[-1].model
+        output.cost_usd = total_cost(reply.cost_usd for reply in replies)
+        output.seconds = round(sum(reply.seconds for reply in replies), 3)
+        output.input_tokens = sum(reply.tokens.input for reply in replies)
+        output.output_tokens = sum(reply.tokens.output for reply in replies)

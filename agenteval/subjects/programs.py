@@ -6,11 +6,13 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
 
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
@@ -20,7 +22,7 @@ from agenteval.core.records import Record
 from agenteval.files.garbage_collector import quick_import
 from agenteval.files.process import run_process
 from agenteval.providers.base import ProviderError
-from agenteval.providers.claude_code_program import mcp_arguments, run_claude
+from agenteval.providers.claude_code_program import Session, mcp_arguments, run_claude
 from agenteval.runs.scope import Scope
 from agenteval.subjects.toolbox import Toolbox
 
@@ -30,6 +32,13 @@ if TYPE_CHECKING:
 CLAUDE_RETRIES = 3
 
 
+class Turn(Record):
+    """A reply of the model: what it said, and how many calls it made to our tools."""
+
+    said: str = ""
+    calls: int = 0
+
+
 class Ending(Record):
     """How a program ended, as the journal keeps it. `log` is the toolbox's record of what it did."""
 
@@ -37,6 +46,8 @@ class Ending(Record):
     output: str = ""
     fault: str | None = None
     out_of_money: bool = False
+    out_of_turns: bool = False
+    turns: list[Turn] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -47,10 +58,12 @@ class ClaudeCode:
     request: Request
     turns: int
     seconds: float
-    cost_usd: float
+    cost_usd: float | None
 
     async def run(self, scope: Scope, server: "ToolServer", config: Path) -> tuple[Ending, Reply]:
-        bounds = ("--max-turns", str(self.turns), "--max-budget-usd", f"{self.cost_usd:f}")
+        bounds = ["--max-turns", str(self.turns)]
+        if self.cost_usd:
+            bounds += ["--max-budget-usd", f"{self.cost_usd:f}"]
         try:
             session = await run_claude(
                 self.source.name,
@@ -71,6 +84,8 @@ class ClaudeCode:
         ending = Ending(
             output="\n".join(json.dumps(e) for e in session.events if e.get("type") != "stream_event"),
             out_of_money=session.result.get("subtype") == "error_max_budget_usd",
+            out_of_turns=session.out_of_turns,
+            turns=_turns(session, {f"mcp__{server.name}__{tool.name}" for tool in server.toolbox.tools}),
         )
         if stop := session.broken_stop:
             ending.fault = f"{self.source}: {Reply('', '', stop).fault}."
@@ -161,6 +176,17 @@ async def run_program(
     ending = Ending.model_validate_json(reply.text)
     scope.keep(f"{label}.output.txt", ending.output)
     return ending, reply
+
+
+def _turns(session: Session, ours: Collection[str]) -> list[Turn]:
+    """The program prints each block of a reply as a message of its own."""
+    turns: dict[object, Turn] = {}
+    for message in session.messages:
+        turn = turns.setdefault(message.get("id"), Turn())
+        for block in message["content"]:
+            turn.said += block.get("text", "")
+            turn.calls += block.get("name") in ours
+    return list(turns.values())
 
 
 def _reported_cost(stdout: str) -> float | None:

@@ -34,7 +34,7 @@ class ToolServer:
         self.reached = False
         self.calls = 0
         self.after_call: Callable[[], object] = lambda: None
-        self._toolbox = toolbox
+        self.toolbox = toolbox
 
     @property
     def config(self) -> str:
@@ -64,14 +64,14 @@ class ToolServer:
         return types.ListToolsResult(
             tools=[
                 types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema)
-                for tool in self._toolbox.tools
+                for tool in self.toolbox.tools
             ]
         )
 
     async def _call(self, _context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         self.reached = True
         self.calls += 1
-        result = await self._toolbox.use(ToolCall("", params.name, params.arguments or {}))
+        result = await self.toolbox.use(ToolCall("", params.name, params.arguments or {}))
         self.after_call()
         text = types.TextContent(type="text", text=result.text)
         return types.CallToolResult(content=[text], is_error=result.failed)

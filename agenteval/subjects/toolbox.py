@@ -5,6 +5,10 @@ from typing import Protocol
 from agenteval.core.messages import Reply, Tool, ToolCall, ToolResult
 
 
+class Refused(Exception):
+    """Why a call was not carried out, in words that the model can act on."""
+
+
 class Toolbox(Protocol):
     """The tools of one trial. It keeps the record of what was done, and only that record counts."""
 

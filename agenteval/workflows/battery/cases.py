@@ -17,8 +17,9 @@ from agenteval.core.usage import plural
 from agenteval.files.paths import inside, shown
 from agenteval.files.settings import Names
 from agenteval.files.yamlfile import Document, read_yaml
+from agenteval.subjects.toolbox import Refused
 from agenteval.workflows.battery.investigation import Assignment
-from agenteval.workflows.battery.repository import Refused, Repository, in_scope, relative
+from agenteval.workflows.battery.repository import Repository, in_scope, relative
 
 CASE_FILE = "case.yaml"
 _OUTCOME = re.compile(rf"(?mi)^outcome:\W*(?:{'|'.join(get_args(Outcome))})\b")

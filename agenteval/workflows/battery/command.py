@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
 from agenteval.core.battery.grading import BatteryCase
 from agenteval.core.battery.metrics import MEASURES
@@ -41,7 +41,7 @@ DRIVERS = {
 BASELINE = Setup("baseline", BaselineDriver(), Limits())
 
 
-def battery_run(
+def battery_run(  # type: ignore[misc]  # its max_steps is its own, and counts calls
     ids: str | Sequence[str] = (),
     *,
     driver: str | None = None,
@@ -67,7 +67,7 @@ def battery_run(
     `driver` follows from `model`, `script` or `command` if one is given, and is otherwise the baseline.
     Nothing fails the run but a missed threshold, each of which is a share from 0 to 1.
     """
-    config = configure(options)
+    config = configure(cast(Options, options))
     driver = _driver_name(driver, {"--model": model, "--script": script, "--command": command})
     limits = _limits(config, max_steps, max_case_cost)
     thresholds = _thresholds(

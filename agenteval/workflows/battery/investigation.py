@@ -15,8 +15,9 @@ from agenteval.core.messages import Reply, Tool, ToolCall, ToolResult
 from agenteval.core.quotes import is_quotable
 from agenteval.core.records import FORMAT, Record, digest
 from agenteval.core.usage import dollars, plural, total_cost
+from agenteval.subjects.toolbox import Refused
 from agenteval.workflows.battery import tools
-from agenteval.workflows.battery.repository import Refused, Repository
+from agenteval.workflows.battery.repository import Repository
 from agenteval.workflows.battery.tools import ListFiles, ReadFile, Search
 
 Response = dict[str, Any]

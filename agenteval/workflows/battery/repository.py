@@ -9,13 +9,10 @@ from agenteval.core.battery.investigation import sha256
 from agenteval.core.errors import InputError, NotJudged
 from agenteval.files.paths import shown, walk
 from agenteval.files.text import decode, why
+from agenteval.subjects.toolbox import Refused
 
 FILE_BYTES = 1_000_000
 MOST_FILES = 5_000
-
-
-class Refused(Exception):
-    """Why a call was not carried out, in words for the investigator."""
 
 
 @dataclass(frozen=True)

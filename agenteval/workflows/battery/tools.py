@@ -13,7 +13,7 @@ from agenteval.core.schema import Lower, brief, few
 from agenteval.files.templates import prompt
 from agenteval.runs.questions import validated
 from agenteval.subjects import loop
-from agenteval.workflows.battery.repository import Refused
+from agenteval.subjects.toolbox import Refused
 
 # The most that one call gives or takes.
 LISTED_FILES = 300

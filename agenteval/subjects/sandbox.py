@@ -1,0 +1,241 @@
+"""Running a model's command inside bubblewrap or `srt`. No such command ever runs outside one of them."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.escape import one_line
+from agenteval.files.config import Config
+from agenteval.files.paths import bundled
+from agenteval.files.process import Finished, run_process
+from agenteval.files.text import why
+from agenteval.subjects import caps
+from agenteval.subjects.scratch import HOME, READ_ONLY, TEMPORARY, WORKSPACE, WRITABLE, Scratch, new_scratch
+from agenteval.subjects.workspace import File
+
+INSTALL = (
+    "On Linux install bubblewrap (apt install bubblewrap); Ubuntu 24.04 also needs "
+    "`sysctl kernel.apparmor_restrict_unprivileged_userns=0`. "
+    "On macOS install srt (npm install -g @anthropic-ai/sandbox-runtime) and ripgrep."
+)
+# The machine's programs and libraries, which commands can read.
+_SYSTEM = (
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/nix/store",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+)
+_PATH = f"{HOME}/bin:{HOME}/.local/bin:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+_ENVIRONMENT = {
+    "HOME": HOME,
+    "PATH": _PATH,
+    "TMPDIR": TEMPORARY,
+    "USER": "agent",
+    "LANG": "C.UTF-8",
+    **{f"GIT_{who}_NAME": "agent" for who in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{who}_EMAIL": "agent@example.com" for who in ("AUTHOR", "COMMITTER")},
+}
+_ETC = {
+    "passwd": File(f"agent:x:1000:1000::{HOME}:/bin/bash\n".encode()),
+    "group": File(b"agent:x:1000:\n"),
+    "hosts": File(b"127.0.0.1 localhost\n"),
+}
+# The command comes on standard input. The first line of output tells its failure from the sandbox's own.
+_STARTED = "agenteval-sandbox-started\n"
+_SHELL = (
+    f"ulimit -c 0 -f {caps.WORKSPACE_BYTES // 1024 + 1}; ulimit -d {caps.COMMAND_MEMORY_BYTES // 1024} 2>/dev/null; "
+    f'cd "$1" || exit; shift; IFS= read -rd "" _command; echo {_STARTED.strip()}; eval "$_command"'
+)
+
+
+@dataclass(frozen=True)
+class Sandbox(ABC):
+    """`private` are folders that stay hidden even if they lie among the machine's programs, as /usr/src/app does."""
+
+    program: str
+    private: tuple[str, ...]
+
+    @abstractmethod
+    def command_line(self, scratch: Scratch, inner: Sequence[str]) -> list[str]: ...
+
+    def inward(self, scratch: Scratch, text: str) -> str:
+        """The text with the subject's paths as they really are inside this sandbox."""
+        return text
+
+    async def run(self, scratch: Scratch, command: str, env: Mapping[str, str], seconds: float) -> Finished:
+        """`stdout` holds both streams. The status is None if it ran out of time, or filled the workspace."""
+        try:
+            finished = await run_process(
+                self._launch(scratch, env),
+                cwd=scratch.real("/etc"),
+                timeout=seconds,
+                stdin=self.inward(scratch, command),
+                env=_launching_environment(scratch),
+                merge_stderr=True,
+                keep_start=True,
+                give_up=scratch.is_overfull,
+            )
+        except OSError as error:
+            raise NotJudged(f"The sandbox could not start ({why(error)}). {INSTALL}") from None
+        complaint, started, output = finished.stdout.partition(_STARTED)
+        if not started and finished.status is not None:
+            raise NotJudged(f"The sandbox did not start the command ({one_line(complaint, 300)}). {INSTALL}")
+        return replace(finished, stdout=output.replace(str(scratch.root), ""))
+
+    def fault(self) -> str | None:
+        """Try a command that must write in its workspace, and must not reach a file that lies outside it."""
+        with new_scratch() as scratch, new_scratch() as other:
+            other.lay_out(WORKSPACE, {"secret": File(b"secret")})
+            scratch.lay_out("/skills", {"fixed": File(b"fixed")})
+            secret = shlex.quote(str(other.real(f"{WORKSPACE}/secret")))
+            trial = (
+                self.inward(scratch, "echo changed > /skills/fixed; echo works > proof; cat ")
+                + f"{secret} >> proof"
+            )
+            try:
+                ran = subprocess.run(
+                    self._launch(scratch, {}),
+                    input=trial.encode(),
+                    cwd=scratch.real("/etc"),
+                    env=_launching_environment(scratch),
+                    capture_output=True,
+                    timeout=60,
+                    check=False,
+                )
+            except (OSError, subprocess.TimeoutExpired) as error:
+                return why(error) if isinstance(error, OSError) else "it did not end"
+            proof = scratch.real(f"{WORKSPACE}/proof")
+            if not proof.exists():
+                return (
+                    one_line(ran.stderr.decode(errors="replace"), 300) or "a command could not write a file"
+                )
+            held = proof.read_bytes() == b"works\n" and scratch.real("/skills/fixed").read_bytes() == b"fixed"
+            return None if held else "a command reached a file outside its workspace"
+
+    def _launch(self, scratch: Scratch, env: Mapping[str, str]) -> list[str]:
+        """A case's variables are set inside, where one such as LD_PRELOAD cannot act on the sandbox itself."""
+        if not scratch.real("/etc").exists():
+            scratch.lay_out("/etc", _ETC)
+        variables = [
+            f"{name}={self.inward(scratch, value)}" for name, value in {**_ENVIRONMENT, **env}.items()
+        ]
+        shell = ["/bin/bash", "-c", _SHELL, "bash", self.inward(scratch, WORKSPACE)]
+        return self.command_line(scratch, ["/usr/bin/env", "-i", *variables, *shell])
+
+
+class Bubblewrap(Sandbox):
+    def command_line(self, scratch: Scratch, inner: Sequence[str]) -> list[str]:
+        line = [
+            self.program,
+            "--unshare-all",
+            "--unshare-user",
+            "--die-with-parent",
+            "--new-session",
+            "--clearenv",
+        ]
+        line += ["--cap-drop", "ALL", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"]
+        for path in _system_paths():
+            line += ["--ro-bind", path, path]
+        for path in self.private:
+            if path.startswith(tuple(f"{folder}/" for folder in _SYSTEM)):
+                line += ["--tmpfs", path, "--remount-ro", path]
+        for path in (*READ_ONLY, *(f"/etc/{name}" for name in _ETC)):
+            if scratch.real(path).exists():
+                line += ["--ro-bind", str(scratch.real(path)), path]
+        for path in WRITABLE:
+            line += ["--bind", str(scratch.real(path)), path]
+        line += ["--proc", "/proc", "--dev", "/dev", "--bind", str(scratch.real(TEMPORARY)), "/dev/shm"]
+        return [*line, "--remount-ro", "/dev", "--remount-ro", "/", "--", *inner]
+
+
+class Srt(Sandbox):
+    """It can hide a folder but not move one, so the subject's paths are rewritten on the way in and out."""
+
+    _OURS = re.compile(rf"(?<![\w./~*}}-])(?:{'|'.join((*WRITABLE, *READ_ONLY))})(?![\w.-])")
+
+    def inward(self, scratch: Scratch, text: str) -> str:
+        return self._OURS.sub(lambda found: f"{scratch.root}{found[0]}", text)
+
+    def command_line(self, scratch: Scratch, inner: Sequence[str]) -> list[str]:
+        writable = [str(scratch.real(path)) for path in WRITABLE]
+        readable = [
+            *writable,
+            *(str(scratch.real(path)) for path in READ_ONLY if scratch.real(path).exists()),
+        ]
+        if sys.platform == "darwin":
+            hidden = ["/Users", "/Volumes", "/private/tmp", "/private/var/folders", str(scratch.root.parent)]
+        else:
+            hidden = ["/"]
+            readable += [*_system_paths(), str(Path(self.program).resolve().parent.parent / "vendor")]
+        filesystem = {
+            "denyRead": [*hidden, *self.private],
+            "allowRead": readable,
+            "allowWrite": writable,
+            "denyWrite": ["/tmp/claude", "/private/tmp/claude"],
+            "allowGitConfig": True,
+        }
+        settings = scratch.real("/etc/srt.json")
+        network: dict[str, list[str]] = {"allowedDomains": [], "deniedDomains": []}
+        settings.write_text(json.dumps({"network": network, "filesystem": filesystem}), encoding="utf-8")
+        return [self.program, "--settings", str(settings), "-c", shlex.join(inner)]
+
+
+_KINDS: dict[str, type[Sandbox]] = {"bwrap": Bubblewrap, "srt": Srt}
+
+
+def find_sandbox(config: Config) -> Sandbox:
+    """The first that is installed and passes a trial command. Raises NotJudged if none does."""
+    wanted = os.environ.get("AGENTEVAL_SANDBOX")
+    if wanted and wanted not in _KINDS:
+        raise InputError(f"AGENTEVAL_SANDBOX is '{wanted}'", remedy="Set it to bwrap or srt, or unset it.")
+    folders = {
+        str(path.resolve())
+        for path in (config.root, config.store, Path.home(), bundled("templates").parent)
+        if path.is_dir()
+    }
+    private = tuple(
+        sorted(one for one in folders if not any(one.startswith(f"{other}/") for other in folders))
+    )
+    faults = []
+    for name in [wanted] if wanted else _KINDS:
+        if program := shutil.which(name):
+            try:
+                return _proved(_KINDS[name](str(Path(program).absolute()), private))
+            except NotJudged as fault:
+                faults.append(f"{name} does not work ({fault})")
+    raise NotJudged(
+        f"Commands need a sandbox, and {' and '.join(faults) or 'none is installed'}. {INSTALL}", "access"
+    )
+
+
+@cache
+def _proved(sandbox: Sandbox) -> Sandbox:
+    if fault := sandbox.fault():
+        raise NotJudged(fault)
+    return sandbox
+
+
+@cache
+def _system_paths() -> list[str]:
+    return [*(path for path in _SYSTEM if Path(path).exists()), *map(str, Path("/etc").glob("java*"))]
+
+
+def _launching_environment(scratch: Scratch) -> dict[str, str]:
+    """A command can read the environment of the sandbox's own process, so that holds no key either."""
+    own = str(scratch.real("/etc"))
+    return {"PATH": os.environ.get("PATH", os.defpath), "HOME": own, "TMPDIR": own}
