@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from glob import escape
 
-from agenteval.core import limits
 from agenteval.core.errors import InputError
 from agenteval.files.paths import fits_glob
 from agenteval.files.settings import SETTINGS_FILE, Settings
@@ -42,9 +41,14 @@ def holds_answers(source: Source, name: str) -> bool:
         return True
     with suppress(InputError):  # then no subject can read it either
         if base.endswith((".json", ".jsonl")):
-            keys = set(_JSON_KEY.findall(source.read_text(name, limits.FILE_BYTES)))
+            keys = set(_JSON_KEY.findall(_ascii(source, name)))
             return bool(keys & _ENOUGH_ALONE or (keys & _QUESTIONS and keys & _ANSWERS))
         if base.endswith(".md"):
-            text = source.read_text(name, limits.FILE_BYTES)
+            text = _ascii(source, name)
             return all(label.search(text) for label in _LABELS)
     return False
+
+
+def _ascii(source: Source, name: str) -> str:
+    """Without NUL bytes, every encoding that we read shows its ASCII words."""
+    return source.read_bytes(name).replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", "ignore")

@@ -1,18 +1,12 @@
-"""What a commit, merge or push brings in, and a folder that holds exactly that."""
+"""What a commit, merge or push brings in that is new."""
 
 import os
-import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agenteval.core.errors import InputError
-from agenteval.files.git import ask, git, index, untracked
-
-# git sets these for a hook. They would point every later command at the hook's own index and folder.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+from agenteval.files.git import ask, differences, git, run
 
 
 @dataclass(frozen=True)
@@ -25,70 +19,72 @@ class Incoming:
 
 
 def staged(top: Path) -> Incoming:
-    """What is about to be committed, a merge's result included."""
-    return Incoming("the staged change", _commit(top, "HEAD"), git(top, "write-tree").strip())
+    """What is about to be committed. Of a merge, that leaves out what came from a remote."""
+    head, tree = _commit(top, "HEAD"), git(top, "write-tree").strip()
+    # While pre-merge-commit runs there is no MERGE_HEAD yet, and only these variables name the other side.
+    sides = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    merged = [commit for name in sides or ["MERGE_HEAD"] if (commit := _commit(top, name))]
+    if head and merged:
+        branch = ask(top, "symbolic-ref", "--quiet", "--short", "HEAD") or ""
+        published = f"--remotes=*/{branch}" if _is_trunk(top, branch) else "--remotes"
+        shared = [each for commit in merged for each in _shared(top, commit, [published])]
+        head = _with_their_changes(top, head, shared, tree)
+    return Incoming("the staged change", head, tree)
 
 
 def pushed(top: Path, ref: str, local: str, remote: str) -> Incoming | None:
     """What moving `ref` from `remote` to `local` adds. None for a deletion, a tag, or nothing new."""
-    commit = _commit(top, local)
+    commit, branch = _commit(top, local), ref.removeprefix("refs/heads/")
     if commit is None or ref.startswith(("refs/tags/", "refs/notes/")):
         return None
-    if known := _commit(top, remote):
-        shared = [known]
-    else:
-        # A new branch starts where it leaves what the remotes already have.
-        lines = git(top, "rev-list", "--boundary", commit, "--not", "--remotes").split()
-        shared = [line[1:] for line in lines if line.startswith("-")] if lines else [commit]
+    known = [each] if (each := _commit(top, remote)) else []
+    shared = _shared(top, commit, known if known and _is_trunk(top, branch) else [*known, "--remotes"])
     base = ask(top, "merge-base", commit, *shared) if shared else None
-    return None if base == commit else Incoming(ref.removeprefix("refs/heads/"), base, commit)
+    if base == commit:
+        return None
+    return Incoming(branch, base and _with_their_changes(top, base, [*shared, *known], commit), commit)
 
 
-@contextmanager
-def checked_out(top: Path, change: Incoming) -> Iterator[tuple[Path, str]]:
-    """A work tree that holds the change and nothing else, and the ref that it differs from.
-
-    That is the user's own where possible, and otherwise a scratch one. The user's is never touched.
-    """
-    hidden = {name: os.environ.pop(name) for name in _HOOK_VARIABLES if name in os.environ}
-    try:
-        if change.base and _is_work_tree(top, change.base, change.tree):
-            yield top, change.base
-        else:
-            with _scratch(top, change.base or _empty_commit(top), change.tree) as folder:
-                yield folder, "HEAD"
-    finally:
-        os.environ.update(hidden)
-
-
-def _is_work_tree(top: Path, base: str, tree: str) -> bool:
-    return (
-        ask(top, "merge-base", base, "HEAD") == base
-        and not index(top).absent
-        and not git(top, "diff", "--name-only", "--ignore-submodules=dirty", tree, "--")
-        and not untracked(top)
-    )
-
-
-@contextmanager
-def _scratch(top: Path, base: str, tree: str) -> Iterator[Path]:
-    parent = Path(tempfile.mkdtemp(prefix="agenteval-")).resolve()
-    folder = parent / (top.name or "repository")
-    try:
-        # With no checkout of its own, this runs none of the repository's checkout hooks.
-        git(top, "worktree", "add", "--quiet", "--detach", "--no-checkout", str(folder), base)
-        whole = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
-        git(folder, *whole, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
-        yield folder
-    finally:
-        shutil.rmtree(parent, ignore_errors=True)
-        with suppress(InputError):
-            git(top, "worktree", "remove", "--force", str(folder))
-
-
-def _empty_commit(top: Path) -> str:
+def commit_of(top: Path, tree: str, *parents: str) -> str:
+    """A commit that no ref leads to, so git drops it in time."""
     who = ("-c", "user.name=agenteval", "-c", "user.email=agenteval@example.invalid")
-    return git(top, *who, "commit-tree", "--no-gpg-sign", "-m", "Nothing", git(top, "mktree").strip()).strip()
+    links = [word for parent in parents for word in ("-p", parent)]
+    return git(top, *who, "commit-tree", "--no-gpg-sign", "-m", "Before the change", *links, tree).strip()
+
+
+def _is_trunk(top: Path, branch: str) -> bool:
+    """The trunk is the last gate, so there it counts for nothing that some other branch has a change."""
+    defaults = git(top, "for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD").split()
+    return branch in ("main", "master", *defaults)
+
+
+def _shared(top: Path, commit: str, published: Sequence[str]) -> list[str]:
+    """The newest commits in the history of `commit` that are published already."""
+    lines = git(top, "rev-list", "--boundary", commit, "--not", *published).split()
+    edge = [line[1:] for line in lines if line.startswith("-")] if lines else [commit]
+    return git(top, "merge-base", "--independent", *edge).split() if len(edge) > 1 else edge
+
+
+def _with_their_changes(top: Path, base: str, others: Sequence[str], tree: str) -> str:
+    """`base`, with each file that one of `others` changed and that `tree` has exactly as they left it.
+
+    A file that they merely have does not count: going back to their older text is a change.
+    """
+    forks = {other: ask(top, "merge-base", base, other) for other in others if other != base}
+    ours = differences(top, base, tree) if forks else {}
+    lines = [
+        f"{theirs.new_mode} {theirs.new_id}\t{name}\0"
+        for other, fork in forks.items()
+        for name, theirs in differences(top, fork or git(top, "mktree").strip(), other).items()
+        if name in ours and (ours[name].new_mode, ours[name].new_id) == (theirs.new_mode, theirs.new_id)
+    ]
+    if not lines:
+        return base
+    with tempfile.TemporaryDirectory(prefix="agenteval-") as folder:
+        env = {**os.environ, "GIT_INDEX_FILE": f"{folder}/index"}
+        run(top, "read-tree", "--no-sparse-checkout", base, env=env)
+        run(top, "update-index", "-z", "--index-info", env=env, stdin=os.fsencode("".join(lines)))
+        return commit_of(top, run(top, "write-tree", env=env).decode().strip(), base)
 
 
 def _commit(top: Path, name: str) -> str | None:

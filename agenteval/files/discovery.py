@@ -14,6 +14,7 @@ from agenteval.files.frontmatter import Frontmatter, split_frontmatter
 from agenteval.files.paths import NOT_SOURCE, fits_glob, lineage
 from agenteval.files.plugins import COLLECTIONS, Plugin, find_plugins
 from agenteval.files.source import Source
+from agenteval.files.text import decode
 
 Kind = Literal["skill", "agent", "command"]
 
@@ -33,7 +34,7 @@ PLACES = (
 )
 # After those come what Claude Code loads, then any other SKILL.md, then the copies kept for other tools.
 _LOADED: dict[Kind, int] = {"skill": len(PLACES), "agent": len(PLACES) + 1, "command": len(PLACES) + 2}
-_LOOSE, _COPY = len(PLACES) + 3, len(PLACES) + 4
+LOOSE, COPY = len(PLACES) + 3, len(PLACES) + 4
 _SAMPLES = {"test", "tests", "fixtures", "__fixtures__", "testdata", "evals"}
 
 
@@ -89,9 +90,9 @@ class Discovery:
             kind = "skill" if posixpath.basename(file) == SKILL else "agent"
             self._add(file, kind, homes.get("/".join(file.split("/")[:2])), _LOADED[kind])
         for file in files:
-            if posixpath.basename(file) == SKILL and file not in self.by_file:
+            if posixpath.basename(file) == SKILL and file not in self.by_file and source.is_file(file):
                 home = next((homes[folder] for folder in lineage(file) if folder in homes), None)
-                self._add(file, "skill", home, _COPY if file.startswith(".") else _LOOSE)
+                self._add(file, "skill", home, COPY if file.startswith(".") else LOOSE)
         self.problems = list({str(problem): problem for problem in self.problems}.values())
 
     def _search(self, place: str, kind: Kind, plugin: Plugin | None, *, plain: bool = True) -> None:
@@ -167,7 +168,10 @@ class Discovery:
 
     def _frontmatter(self, file: str) -> Frontmatter:
         with suppress(InputError):  # it is reported when it is loaded
-            return split_frontmatter(self._source.read_text(file, limits.MARKDOWN_BYTES))
+            data = self._source.read_bytes(file, limits.MARKDOWN_BYTES)
+            # Decoding is most of the time that a search takes, so the body is left out.
+            end = data.find(b"\n---\n") if data.startswith(b"---") else -1
+            return split_frontmatter(decode(data if end < 0 else data[: end + 5], file))
         return Frontmatter("", "")
 
 

@@ -80,6 +80,8 @@ def ignored_names(root: Path) -> set[str]:
     except InputError:
         return set()
     found = {name.rstrip("/") for name in listing}
+    if "." in found:  # the root is itself ignored, so nothing in it is singled out
+        return set()
     for folder in submodules(root) if (root / ".gitmodules").is_file() else ():
         if (root / folder / ".git").exists():
             found |= {f"{folder}/{name}" for name in ignored_names(root / folder)}

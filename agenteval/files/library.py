@@ -12,7 +12,7 @@ from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean, first_few
 from agenteval.files.answers import fits_any, holds_answers, named_in
 from agenteval.files.config import Config
-from agenteval.files.discovery import PLACES, Discovery
+from agenteval.files.discovery import COPY, PLACES, Discovery
 from agenteval.files.discovery import Entry as Entry
 from agenteval.files.frontmatter import Frontmatter, split_frontmatter
 from agenteval.files.paths import lineage
@@ -96,9 +96,14 @@ class Library:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Each once, however many links lead to it."""
+        """Each once, however many links lead to it or other tools keep a copy of it."""
         ordered = sorted(self._found.by_file.values(), key=lambda each: (each.place, each.file))
-        return self._distinct(each for each in ordered if not each.file.lower().endswith("/readme.md"))
+        return self._distinct(
+            each
+            for each in ordered
+            if not each.file.lower().endswith("/readme.md")
+            if each.place != COPY or each in self.matches(each.name)
+        )
 
     @cached_property
     def plugins(self) -> dict[str, Plugin]:
@@ -189,7 +194,7 @@ class Library:
                 inner = "" if name == part.file else name.removeprefix(posixpath.join(part.folder or "", ""))
                 digest.update(ascii((inner, bool(inner) and self.source.is_executable(name))).encode())
                 try:
-                    data = self.source.read_bytes(name) if inner else self.source.read_text(name).encode()
+                    data = self.source.read_bytes(name)
                 except InputError as error:
                     data = ascii(error.cause).encode()
                 digest.update(hashlib.sha256(data.replace(b"\r\n", b"\n")).digest())

@@ -69,14 +69,14 @@ class Objects:
                 continue
             listing.submodules[prefix + name] = id_
             try:
-                inner = git.names(self._root, "ls-tree", "-r", "--full-tree", id_, env=self._with_submodules)
+                inner = git.names(self._root, "ls-tree", "-r", "--full-tree", id_, env=self.environment)
             except InputError:
                 listing.unfetched.append(prefix + name)
             else:
                 self._add(listing, f"{prefix}{name}/", inner)
 
     @cached_property
-    def _with_submodules(self) -> dict[str, str]:
+    def environment(self) -> dict[str, str]:
         """An environment in which git finds the objects of every submodule that this clone has."""
         common = (self._root / git.git(self._root, "rev-parse", "--git-common-dir").strip()).resolve()
         # A submodule that was cloned in place keeps its store in its own folder.
@@ -90,7 +90,7 @@ class Objects:
         process = subprocess.Popen(
             ["git", "cat-file", "--batch"],
             cwd=self._root,
-            env=self._with_submodules if self.listing.submodules else None,
+            env=self.environment if self.listing.submodules else None,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -1,6 +1,5 @@
 """`init`: starter files for a repository. It creates; it never overwrites."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -8,20 +7,18 @@ from typing import Unpack
 from agenteval.core.errors import InputError
 from agenteval.core.result import Case, RunResult, Summary
 from agenteval.core.usage import plural
-from agenteval.files import git
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.paths import bundled, find_root, inside, shown
+from agenteval.files.paths import inside, shown
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.templates import render
-from agenteval.files.text import read_text, why
+from agenteval.files.text import why
+from agenteval.onboarding.hooks import Hook, hooks_for
 from agenteval.onboarding.result import unstored_result
 from agenteval.workflows.ab_test.check import list_subjects
 from agenteval.workflows.acceptance.specs import specs_under
 from agenteval.workflows.meta_eval.catalog import load_catalog
 from agenteval.workflows.meta_eval.check import list_roles
 from agenteval.workflows.meta_eval.team import Team
-
-HOOKS = ("pre-merge-commit", "pre-push")
 
 
 @dataclass(frozen=True)
@@ -41,16 +38,11 @@ class Survey:
 class Starter:
     path: Path
     text: str
-    hook: bool = False
+    hook: Hook | None = None
 
     @property
     def exists(self) -> bool:
         return self.path.exists() or self.path.is_symlink()
-
-    @property
-    def foreign_hook(self) -> bool:
-        """Whether another hook is in this one's place, so that the gates would not run."""
-        return self.hook and self.path.is_file() and b"agenteval" not in self.path.read_bytes()
 
     def create(self) -> None:
         try:
@@ -86,9 +78,8 @@ def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
 
 def _place(config: Config, starter: Starter) -> Case:
     case = Case(id=shown(config.root, starter.path), status="skipped", verdict="Kept")
-    if starter.foreign_hook:
-        flag = " --push" if starter.path.name == "pre-push" else ""
-        case.message = f"It does not run the gates. Add `agenteval hook{flag}` to it."
+    if starter.hook and starter.hook.advice:
+        case.message = starter.hook.advice
     elif starter.exists:
         case.message = "It exists already."
     elif config.dry_run:
@@ -96,6 +87,8 @@ def _place(config: Config, starter: Starter) -> Case:
     else:
         starter.create()
         case.status, case.verdict = "pass", "Wrote"
+    if starter.hook and starter.hook.note:
+        case.message = f"{case.message} {starter.hook.note}".strip()
     return case
 
 
@@ -118,7 +111,7 @@ def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
     }
     return [
         *(Starter(inside(root, path), text) for path, text in files.items()),
-        *(_hooks(root) if hooks else ()),
+        *(Starter(hook.path, hook.text, hook) for hook in (hooks_for(root) if hooks else ())),
     ]
 
 
@@ -136,20 +129,3 @@ def _absent_roles(config: Config, survey: Survey) -> list[str]:
     team = Team.of(config)
     wanted = {role for entry in load_catalog(config).entries.values() for role in entry.scenario.reviewers}
     return sorted(role for role in wanted if team.role_file(role) is None)
-
-
-def _hooks(root: Path) -> Iterator[Starter]:
-    if not git.in_repository(root):
-        raise InputError(
-            "hooks need a git repository", file=root, remedy="Run `git init`, or leave out --hooks."
-        )
-    folder = (root / git.git(root, "rev-parse", "--git-path", "hooks").strip()).resolve()
-    own = (find_root(root), (root / git.git(root, "rev-parse", "--git-common-dir").strip()).resolve())
-    if not any(folder.is_relative_to(place) for place in own):
-        raise InputError(
-            "core.hooksPath leads here, so hooks would run in other repositories too",
-            file=folder,
-            remedy="Run `git config core.hooksPath .git/hooks` in this one first, or leave out --hooks.",
-        )
-    for name in HOOKS:
-        yield Starter(folder / name, read_text(bundled("templates", "init", "git-hook.sh")), hook=True)

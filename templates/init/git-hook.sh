@@ -9,7 +9,12 @@ if ! command -v agenteval >/dev/null 2>&1; then
 fi
 
 # Only pre-push gets arguments. Its refs are on standard input.
+push= refs=
 if [ "$#" -gt 0 ]; then
-  exec agenteval hook --push
+  push=--push refs=$(cat)
 fi
-exec agenteval hook
+
+# Each folder to judge, from the top of the repository.
+for root in .; do
+  printf '%s\n' "$refs" | agenteval hook $push --root="$root" || exit
+done

@@ -10,6 +10,7 @@ from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.result import RunResult
 from agenteval.engine.changes import Changes
 from agenteval.files import commits
+from agenteval.files.checkout import checked_out
 from agenteval.files.config import Options, configure
 from agenteval.files.git import in_repository
 from agenteval.files.paths import find_root, inside
@@ -100,7 +101,7 @@ def checkouts(root: Path, files: Sequence[str], pushes: str | None) -> Generator
     else:
         changes = [commits.staged(top)]
     for change in {(each.base, each.tree): each for each in changes if each}.values():
-        with commits.checked_out(top, change) as (folder, base):
+        with checked_out(top, change) as (folder, base):
             inner = folder / root.relative_to(top)
             inner.mkdir(parents=True, exist_ok=True)
             yield Checkout(change.name, inner, root, base)
