@@ -49,11 +49,16 @@ SHARED = {
         _RUN,
         "Seconds allowed for one call, command or trial with tools. Default: 300.",
     ),
-    "max_cost": _flag(float | None, "--max-cost USD", _RUN, "Start no more calls once this much is spent."),
+    "max_cost": _flag(
+        float | None, "--max-cost USD", _RUN, "Stop at this cost. Calls in flight count against it."
+    ),
     "strict": _flag(bool | None, "--strict/--no-strict", _RUN, "An inconclusive or skipped case exits 1."),
     "no_cache": _flag(bool, "--no-cache", _RUN, "Neither read nor write cached judgments."),
     "resume": _flag(
         bool, "--resume", _RUN, "Finish the latest run on these inputs, repeating no finished call."
+    ),
+    "batch": _flag(
+        bool, "--batch", _RUN, "Use Anthropic's Message Batches: half the price, and may take hours."
     ),
     "shard": _flag(str | None, "--shard I/N", _RUN, "Run one share of the cases, such as 2/4."),
     "allow_commands": _flag(bool, "--allow-commands", _RUN, "Run commands that repository files name."),

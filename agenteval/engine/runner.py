@@ -8,7 +8,7 @@ from typing import Any
 
 from agenteval import __version__
 from agenteval.core import limits
-from agenteval.core.errors import InputError
+from agenteval.core.errors import InputError, first_few
 from agenteval.core.escape import file_name
 from agenteval.core.records import digest
 from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
@@ -19,6 +19,8 @@ from agenteval.engine.suite import Job, Suite, grouped
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt_sources
 from agenteval.runs import folder as folders
+from agenteval.runs.batches import PROVIDER, Batches
+from agenteval.runs.budget import BATCH_RATE
 from agenteval.runs.cache import JudgmentCache
 from agenteval.runs.gateway import Gateway
 from agenteval.runs.journal import Journal
@@ -45,6 +47,8 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     jobs = _shard_jobs(everything, config.shard)
     manifest = _manifest(suite, everything, config)
     result = _blank_result(suite, jobs, manifest, config)
+    if config.batch:
+        _require_batches(suite)
     if config.dry_run:
         return _dry_run(suite, result, list(jobs.values()), config)
     if suite.preflight and any(job.work for job in jobs.values()):
@@ -53,13 +57,17 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     store = Store(config.store, config.secrets, required=not suite.kind.advisory)
     # An empty run gets no folder, unless it is a shard, which the merge will look for.
     run = _open_run(store, manifest, config, observer, keep=bool(jobs or config.shard))
-    scheduler = Scheduler(run, jobs, config.settings.jobs or suite.kind.default_jobs)
+    at_once = len(jobs) if config.batch else config.settings.jobs or suite.kind.default_jobs
+    scheduler = Scheduler(run, jobs, at_once)
     try:
         observer.run_started(suite.kind.command, len(jobs))
         try:
             result.cases = scheduler.cases()
         finally:
             observer.run_finished()
+        result.warnings += run.gateway.notes
+        if any(case.status == "error" for case in result.cases):
+            result.warnings += _left_running(run)
         result.seconds = round(time.monotonic() - started, 3)
         result = store_result(suite, result, run, manifest, interrupted=scheduler.interrupted)
     finally:
@@ -134,10 +142,23 @@ def _blank_result(
     )
 
 
+def _require_batches(suite: Suite[CaseT]) -> None:
+    if others := {
+        str(call.model) for job in suite.jobs for call in job.calls if call.model.provider != PROVIDER
+    }:
+        raise InputError(
+            f"--batch needs the {PROVIDER} provider, and this run calls {first_few(sorted(others), 3)}",
+            remedy="Run without --batch. Nothing was spent.",
+        )
+
+
 def _plan(suite: Suite[CaseT], jobs: Sequence[Job[CaseT]], config: Config) -> Plan:
     calls = {job.case.id: job.calls for job in jobs}
     plan = make_plan(calls, Prices(config.settings.prices), with_requests=config.dry_run)
     plan.note = suite.estimate_note or ""
+    if config.batch:
+        plan.cost_usd = plan.cost_usd and plan.cost_usd * BATCH_RATE
+        plan.note = f"That is at the batch rate. {plan.note}".rstrip()
     return plan
 
 
@@ -199,6 +220,16 @@ def _open_run(
         lines = plural(journal.damaged, "damaged line")
         observer.notice(f"Passing over {lines} in the journal. That work is done again.")
     cache = JudgmentCache(store, enabled=config.settings.cache)
+    gateway = Gateway(config, observer, journal.earlier_cost)
     return Run(
-        config, store, folder, journal, cache, Gateway(config, observer, journal.earlier_cost), observer
+        config, store, folder, journal, cache, gateway, Batches(config, gateway, journal, observer), observer
     )
+
+
+def _left_running(run: Run) -> list[str]:
+    cancel = f", and `agenteval runs --cancel {run.folder.name}` cancels it" if run.folder else ""
+    return [
+        f"{plural(len(batch.keys), 'call')} left in {batch.name}, which goes on running. "
+        f"The same command with --resume rejoins it{cancel}."
+        for batch in run.journal.open_batches
+    ]

@@ -14,6 +14,7 @@ from typing import Generic
 from agenteval.core.errors import AgentevalError, NotJudged, describe
 from agenteval.core.result import CaseT
 from agenteval.engine.suite import Job, grouped
+from agenteval.files.concurrency import batching
 from agenteval.runs.scope import Run, Scope, together
 
 INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
@@ -46,11 +47,12 @@ class Scheduler(Generic[CaseT]):
                 worker.cancel()
 
         try:
-            with _on_signals(interrupt):
+            with _on_signals(interrupt), batching(self._run.batches.local_work):
                 await self._each(self._jobs, self._judge)
                 advised = {slug: job for slug, job in self._jobs.items() if job.advise}
                 await self._each(advised, self._advise)
         finally:
+            await self._run.batches.close()
             await self._run.gateway.close()
 
     async def _each(self, jobs: Group[CaseT], step: Callable[[str, Job[CaseT]], Awaitable[None]]) -> None:

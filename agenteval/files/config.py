@@ -54,6 +54,7 @@ class Options(TypedDict, total=False):
     cache: bool | None
     dry_run: bool
     resume: bool
+    batch: bool
     shard: str | None
     junit: StrPath | None
     allow_commands: bool
@@ -66,6 +67,7 @@ class Config:
     settings: Settings  # with every override applied
     dry_run: bool
     resume: bool
+    batch: bool
     shard: tuple[int, int] | None
     junit: Path | None
     allow_commands: bool
@@ -96,6 +98,7 @@ def configure(options: Options) -> Config:
         settings=_overridden(load_settings(root), options),
         dry_run=options.get("dry_run", False),
         resume=options.get("resume", False),
+        batch=options.get("batch", False),
         shard=_shard(options.get("shard")),
         junit=Path(junit) if junit else None,
         allow_commands=options.get("allow_commands", False),

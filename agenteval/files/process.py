@@ -8,12 +8,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from agenteval.core import limits
+from agenteval.files.concurrency import local_work
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ async def run_process(
     is too long, the end is kept, and with `keep_start` the start too. `give_up` is asked a few times a second.
     `on_output` is called when stdout has grown.
     """
-    with ExitStack() as stack:
-        feed, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
+    async with local_work(), AsyncExitStack() as stack:
+        feed, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))  # noqa: SIM115
         feed.write(stdin.encode("utf-8", "replace"))
         feed.seek(0)
         started = time.monotonic()

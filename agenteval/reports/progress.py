@@ -1,6 +1,7 @@
 """Live progress on a terminal's stderr. When that is piped, only notices are written."""
 
 import sys
+import time
 from typing import TYPE_CHECKING
 
 from agenteval.core.escape import one_line
@@ -13,6 +14,8 @@ from agenteval.runs.observer import Observer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+LOG_EVERY = 120  # seconds between the lines that show a log that a batch is still awaited
+
 
 class TerminalObserver(Observer):
     def __init__(self, screen: Screen, *, assume_yes: bool, always_estimate: bool = False) -> None:
@@ -22,6 +25,7 @@ class TerminalObserver(Observer):
         self._bar: Progress | None = None
         self._running: dict[str, None] = {}
         self._calls = 0
+        self._last_line = time.monotonic()
 
     def estimated(self, plan: Plan) -> None:
         self._screen.line(estimate_line(plan))
@@ -64,7 +68,14 @@ class TerminalObserver(Observer):
         self._update(advance=1)
 
     def notice(self, message: str) -> None:
+        self._last_line = time.monotonic()
         self._screen.line((message, "yellow"))
+
+    def waiting(self, progress: str) -> None:
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], description=progress)
+        elif time.monotonic() - self._last_line > LOG_EVERY:
+            self.notice(f"Waiting for the {progress}.")
 
     def run_finished(self) -> None:
         if self._bar:

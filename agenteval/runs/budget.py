@@ -22,7 +22,6 @@ class Budget:
         self.spent = spent
         self.calls, self.cases = Reservations(self), Reservations(self)
         self._config = config
-        self._in_batches = False
 
     @property
     def left(self) -> float:
@@ -38,7 +37,7 @@ class Budget:
         total = 0.0
         for call in calls:
             tokens, rate = call.tokens, BATCH_RATE
-            if not self._in_batches:
+            if not self._config.batch:
                 tokens, rate = Tokens(tokens.input, self._config.settings.max_tokens, 0, tokens.input), 1
             cost = self.prices.cost(call.model, tokens)
             total += inf if cost is None else cost * rate * call.times

@@ -163,8 +163,7 @@ class Gateway:
                         if lane.throttle.successes > successes:
                             successes, failures[kind] = lane.throttle.successes, 0
                     failures[kind] += 1
-                    backoff = FIRST_WAIT * 2.0 ** (failures[kind] - 1) * random.uniform(0.75, 1)
-                    wait = backoff if error.retry_after is None else error.retry_after
+                    wait = backoff(error, failures[kind])
                     if failures[kind] >= ATTEMPTS[kind] or wait > LONGEST_WAIT or attempt == MOST_ATTEMPTS:
                         break
                     slower = f", at most {lane.throttle.limit} at once" if kind == "throttled" else ""
@@ -190,6 +189,13 @@ class Gateway:
         if time.monotonic() - self._last_notice > 5:
             self._last_notice = time.monotonic()
             self._observer.notice(redact(message, self._config.secrets))
+
+
+def backoff(error: ProviderError, failures: int) -> float:
+    """Seconds to wait after this many failures: what the server asks for, else twice as long each time."""
+    if error.retry_after is not None:
+        return error.retry_after
+    return FIRST_WAIT * 2.0 ** (failures - 1) * random.uniform(0.75, 1)
 
 
 def _provider_of(source: ModelRef | str) -> str:

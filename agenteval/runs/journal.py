@@ -1,21 +1,25 @@
 """Each finished call, appended at once, so that a resumed run replays it instead of paying again.
 
-One JSON object a line, each with its `format`: a call (`key`, `case`, `model`, `reply`), a `note` on work
-that was no call, or `void` with the keys of replies that led to an error. A voided reply still counts as
-spent, but is asked for again.
+One JSON object a line, each with its `format`. It is one of:
+
+- a call: `key`, `case`, `model`, `reply`;
+- a `note` on work that was no call;
+- `void`, with the keys of replies that led to an error. They still count as spent, but are asked for again;
+- news of a `batch`: its `keys` as it leaves, its `id`, the keys `dropped` with no reply, or that it is `cancelled`.
 """
 
 import json
 import os
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cache
 from math import inf
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -27,8 +31,25 @@ from agenteval.core.usage import Usage
 from agenteval.runs.store import Store
 
 JOURNAL = "journal.jsonl"
+_BATCHES_KEPT = 29 * 86_400  # seconds
 
 T = TypeVar("T")
+
+
+@dataclass
+class SentBatch:
+    """`keys` are its calls whose replies are not in the journal yet. `id` is None if the server never gave it."""
+
+    number: int
+    at: float
+    size: int
+    keys: set[str]
+    id: str | None = None
+    cancelled: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"batch {self.id}" if self.id else "a batch that was never confirmed"
 
 
 class Journal:
@@ -37,6 +58,8 @@ class Journal:
         self.earlier_cost = 0.0
         self.damaged = 0  # lines that could not be read
         self.notes: dict[str, str] = {}
+        self.batches: dict[int, SentBatch] = {}
+        self.batch_of: dict[str, SentBatch] = {}  # by the key of a call that is still in one
         self._store = store
         self._path = folder / JOURNAL if folder else None
         self._replies: dict[str, Reply] = {}
@@ -64,11 +87,26 @@ class Journal:
             raise
         return True
 
+    @property
+    def open_batches(self) -> list[SentBatch]:
+        """Those that hold replies which are paid for, and which the service still keeps."""
+        kept = (batch for batch in self.batches.values() if time.time() - batch.at < _BATCHES_KEPT)
+        return [batch for batch in kept if batch.keys and not batch.cancelled]
+
+    def peek(self) -> Self:
+        """Read the journal without taking it, as for a run that another process may be writing."""
+        if self._path:
+            with suppress(OSError), self._path.open("rb") as lines:
+                for line in lines:
+                    self._read(line)
+        return self
+
     def replay(self, key: str) -> Reply | None:
         return self._replies.get(key)
 
     def record(self, key: str, case: str, model: str, reply: Reply) -> None:
         self.usage[case].count(reply.tokens, reply.cost_usd)
+        self._leave_batch(key)
         whole = {**vars(reply), "tokens": vars(reply.tokens), "parts": list(map(part_to_json, reply.parts))}
         self._append({"key": key, "case": case, "model": model, "reply": whole})
 
@@ -77,6 +115,16 @@ class Journal:
 
     def void(self, keys: Iterable[str]) -> None:
         self._append({"void": list(keys)})
+
+    def begin_batch(self, keys: list[str]) -> SentBatch:
+        entry = {"batch": max(self.batches, default=0) + 1, "at": time.time(), "keys": keys}
+        self._append(entry)
+        return self._apply_to_batch(entry)
+
+    def update_batch(self, batch: SentBatch, **news: object) -> None:
+        entry = {"batch": batch.number, **news}
+        self._apply_to_batch(entry)
+        self._append(entry)
 
     def close(self) -> None:
         if self._descriptor is not None:
@@ -101,16 +149,39 @@ class Journal:
             if "void" in entry:
                 for key in _checked(list[str], entry["void"]):
                     self._replies.pop(key, None)
+            elif "batch" in entry:
+                self._apply_to_batch(entry)
             elif "note" in entry:
                 self.notes[entry["key"]] = _checked(str, entry["note"])
             else:
                 reply = self._replies[entry["key"]] = _reply(entry["reply"])
                 self.usage[entry["case"]].count(reply.tokens, reply.cost_usd)
                 self.earlier_cost += reply.cost_usd or 0.0
+                self._leave_batch(entry["key"])
         except LaterFormat:
             raise
         except (InputError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
             self.damaged += bool(line.strip())  # as when torn by a crash: that call is made again
+
+    def _apply_to_batch(self, entry: dict[str, Any]) -> SentBatch:
+        number = _checked(int, entry["batch"])
+        if "keys" in entry:
+            keys = _checked(set[str], entry["keys"])
+            self.batches[number] = SentBatch(number, _checked(float, entry["at"]), len(keys), keys)
+            for key in keys:
+                self._leave_batch(key)
+                self.batch_of[key] = self.batches[number]
+        batch = self.batches[number]
+        if entry.get("id"):
+            batch.id = _checked(str, entry["id"])
+        batch.cancelled |= entry.get("cancelled") is True
+        for key in batch.keys.intersection(entry.get("dropped", ())):
+            self._leave_batch(key)
+        return batch
+
+    def _leave_batch(self, key: str) -> None:
+        if batch := self.batch_of.pop(key, None):
+            batch.keys.discard(key)
 
 
 def _reply(stored: dict[str, Any]) -> Reply:

@@ -27,6 +27,9 @@ class Observer:
     def notice(self, message: str) -> None:
         """Something the user should hear now, such as a wait."""
 
+    def waiting(self, progress: str) -> None:
+        """How a batch is getting on. It comes at every poll."""
+
     def run_finished(self) -> None: ...
 
 

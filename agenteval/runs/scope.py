@@ -13,6 +13,7 @@ from agenteval.core.models import ModelRef
 from agenteval.core.records import digest
 from agenteval.files.config import Config
 from agenteval.files.templates import render
+from agenteval.runs.batches import Batches
 from agenteval.runs.cache import JudgmentCache
 from agenteval.runs.gateway import Gateway
 from agenteval.runs.journal import Journal
@@ -32,6 +33,7 @@ class Run:
     journal: Journal
     cache: JudgmentCache
     gateway: Gateway
+    batches: Batches
     observer: Observer
 
 
@@ -51,7 +53,10 @@ class Scope:
         """One reply, whole or not, on disk before it is returned. Raises NotJudged if none can be had."""
         try:
             reply = await self.step(
-                label, str(model), request, lambda: self.run.gateway.complete(model, request)
+                label,
+                str(model),
+                request,
+                lambda: self.run.batches.complete(self._keys[label], self.case_id, model, request),
             )
         except NotJudged as error:
             self.keep_exchange(label, model, request, None, str(error))

@@ -1,9 +1,9 @@
 """The one trial loop. A stopping rule looks at the trials so far, and says how many more to run."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
+from agenteval.files.concurrency import limit
 from agenteval.runs.scope import together
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ async def run_trials(
 ) -> list[T]:
     """The results in order. Trials are numbered from 1, and the rule sees none of a round until all have ended."""
     done: list[T] = []
-    slots = asyncio.Semaphore(at_once)
+    slots = limit(at_once)
 
     async def in_turn(number: int) -> T:
         async with slots:
