@@ -10,6 +10,12 @@ _CONTROL = re.compile(
 # An underscore between two letters cannot open or close emphasis, so snake_case stays readable.
 _MARKDOWN = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]|#$")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
+# GitHub finds mentions, issue references and emoji after rendering, so a backslash does not stop them.
+_REFERENCE = re.compile(
+    r"(?<![a-z\d])(?:@(?=\\?\w)|gh-(?=\d)|:(?=[a-z\d\\_+-]{1,60}:))|#(?=\d)"
+    r"|:(?=//\S{1,200}/(?:issues|pull|discussions)/\d)",
+    re.IGNORECASE,
+)
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
@@ -33,13 +39,14 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def markdown(value: object) -> str:
-    """Text that is safe on one line of Markdown, a table cell included."""
+    """Text that is safe on one line of Markdown, a table cell included, and that notifies nobody once posted."""
     return _markdown(str(value))
 
 
 @lru_cache(maxsize=1024)  # reports and evidence repeat the same names and criteria
 def _markdown(text: str) -> str:
-    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(text)))
+    escaped = _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN.sub(r"\\\g<0>", one_line(text)))
+    return _REFERENCE.sub(r"\g<0>&#8203;", escaped)  # a space of no width
 
 
 def fenced(text: str, language: str = "text") -> str:

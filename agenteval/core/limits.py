@@ -2,6 +2,7 @@
 
 FILE_BYTES = 20_000_000
 MARKDOWN_BYTES = 2_000_000
+MARKDOWN_BLOCKS = 100_000  # and as many lines
 YAML_BYTES = 1_000_000
 YAML_DEPTH = 50
 YAML_NODES = 200_000  # counted with aliases expanded

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from agenteval.core.quotes import TOKEN
+from agenteval.core.quotes import token_spans
 
 # A longer run without spaces is code, a URL or an unspaced script, and can be quoted in part.
 LONGEST_WORD = 40
@@ -15,6 +15,6 @@ def pieces(text: str) -> list[str]:
     """
     found: list[str] = []
     for word in text.split():
-        starts = [token.start() for token in TOKEN.finditer(word)][1:] if len(word) > LONGEST_WORD else []
+        starts = [start for start, _ in token_spans(word)][1:] if len(word) > LONGEST_WORD else []
         found += [" ", *(word[start:end] for start, end in pairwise([0, *starts, len(word)]))]
     return found[1:]

@@ -3,14 +3,20 @@
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from agenteval.core import limits
+from agenteval.core.errors import InputError
 from agenteval.files.frontmatter import split_frontmatter
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_BOLD_LINE = re.compile(r"[^\w*]*(\*\*|__)((?:(?!\1).)+)\1\s*(?:[*_]*\([^()]*\)[*_]*)?\s*:?\s*")
+_BOLD_LINE = re.compile(r"[^\w*]*+(\*\*|__)(?:(?!\1).)++\1\s*+(?:[*_]*+\([^()]*+\)[*_]*+)?\s*+:?")
+_RAW_HTML = re.compile(r"\s*<(pre|script|style|textarea)\b", re.IGNORECASE)
+_DEEPEST = 100  # parser levels; a list takes two
+_LONGEST_INLINE = 2000  # characters; the inline parser is quadratic on some text
 
 
 @dataclass(frozen=True)
@@ -24,18 +30,34 @@ class Heading:
     nested: bool = False  # within a list or a quotation
 
 
-class Markdown:
-    """A document whose frontmatter and HTML comments are blanked, so line numbers still hold."""
+class Hidden(NamedTuple):
+    """A slip that keeps the parser from seeing the structure of what follows. `line` counts from 1."""
 
-    def __init__(self, text: str) -> None:
+    line: int
+    cause: str
+    remedy: str
+
+
+class Markdown:
+    """A document whose frontmatter and HTML comments are blanked, so line numbers still hold.
+
+    With `html` false, tags are prose, so that Markdown directly below one such as `<details>` is still seen.
+    `hidden` maps each slip to the number of the last line that it affects.
+    """
+
+    def __init__(self, text: str, name: str | None = None, *, html: bool = True) -> None:
         # Pasted from a word processor, "## Title" often has a no-break space, and would not be a heading.
         body = split_frontmatter(text).body.replace("\xa0", " ")
         text = "\n" * (text.count("\n") - body.count("\n")) + body
-        self.tokens = _block_parser().parse(text)
+        self.tokens = _parse(text, name, html=html or "<!--" in text)
         self.lines = text.split("\n")
+        self.hidden: dict[Hidden, int] = {}
         if "<!--" in text:
             self._blank_comments()
-            self.tokens = _block_parser().parse("\n".join(self.lines))
+            self.tokens = _parse("\n".join(self.lines), name, html=html)
+        for token in self.tokens:
+            if token.map and (slip := _slip(token, token.map[0] + 1, token.map[1])):
+                self.hidden[slip] = token.map[1]
 
     def text(self, start: int, end: int) -> str:
         return "\n".join(self.lines[start:end])
@@ -70,16 +92,67 @@ class Markdown:
             for offset, line in enumerate(self.tokens[index + 1].content.split("\n"))
         ]
 
+    def _note_unclosed(self, html: str, first: int) -> None:
+        """A comment that holds the start of another was ended by that one's -->."""
+        for comment in _COMMENT.finditer(html):
+            if not comment[0].endswith("-->") or "\n<!--" in comment[0]:
+                line = first + html.count("\n", 0, comment.start())
+                slip = Hidden(line, "this comment is never closed", "Close it with -->.")
+                self.hidden[slip] = first + html.count("\n", 0, comment.end())
+                return
+
     def _blank_comments(self) -> None:
         for token in self.tokens:
             if token.map and token.type in ("html_block", "inline") and "<!--" in token.content:
                 text = self.text(*token.map)
+                if token.type == "html_block":
+                    self._note_unclosed(text, token.map[0] + 1)
                 kept = (
                     _COMMENT.sub(lambda c: _blank(c[0]), text)
                     if token.type == "html_block"
                     else _uncommented(text)
                 )
                 self.lines[slice(*token.map)] = kept.split("\n")
+
+
+class _BoundedTokens(list[Token]):
+    """Stops the parser at the limit, before the time and memory are spent."""
+
+    def __init__(self, name: str | None) -> None:
+        self._name, self._blocks = name, 0
+
+    def append(self, token: Token) -> None:
+        self._blocks += token.nesting >= 0 and token.type != "inline"
+        if self._blocks > limits.MARKDOWN_BLOCKS:
+            raise _too_large(self._name)
+        super().append(token)
+
+
+def _parse(text: str, name: str | None, *, html: bool) -> list[Token]:
+    if text.count("\n") > limits.MARKDOWN_BLOCKS:
+        raise _too_large(name)
+    parser, tokens = _block_parser(html), _BoundedTokens(name)
+    parser.block.parse(text, parser, {}, tokens)
+    return list(tokens)
+
+
+def _too_large(name: str | None) -> InputError:
+    cause = f"the Markdown is over the limit of {limits.MARKDOWN_BLOCKS:,} lines or blocks"
+    return InputError(cause, file=name, remedy="Split it.")
+
+
+def _slip(token: Token, first: int, last: int) -> Hidden | None:
+    if token.type == "fence":
+        # An opening such as ```sh inside it means that a later block's closing line ended this one.
+        ran_on = re.search(rf"(?m)^ {{0,3}}{token.markup}\w", token.content)
+        if ran_on or last - first == len(token.content.removesuffix("\n").split("\n")) * bool(token.content):
+            return Hidden(first, "this code fence is never closed", f"Close it with {token.markup}.")
+    raw = _RAW_HTML.match(token.content) if token.type == "html_block" else None
+    if raw and f"</{raw[1].lower()}>" not in token.content.lower():
+        return Hidden(first, f"this <{raw[1]}> is never closed", f"Close it with </{raw[1]}>.")
+    if token.type in ("list_item_open", "blockquote_open") and token.level >= _DEEPEST - 1:
+        return Hidden(first, f"this nests deeper than the limit of {_DEEPEST // 2 - 1} lists", "Flatten it.")
+    return None
 
 
 def _uncommented(inline: str) -> str:
@@ -116,12 +189,15 @@ def plain(inline: str) -> str:
 
 
 def inline_tokens(inline: str) -> list[Token]:
+    if len(inline) > _LONGEST_INLINE:
+        return [Token("text", "", 0, content=inline)]
     return _inline_parser().parseInline(inline)[0].children or []
 
 
 @cache
-def _block_parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").disable(["inline", "text_join"])
+def _block_parser(html: bool) -> MarkdownIt:
+    """A link's definition is left as a paragraph, since "[blocking]: text" would otherwise leave no token."""
+    return MarkdownIt("commonmark", {"maxNesting": _DEEPEST, "html": html}).disable("reference")
 
 
 @cache

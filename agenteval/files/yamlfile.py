@@ -56,6 +56,7 @@ def parse_yaml(text: str, name: str) -> Document:
     from ruamel.yaml.error import YAMLError
 
     yaml, lines = YAML(typ="safe", pure=True), dict[Place, int]()
+    yaml.composer.warn_double_anchors = False  # reusing a name is valid YAML
 
     def build(node: Any, place: Place) -> Any:
         """Lists, dicts and strings. A key with no value counts as absent."""

@@ -6,16 +6,19 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from agenteval.core import escape
+from tests.support.growth import assert_linear
 
-PIECES = [*"`*_|<>[]()#&\\!~-+=.:1 a\n\t", "```", "&amp;", "<b>", "\x1b[31m", "::error::", "##[", "\r", "\0"]
-HOSTILE = st.lists(st.sampled_from(PIECES)).map("".join) | st.text()
+PIECES = [*"`*_|<>[]()#&\\!~-+=.:@1 a\n\t", "```", "&amp;", "<b>", "\x1b[31m", "::error::", "##[", "\r", "\0"]
+HOSTILE = st.lists(st.sampled_from(PIECES)).map("".join) | st.text().map(
+    lambda text: text.replace("\u200b", "")
+)
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def texts(markdown):
     inlines = [token for token in PARSER.parse(markdown) if token.type == "inline"]
     assert all(child.type == "text" for token in inlines for child in token.children)
-    return ["".join(child.content for child in token.children) for token in inlines]
+    return ["".join(child.content for child in token.children).replace("\u200b", "") for token in inlines]
 
 
 @given(HOSTILE)
@@ -58,3 +61,23 @@ def test_names_are_one_safe_segment_and_never_merge(one, other):
 @pytest.mark.parametrize("name", ["commit-message", "S4a", "judge-vote2.call.md"])
 def test_a_plain_name_is_kept(name):
     assert escape.file_name(name) == name
+
+
+@pytest.mark.parametrize(
+    "reference",
+    ["@someone", "@org/team", "@_a", "#12", "o/r#12", "GH-12", ":tada:", "https://h.test/o/r/pull/1"],
+)
+@pytest.mark.parametrize("line", ["{}", "see ({})", "**{}**", "`{}`"])
+def test_a_posted_report_mentions_nobody(reference, line):
+    shown = PARSER.renderInline(escape.markdown(line.format(reference)))
+    assert reference not in shown and shown.replace("\u200b", "") == line.format(reference)
+
+
+@pytest.mark.parametrize("text", ["kim@example.com", "C# at 12:30:45", "a.py:3: no", "https://h.test/docs"])
+def test_what_is_no_reference_is_written_as_it_is(text):
+    assert escape.markdown(text) == text
+
+
+def test_escaping_is_linear():
+    ways = [escape.markdown, escape.fenced, escape.inert_in_logs, escape.file_name, escape.without_colour]
+    assert_linear(lambda text: [way(text) for way in ways], [*PIECES, "://", "\x1b["], shapes=40)

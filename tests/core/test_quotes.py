@@ -3,6 +3,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from agenteval.core.quotes import closest_line, find_quote
+from tests.support.growth import MARKDOWN, assert_linear
 
 WORDS = st.lists(st.text("abcdefgé", min_size=1, max_size=6), min_size=2, max_size=20)
 
@@ -23,6 +24,13 @@ WORDS = st.lists(st.text("abcdefgé", min_size=1, max_size=6), min_size=2, max_s
         ("f(a, b)", "f( a,b )", "f( a,b )"),
         ("café", "cafe\u0301", "cafe\u0301"),
         ("响应时间", "系统响应时间小于一秒", "响应时间"),
+        ("データが", "そのテ\u3099ータか\u3099ある", "テ\u3099ータか\u3099"),
+        ("한글", "\u1112\u1161\u11ab\u1100\u1173\u11af 문서", "\u1112\u1161\u11ab\u1100\u1173\u11af"),
+        ("यह किताब", "यह किताब अच्छी है", "यह किताब"),
+        ("information", "in\xadfor\xadmation", "in\xadfor\xadmation"),
+        ("Second line", r'{"a": "First\nSecond line"}', "Second line"),
+        ('say "café" now', r'{"a": "\tsay \"caf\u00e9\" now"}', r"say \"caf\u00e9\" now"),
+        (r"b\nc 🙂", r'"a\nb\nc \ud83d\ude42"', r"b\nc \ud83d\ude42"),
     ],
 )
 def test_layout_is_forgiven(quote, text, found):
@@ -42,6 +50,12 @@ def test_layout_is_forgiven(quote, text, found):
         ("-5 degrees", "5 degrees"),
         ("x < 3", "x > 3"),
         ("within 20 ms", "within 200 ms"),
+        ("यह कित", "यह किताब अच्छी है"),
+        ("ताब अच्छी", "यह किताब अच्छी है"),
+        ("كَتَ", "كَتَبَ"),
+        ("می", "می\u200cخواهم"),
+        ("そのテ", "そのテ\u3099ータ"),
+        ("a =", "a =\u0338 b"),
         ("", "anything"),
         (":", "a: b"),
         ("** -- **", "a ** -- ** b"),
@@ -87,3 +101,14 @@ def test_whatever_is_found_is_a_slice_of_the_text(quote, text):
     whole = f"{text} {quote} "
     span = find_quote(quote, whole)
     assert span is None or (span.text and span.text == whole[span.start : span.end])
+
+
+def test_finding_a_quote_is_linear():
+    def find(text):
+        return (
+            find_quote("a b a", text),
+            find_quote(text[: len(text) // 2] + "z", text),
+            closest_line("a", text),
+        )
+
+    assert_linear(find, [*MARKDOWN, "\\n", "\\ud83d", "\u0301", "\u200c", "'t", "語", "[x] ", "+"], shapes=40)

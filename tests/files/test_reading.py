@@ -5,6 +5,7 @@ from agenteval.files.frontmatter import split_frontmatter
 from agenteval.files.paths import fits_glob, glob
 from agenteval.files.text import read_text
 from agenteval.files.yamlfile import parse_yaml
+from tests.support.growth import assert_linear
 
 TEXT = "# Café\n\n“Quoted” – text\n"
 
@@ -116,3 +117,21 @@ def test_a_name_fits_a_glob_exactly_when_the_glob_finds_its_file(tmp_path, patte
     found = {path.relative_to(tmp_path).as_posix() for path in glob(tmp_path, pattern)}
     assert found
     assert {name for name in names if fits_glob(name, pattern)} == found
+
+
+def test_reading_yaml_is_linear():
+    pieces = [
+        "[a]",
+        "{a: b}",
+        *"]},'\"#|>?!%",
+        ": ",
+        "- ",
+        "a: b\n",
+        "&a ",
+        "*a",
+        "<<: ",
+        "---\n",
+        "\\U",
+        "!!set ",
+    ]
+    assert_linear(lambda text: parse_yaml(text, "f"), pieces, within=["{}", "a: &a {b: c}\nd: {}"], shapes=30)

@@ -26,6 +26,8 @@ HEADINGS: dict[SectionKind, tuple[str, ...]] = {
     "overview": ("overview",),
 }
 
+LONGEST_TITLE = 300  # characters
+
 # "3.", "2.1", "IV.", "B)", "SC-1:", "A.1", "Section 5", "Design Section 6:", after any emoji.
 _NUMBERING = re.compile(
     r"""^[\W_ℹ①-⓿]*(?:
@@ -44,7 +46,7 @@ _OTHER_PARTS = re.compile(
 _PARENTHETICAL = re.compile(r"[(\[{（]([^()\[\]{}（）]*)[)\]}）]")
 _TAIL = re.compile(r"[&/:：,+|–—]|\s(?:and|for|-)\s")
 _SHORTCODE = re.compile(r":[a-z_]+:")  # an emoji by name
-_SCENARIO = re.compile(r"[\W_]*scenario(?: outline| \d[\d.]*)?\s*:", re.IGNORECASE)
+_SCENARIO = re.compile(r"[\W_]*+scenario(?: outline| \d[\d.]*+)?\s*+:", re.IGNORECASE)
 
 
 def is_scenario(title: str) -> bool:
@@ -62,6 +64,8 @@ class HeadingNames:
     def kind_of(self, title: str) -> SectionKind | None:
         if is_scenario(title):
             return "success-criteria"
+        if len(title) > LONGEST_TITLE:
+            return None
         title = _SHORTCODE.sub("", " ".join(title.casefold().split()))
         if any(_words(aside) == "acceptance criteria" for aside in _PARENTHETICAL.findall(title)):
             return "success-criteria"
@@ -73,6 +77,11 @@ class HeadingNames:
             if kind := next(filter(None, map(self._kinds.get, [_words(form), first, *later])), None):
                 return kind
         return None
+
+    def kind_by_full_name(self, title: str) -> SectionKind | None:
+        """For text that is less surely a title. One word, such as "Acceptance", could be anything."""
+        words = _words(_NUMBERING.sub("", _PARENTHETICAL.sub("", title[:LONGEST_TITLE].casefold())))
+        return self._kinds.get(words) if " " in words else None
 
     def ends(self, kind: SectionKind, label: str) -> bool:
         """Whether a bold label ends a section of this kind that another label opened.

@@ -1,8 +1,10 @@
 """An output cut into segments of one kind, code or prose, with what a diff removes left out."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 
 from agenteval.core.fences import has_fence
@@ -19,7 +21,7 @@ _CODE_LINE = re.compile(
     r"|.*(?:[{}]|[\w)\]\"'];|\w\(.*\):?)$"
 )
 _DIFF = re.compile(
-    r"^(?:diff --git |--- \S.*\n\+\+\+ \S.*\n@@|@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@)", re.MULTILINE
+    r"^(?:diff --git |--- \S.*\n\+\+\+ \S.*\n[@+ -]|@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@)", re.MULTILINE
 )
 _HUNK = re.compile(r"@@(?: -\d+(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@ ?(.*))?")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)(?:[^\n]|\n(?=[ \t]*\w)){1,400}?(?<!`)\1(?!`)")
@@ -36,6 +38,7 @@ class Line:
     number: int  # within the output
     new: bool = True  # False for a diff's context
     file_line: int | None = None
+    adjoins: bool = True  # False for the definition that a hunk's header names, which may stand far above
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,11 @@ class Segment:
         )
 
     def index_at(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset)
+        return bisect_right(self._line_ends, offset)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return list(accumulate(len(line.text) + 1 for line in self.lines))
 
 
 def without_code_spans(text: str) -> str:
@@ -92,10 +99,15 @@ def is_diff(text: str) -> bool:
     return bool(_DIFF.search(text))
 
 
+def starts_as_diff(text: str) -> bool:
+    return bool(_DIFF.match(text.lstrip("\n")))
+
+
 def is_patch(text: str, file: str | None = None) -> bool:
     """Whether it is a diff, and not a document or a program that only holds one."""
     language = language_of(file)
-    return is_diff(text) and not (has_fence(text) or is_source(language) or _PROSE.fullmatch(language))
+    holds_one = has_fence(text) or is_source(language) or _PROSE.fullmatch(language)
+    return is_diff(text) and not holds_one
 
 
 def diff_segments(lines: list[Line]) -> list[Segment]:
@@ -126,13 +138,16 @@ def diff_segments(lines: list[Line]) -> list[Segment]:
                 text.startswith("@@ -0,0 "),
             )
             if header[2]:  # git names the enclosing definition here
-                hunk.append(Line(header[2], line.number, new=False))
+                hunk.append(Line(header[2], line.number, new=False, adjoins=False))
         elif in_hunk and text[:1] in ("+", " ", ""):
             hunk.append(Line(text[1:], line.number, text[:1] == "+", position))
             position = position and position + 1
         elif not text.startswith(("-", "\\") if in_hunk else ("--- ", "index ")):
-            in_hunk = in_hunk and position is None
-            if not text.startswith("diff --git "):
+            if text.startswith("diff --git "):
+                close()
+                file, position, in_hunk = text.rpartition(" b/")[2].strip('"'), None, True
+            else:
+                in_hunk = in_hunk and position is None
                 between.append(line)
     close()
     return [segment for segment in segments if segment.lines]

@@ -1,11 +1,15 @@
 """Functions that were declared and never written. It reads text, not syntax trees, so that a hunk will do."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 from agenteval.core.evaluate.segments import Segment
 
 _DEF = re.compile(r"^([ \t]*)(?:async[ \t]+)?def[ \t]+(?:self\.)?(\w+[?!]?)", re.MULTILINE)
+_BASES = re.compile(r"\bclass \w++(\([^()]*+| < \w++)")
+_LONGEST_STUB = 30  # lines, without those inside a docstring
 _SIGNATURE_END = re.compile(r"[^:\n]*:")
 _NOTHING = re.compile(
     r'(?:"\s*"[\s;]*)?(?:(?P<filler>pass|\.\.\.)|(?P<raises>raise NotImplemented(?:Error)?\b[^\n(]*(?:\([^()]*\))?))?',
@@ -28,7 +32,7 @@ _DELIBERATE = re.compile(
 )
 _MAY_BE_EMPTY = re.compile(r"__(?:init|a?exit|del)__|_*no_?op\w*|constructor|initialize", re.IGNORECASE)
 
-_STATEMENT = r"(?:^|(?<=[{;=>)]))[ \t]*(?:return )?"
+_STATEMENT = r"(?:^|(?<=[{;=>)]))[ \t]*+(?:return )?"
 _GIVES_UP = re.compile(
     _STATEMENT + r"(?:throw (?:new )?NotImplemented\w*|(?:todo|unimplemented)!|(?-i:TODO))\s?\(", re.MULTILINE
 )
@@ -66,33 +70,87 @@ def stubs(segment: Segment) -> list[Stub]:
     return [stub for stub in found if any(line.new for line in segment.lines[stub[1] : stub[2] + 1])]
 
 
+class _Outline:
+    """The indentation of a segment's code, worked out once so that no question rereads the text."""
+
+    def __init__(self, segment: Segment) -> None:
+        self.segment, self.lines = segment, segment.skeleton.split("\n")
+        self.written = [index for index, line in enumerate(self.lines) if line.strip()]
+        self.parents: dict[int, int] = {}
+        self._interfaces: dict[int, bool] = {}
+        open_blocks: list[tuple[int, int]] = []
+        for index in self.written:
+            line = self.lines[index]
+            if line.strip() == '"' or line.lstrip().startswith(")"):
+                continue
+            while open_blocks and open_blocks[-1][1] >= _indent(line):
+                open_blocks.pop()
+            if open_blocks:
+                self.parents[index] = open_blocks[-1][0]
+            open_blocks.append((index, _indent(line)))
+
+    def short_body(self, opening: int, depth: int) -> tuple[list[str], int] | None:
+        """The lines of code below a signature and the index past them, unless they are too many for a stub."""
+        start = bisect_right(self.written, opening)
+        below = self.written[start : start + _LONGEST_STUB]
+        end = next((index for index in below if _is_outside(self.lines[index], depth)), len(self.lines))
+        body = [self.lines[index] for index in below if index < end]
+        return (body, end) if len(body) < _LONGEST_STUB else None
+
+    def is_declaration(self, first: int, depth: int) -> bool:
+        """Whether the function is marked abstract or the like, or belongs to an interface."""
+        for position in reversed(range(bisect_left(self.written, first))):
+            line = self.lines[self.written[position]]
+            if _DECLARES.match(line):
+                return True
+            if _is_outside(line, depth) and not line.lstrip().startswith(("@", ")")):
+                break
+        if (parent := self.parents.get(first)) is None:
+            return False
+        if parent not in self._interfaces:
+            self._interfaces[parent] = "TYPE_CHECKING" in self.lines[parent] or self._is_interface(parent)
+        return self._interfaces[parent]
+
+    def _is_interface(self, index: int) -> bool:
+        """Whether the class at this line exists to be inherited: by its bases, name, docstring or use."""
+        header = " ".join(self.lines[index : index + 20]).partition(":")[0]
+        if not (name := re.match(r"\s*class (\w+)", header)):
+            return False
+        opening = "\n".join(line.text for line in self.segment.lines[index : index + 8]).partition("def ")[0]
+        return bool(_INTERFACE.search(header) or _FOR_SUBCLASSES.search(opening) or name[1] in self._bases)
+
+    @cached_property
+    def _bases(self) -> set[str]:
+        return {name for bases in _BASES.findall(self.segment.skeleton) for name in re.findall(r"\w+", bases)}
+
+
 def _indented(segment: Segment) -> Iterator[Stub]:
     """Python and Ruby."""
-    code, lines = segment.skeleton, segment.skeleton.split("\n")
+    code, outline = segment.skeleton, _Outline(segment)
     for header in _DEF.finditer(code):
         name, depth, start = header[2], len(header[1]), _after_parameters(code, header.end())
         colon = _SIGNATURE_END.match(code, start)
         start = colon.end() if colon else start
         first, opening = segment.index_at(header.start()), segment.index_at(start)
-        end = next((i for i in range(opening + 1, len(lines)) if _is_outside(lines[i], depth)), len(lines))
-        body = "\n".join([code[start : start + 400].partition("\n")[0], *lines[opening + 1 : end]]).strip()
-        nothing = _NOTHING.fullmatch(body)
-        if not nothing or (not colon and (end == len(lines) or lines[end].strip() != "end")):
+        if not segment.lines[first].adjoins or not (short := outline.short_body(opening, depth)):
             continue
-        if not nothing["filler"] and not nothing["raises"] and end == len(lines) and segment.fragment:
-            continue  # the body may follow the hunk
-        last = max(index for index in range(opening, end) if segment.lines[index].text.strip())
+        body, end = short
+        after = outline.lines[end] if end < len(outline.lines) else None
+        nothing = _NOTHING.fullmatch("\n".join([code[start : start + 400].partition("\n")[0], *body]).strip())
+        if not nothing or (not colon and (after or "").strip() != "end"):
+            continue
+        # The body may follow the hunk, or be the marked lines of a diff that has no header.
+        goes_on = segment.fragment if after is None else depth > 0 and after.startswith(("+", "-"))
+        if goes_on and not nothing["filler"] and not nothing["raises"]:
+            continue
+        last = max(
+            index for index in range(opening, end) if index == opening or segment.lines[index].text.strip()
+        )
         said = "\n".join(line.text for line in segment.lines[opening : last + 1])
         excused = _DELIBERATE.search(said) or (_MAY_BE_EMPTY.fullmatch(name) and not nothing["raises"])
         # A hunk may begin below the line that makes its class a Protocol.
-        unseen = (
-            segment.fragment and depth and not any(_is_outside(line, depth - 1) for line in lines[:first])
-        )
-        if not (
-            excused
-            or (unseen and nothing["filler"] == "...")
-            or _is_declaration(segment, lines, first, depth)
-        ):
+        unseen = segment.fragment and depth and first not in outline.parents and nothing["filler"] == "..."
+        if not (excused or unseen or outline.is_declaration(first, depth)):
             yield name, first, last
 
 
@@ -106,34 +164,20 @@ def _after_parameters(code: str, start: int) -> int:
     return len(code)
 
 
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def _is_outside(line: str, depth: int) -> bool:
-    return line.strip() not in ("", '"') and len(line) - len(line.lstrip()) <= depth
+    return line.strip() != '"' and _indent(line) <= depth
 
 
-def _is_declaration(segment: Segment, lines: list[str], first: int, depth: int) -> bool:
-    """Whether the function is marked abstract or the like, or belongs to an interface."""
-    decorating = True
-    for index in range(first - 1, -1, -1):
-        line = lines[index]
-        if depth and _is_outside(line, depth - 1) and not line.lstrip().startswith(")"):
-            return "TYPE_CHECKING" in line or _is_interface(segment, lines, index)
-        if decorating and _DECLARES.match(line):
-            return True
-        if _is_outside(line, depth) and not line.lstrip().startswith(("@", ")")):
-            decorating = False
-            if not depth:
-                break
-    return False
-
-
-def _is_interface(segment: Segment, lines: list[str], index: int) -> bool:
-    """Whether the class at this line exists to be inherited: by its bases, its name, its docstring or its use."""
-    header = " ".join(lines[index : index + 20]).partition(":")[0]
-    if not (name := re.match(r"\s*class (\w+)", header)):
-        return False
-    opening = "\n".join(line.text for line in segment.lines[index : index + 8]).partition("def ")[0]
-    subclass = re.search(rf"class \w+(?:\([^()]*| < )\b{name[1]}\b", segment.skeleton)
-    return bool(_INTERFACE.search(header) or _FOR_SUBCLASSES.search(opening) or subclass)
+def _is_all_it_does(code: str, failure: re.Match[str]) -> bool:
+    """A `raise` below other statements rejects bad input. NotImplementedError is left to `_indented`."""
+    if "raise" not in failure[0]:
+        return True
+    above = code[max(0, failure.start() - 2000) : failure.start()].rstrip('" \t\n').rpartition("\n")[2]
+    return "NotImplementedError" not in failure[0] and above.lstrip().startswith(("def ", "async def ", ")"))
 
 
 def _braced(segment: Segment) -> Iterator[Stub]:
@@ -141,7 +185,7 @@ def _braced(segment: Segment) -> Iterator[Stub]:
     admitted = [
         found
         for found in _FAILS_SAYING.finditer(code)
-        if _NOT_WRITTEN.match(text, found.start("quote")) and "raise NotImplementedError" not in found[0]
+        if _NOT_WRITTEN.match(text, found.start("quote")) and _is_all_it_does(code, found)
     ]
     for found in [*_GIVES_UP.finditer(code), *admitted]:
         index = segment.index_at(found.end())

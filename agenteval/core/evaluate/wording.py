@@ -5,12 +5,12 @@ import re
 from agenteval.core.code_criteria import code_rule
 from agenteval.core.rubric import Score
 
-_MARK = re.compile(
-    r"^[*_]*(?:[\[(]blocking[\])]:?|blocking[*_]*:)[*_]*\s*|\s*[*_]*[\[(]blocking[\])][*_.]*$", re.IGNORECASE
-)
+_MARK = r"(?P<undone>no[nt][ -]?)?blocking"
+_MARK_AT_START = re.compile(rf"[*_]*(?P<bracket>[\[(])?{_MARK}(?(bracket)[\])]:?|[*_]*:)[*_]*", re.IGNORECASE)
+_MARK_AT_END = re.compile(rf"(?<![*_])[*_]*+[\[(]{_MARK}[\])][*_.]*+$", re.IGNORECASE)
 _SECURITY = re.compile(
     r"^\W*security\b|\bsecurity (?:issue|flaw|hole|problem|risk|bug|concern|weakness|regression|defect)"
-    r"|\b(?:is|it|are|be|code) (?:in)?secure\b|\bvulnerabilit|\bvulnerable to\b|\b(?:xss|csrf|ssrf)\b"
+    r"|\b(?:is|it|are|be|code) (?:in)?secure\b|\bvulnerabilit\w*|\bvulnerable to\b|\b(?:xss|csrf|ssrf)\b"
     r"|(?<!dependency )(?<!fuel )\binjections?\b|\bpath traversal\b"
     r"|\b(?:no|expos\w+|leak\w*|hard-?cod\w+) (?:\w+ ){0,2}(?:secrets?|credentials?|api keys?)\b",
     re.IGNORECASE,
@@ -58,14 +58,22 @@ _SAYS_NOTHING = re.compile(
 )
 
 
-def without_blocking_mark(text: str) -> tuple[str, bool]:
-    """The criterion, and whether `[blocking]` or `(blocking)` stood at either end of it."""
-    bare, marks = _MARK.subn("", text.strip())
-    return bare, bool(marks)
+def without_blocking_mark(text: str) -> tuple[str, bool | None]:
+    """The criterion, and True for `[blocking]` at either end of it, False for `[not blocking]`, or else None."""
+    text, blocking = text.strip(), None
+    for find in (_MARK_AT_START.match, _MARK_AT_END.search):
+        if mark := find(text):
+            text, blocking = (
+                (text[: mark.start()] + text[mark.end() :]).strip(),
+                blocking or not mark["undone"],
+            )
+    return text, blocking
 
 
-def is_about_security(text: str) -> bool:
-    return not code_rule(text) and bool(_SECURITY.search(" ".join(text.split())))
+def security_words(text: str) -> str | None:
+    """The words that make a criterion sound as if it were about a security flaw."""
+    found = None if code_rule(text) else _SECURITY.search(" ".join(text.split()))
+    return found[0] if found else None
 
 
 def checks_meant(text: str) -> list[str]:

@@ -21,8 +21,9 @@ from agenteval.files.paths import StrPath
 from agenteval.judging.measurability import Measured, measurability_question, measure
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
+from agenteval.workflows.acceptance.cases import located, read_spec
 from agenteval.workflows.acceptance.coverage import add_coverage, coverage_question, gather_tests
-from agenteval.workflows.acceptance.sections import Section, located, read_spec
+from agenteval.workflows.acceptance.sections import Section
 from agenteval.workflows.acceptance.specs import find_specs
 
 _TO_MERGE = "To merge, the author must add criteria that can be observed or tested."
@@ -61,19 +62,21 @@ def build_suite(
     if not paths and changed is None and not only_specs:
         raise InputError("no spec is named", remedy="Give files or folders, or pass --changed REF.")
     changes = None if changed is None else Changes.since(config, changed)
-    specs = find_specs(config, paths, changes, by_name=only_specs)
+    specs, warnings = find_specs(config, paths, changes, by_name=only_specs)
     evidence = gather_tests(config, as_list(tests or settings.tests), test_content)
     remedy = f"Folders yield files named {', '.join(settings.spec_names)}. Name a file, or set acceptance.spec_names."
+    jobs = [_job(config, path, evidence.text, warnings) for path in specs]
+    warnings += [*(changes.warnings if changes else ()), *(evidence.warnings if specs else ())]
     return Suite(
         KIND,
-        [_job(config, path, evidence.text) for path in specs],
-        warnings=[*(changes.warnings if changes else ()), *(evidence.warnings if specs else ())],
-        if_empty=None if changes or only_specs else remedy,
+        jobs,
+        warnings=warnings,
+        if_empty=None if changes or only_specs else " ".join([*warnings, remedy]),
     )
 
 
-def _job(config: Config, path: Path, tests: str) -> Job[AcceptanceCase]:
-    spec, section, case = read_spec(config, path, AcceptanceCase)
+def _job(config: Config, path: Path, tests: str, warnings: list[str]) -> Job[AcceptanceCase]:
+    spec, section, case = read_spec(config, path, AcceptanceCase, warnings)
     if section is None:
         return Job(case)
     asked = measurability_question(section.text, section.kind)

@@ -16,7 +16,8 @@ from agenteval.judging.measurability import Remark
 from agenteval.judging.votes import judge_once
 from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope
-from agenteval.workflows.acceptance.sections import Section, located
+from agenteval.workflows.acceptance.cases import located
+from agenteval.workflows.acceptance.sections import Section
 
 EVIDENCE_CHARS = 60_000
 

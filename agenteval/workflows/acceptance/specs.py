@@ -1,32 +1,83 @@
 """Which files are specs."""
 
+import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from agenteval.core.errors import InputError
+from agenteval.core import limits
+from agenteval.core.errors import InputError, first_few
 from agenteval.engine.changes import Changes
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, fits_glob, inside, named, shown, walk
+from agenteval.files.text import read_text
+
+_TEMPLATES = re.compile(r"(?:.*[._-])?templates?", re.IGNORECASE)
+# [event], {{ROLE}}, <name> or a comment, and not a link or a checkbox.
+_BLANK = re.compile(r"\[[^\[\]\n]{2,}+\](?![(\[])|\{\{|<!--|<[\w -]++>")
 
 
 def find_specs(
     config: Config, paths: Sequence[StrPath], changes: Changes | None, *, by_name: bool
-) -> list[Path]:
-    """A named file is a spec unless `by_name`; a folder or a diff yields files with a spec's name."""
-    root = config.root
+) -> tuple[list[Path], list[str]]:
+    """The specs, and warnings. A named file is one unless `by_name`; a folder or diff yields those so named."""
+    root, asked_for = config.root, set[Path]()
     found = _in_diff(config, changes) if changes and not paths else []
     for path in (named(root, path) for path in paths):
         if path.is_dir():
             boundary = root if path.is_relative_to(root) else path.resolve()
-            found += [inside(boundary, spec) for spec in specs_under(config, path)]
+            found += [inside(boundary, spec) for spec in _named_like_specs(config, path)]
+        elif by_name:
+            found += _with_spec_names(config, [path])
         else:
-            found += _with_spec_names(config, [path]) if by_name else [path]
-    return [path for path in dict.fromkeys(found) if changes is None or changes.touch([path])]
+            found.append(path)
+            asked_for.add(path)
+    found = [path for path in dict.fromkeys(found) if changes is None or _is_changed(config, changes, path)]
+    templates = {path for path in found if path not in asked_for and _is_template(config, path)}
+    names = first_few(sorted(shown(root, path) for path in templates), 5)
+    warnings = (
+        [f"Passed over as a blank template: {names}. To judge one, name the file."] if templates else []
+    )
+    return [path for path in found if path not in templates], warnings
 
 
 def specs_under(config: Config, folder: Path) -> list[Path]:
+    return [path for path in _named_like_specs(config, folder) if not _is_template(config, path)]
+
+
+def _is_changed(config: Config, changes: Changes, path: Path) -> bool:
+    """A spec that only moved is no change. A file that becomes a spec by moving is one."""
+    if not changes.touch([path]):
+        return False
+    old = changes.moved.get(shown(config.root, path))
+    if old is None or not _with_spec_names(config, [config.root / old]):
+        return True
+    return _template_folder(old) is not None and _template_folder(shown(config.root, path)) is None
+
+
+def _template_folder(name: str) -> list[str] | None:
+    """The folders down to the first that is named for templates, if there is one."""
+    folders = name.split("/")[:-1]
+    return next((folders[: i + 1] for i, each in enumerate(folders) if _TEMPLATES.fullmatch(each)), None)
+
+
+def _is_template(config: Config, path: Path) -> bool:
+    """The folder's name is not enough, since a feature may be called "templates".
+
+    It must be a tool's own, as in .kiro/settings/templates, or a third of its lines must hold a blank to fill in.
+    """
+    folders = _template_folder(shown(config.root, path))
+    if folders is None:
+        return False
+    if folders[0].startswith(".") and "specs" not in folders:
+        return True
+    lines = [line for line in read_text(path, limits.MARKDOWN_BYTES).split("\n") if line.strip()]
+    body = [line for line in lines if not line.startswith("#")]
+    return 3 * sum(bool(_BLANK.search(line)) for line in lines) >= len(body)
+
+
+def _named_like_specs(config: Config, folder: Path) -> list[Path]:
     """Without what git ignores, unless the folder is itself ignored: then the user means it."""
     specs = _with_spec_names(config, walk(folder))
     ignored = git.ignored(config.root) if specs else set()

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from agenteval.core.escape import one_line
 from agenteval.core.evaluate.placeholders import placeholders
-from agenteval.core.evaluate.segments import Line, Segment, diff_segments, is_diff, is_source, language_of
+from agenteval.core.evaluate.segments import (
+    Line,
+    Segment,
+    diff_segments,
+    is_diff,
+    is_source,
+    language_of,
+    starts_as_diff,
+)
 from agenteval.core.evaluate.stubs import stubs
 from agenteval.core.evaluate.verdict import AntiPattern
 from agenteval.files.markdown import Markdown
@@ -18,7 +26,7 @@ def unfinished(text: str, file: str | None = None) -> list[AntiPattern]:
 
 def _segments(text: str, language: str) -> Iterator[Segment]:
     lines = [Line(line, number) for number, line in enumerate(text.split("\n"), 1)]
-    if is_source(language):
+    if is_source(language) and not starts_as_diff(text):
         yield Segment(tuple(lines), language)
         return
     start = 0
@@ -29,7 +37,9 @@ def _segments(text: str, language: str) -> Iterator[Segment]:
         if is_diff("\n".join(line.text for line in lines[start:opening])):
             break  # the fence belongs to a file in the diff
         yield Segment(tuple(lines[start : opening + 1]), language or "md")
-        inside = [Line(line, opening + 2 + i) for i, line in enumerate(token.content.split("\n")[:-1])]
+        inside = [
+            Line(line, opening + 2 + i) for i, line in enumerate(token.content.removesuffix("\n").split("\n"))
+        ]
         yield from _of_one_kind(inside, "".join(token.info.lower().split()[:1]))
         start = end
     yield from _of_one_kind(lines[start:], language or ("md" if start else ""))

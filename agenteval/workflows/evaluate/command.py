@@ -18,10 +18,11 @@ from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, expanded, named, shown
 from agenteval.files.text import decode, read_input, read_text
 from agenteval.workflows.evaluate.contract import Checks, make_contract, read_checks
+from agenteval.workflows.evaluate.criteria import RawCriterion
 from agenteval.workflows.evaluate.destination import Destination, writable
 from agenteval.workflows.evaluate.explanation import escalations
 from agenteval.workflows.evaluate.loop import Assignment, revise_until_accepted
-from agenteval.workflows.evaluate.package import Package, RawCriterion, read_package
+from agenteval.workflows.evaluate.package import Package, read_package
 from agenteval.workflows.evaluate.rubrics import load_rubric
 
 

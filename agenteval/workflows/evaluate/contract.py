@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from agenteval.core.code_criteria import code_rule, validate_criterion
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.evaluate.verdict import Point
-from agenteval.core.evaluate.wording import checks_meant, is_about_security, without_blocking_mark
+from agenteval.core.evaluate.wording import checks_meant, security_words, without_blocking_mark
 from agenteval.core.records import as_list
 from agenteval.core.usage import plural
 from agenteval.files.templates import prompt
-from agenteval.workflows.evaluate.package import RawCriterion
+from agenteval.workflows.evaluate.criteria import RawCriterion
 
 Checks = str | Sequence[str] | Mapping[str, str]
 
@@ -74,7 +74,7 @@ def make_contract(
     task, waived = (task or "").strip(), list(dict.fromkeys(waive))
     checks = {name: command for name, command in rubric_checks.items() if name not in waived} | {**own_checks}
     stated = list({each.text + str(each.check): each for each in _interpreted(criteria)}.values())
-    wanted = [each.check for each in stated if each.check]
+    wanted = dict.fromkeys(each.check for each in stated if each.check)
     for name, command in checks.items():
         if not command.strip():
             raise InputError(f"the check '{name}' has no command", remedy="Give it one.")
@@ -85,14 +85,19 @@ def make_contract(
             raise InputError(f"there is no '{name}' to waive", remedy=did_you_mean(name, known))
     _require_checks([each for each in stated if each.check not in (None, *checks, *waived)], in_plan)
     own = [
-        RawCriterion(_check_criterion(name, checks[name]), check=name)
+        RawCriterion(_check_criterion(name, checks[name]), False, name)
         for name in checks
         if name not in wanted
     ]
-    points = [
-        Point(id=f"C{number}", text=each.text, blocking=each.blocking, check=each.check)
-        for number, each in enumerate([each for each in [*stated, *own] if each.check not in waived], 1)
-    ]
+    points, warnings = list[Point](), []
+    for each in (each for each in [*stated, *own] if each.check not in waived):
+        name, words = f"C{len(points) + 1}", each.blocking is None and security_words(each.text)
+        points.append(Point(id=name, text=each.text, blocking=bool(each.blocking or words), check=each.check))
+        if words:
+            warnings.append(
+                f'{name} is blocking only because it says "{words}". '
+                "If it is not about security, end it with [not blocking]."
+            )
     if not points:
         how = (
             "Add `criteria` or a `rubric`."
@@ -100,7 +105,6 @@ def make_contract(
             else "Add --criterion TEXT or --rubric code|content|research|FILE."
         )
         raise NoCriteria("there are no criteria to judge by", remedy=how)
-    warnings = []
     if len(stated) > 5 or len(stated) + len(own) < 3:
         count = plural(len(stated) + len(own), "criterion", "criteria")
         warnings.append(f"The work is held to {count}. Three to five specific ones work best.")
@@ -113,12 +117,12 @@ def make_contract(
 
 
 def _interpreted(criteria: Sequence[RawCriterion]) -> Iterator[RawCriterion]:
-    """Each criterion with what its wording implies: that it blocks, or that only a command can settle it."""
-    marked = {
-        without_blocking_mark(each.text)[0]
-        for each in criteria
-        if each.blocking or without_blocking_mark(each.text)[1]
-    }
+    """Each criterion with its mark taken off, and with the check that must settle it if its wording needs one."""
+    marks: dict[str, bool] = {}
+    for each in criteria:
+        text, mark = without_blocking_mark(each.text)
+        for said in (said for said in (mark, each.blocking) if said is not None):
+            marks[text] = marks.get(text) or said
     for each in criteria:
         text = without_blocking_mark(each.text)[0]
         if not text:
@@ -128,7 +132,7 @@ def _interpreted(criteria: Sequence[RawCriterion]) -> Iterator[RawCriterion]:
         validate_criterion(text, each.file, each.line)
         meant: Sequence[str | None] = [each.check] if each.check or code_rule(text) else checks_meant(text)
         for check in meant or [None]:
-            yield RawCriterion(text, text in marked or is_about_security(text), check, each.file, each.line)
+            yield RawCriterion(text, marks.get(text), check, each.file, each.line)
 
 
 def _check_criterion(name: str, command: str) -> str:

@@ -6,37 +6,27 @@ from textwrap import dedent
 
 from agenteval.core.errors import InputError
 from agenteval.core.fences import unfenced
-from agenteval.files.markdown import Markdown
+from agenteval.workflows.evaluate.criteria import RawCriterion, read_criteria
 
 OUTPUT, CLAIM, CRITERIA, TASK = "GENERATOR OUTPUT", "GENERATOR CLAIM", "EVALUATION CRITERIA", "TASK"
 
 # Labels are found line by line, not by parsing Markdown, because the output may hold an unclosed fence.
 _LABEL = re.compile(
-    r"\s{0,3}(?:#{1,6}\s*)?(?:\d[.)]\s*)?[*_]{0,3}"
-    r"(?P<name>generator[\s_]+(?:output|claim)|evaluation[\s_]+criteria|(?:original[\s_]+)?task)"
-    r"(?:[*_]{1,3}\s*[:：]|\s*[:：][*_]{1,3}(?!\S)|\s*[:：]|[*_]{0,3}\s*#*\s*$)\s*(?P<rest>.*)",
+    r"\s{0,3}(?:#{1,6}\s*+)?(?:\d[.)]\s*+)?[*_]{0,3}"
+    r"(?P<name>generator[\s_]++(?:output|claim)|evaluation[\s_]++criteria|(?:original[\s_]++)?task)"
+    r"(?:[*_]{1,3}\s*+[:：]|\s*+[:：][*_]{1,3}(?!\S)|\s*+[:：]|[*_]{0,3}\s*+#*+\s*+$)\s*+(?P<rest>.*)",
     re.IGNORECASE,
+)
+_LIKE_CRITERIA = re.compile(
+    r"[\W\d_]*+(?:(?:eval\w*+|acceptance|success)[ _-])?criteri(?:a|on)\b", re.IGNORECASE
 )
 _NUMBERED = re.compile(r"[\s#]*\d")
 _UNDERLINE = re.compile(r"(?:={3,}|-{4,})\s*")
-_OTHER_BULLET = re.compile(r"(?m)^([ \t]*)(?:[•◦▪●‣·–—][ \t]*|(?:\(\w{1,2}\)|[a-z]\)|[-*+](?=\t))[ \t]+)")
-_CHECKBOX = re.compile(r"\[[ xX]\] ")
 _SEPARATELY = "Pass the parts separately: --output FILE, --task-file FILE, --claim TEXT and --rubric FILE."
 
 
 class BadPackage(InputError):
     """Its labels do not say which part is which."""
-
-
-@dataclass(frozen=True)
-class RawCriterion:
-    """A criterion as its author gave it, and where."""
-
-    text: str
-    blocking: bool = False
-    check: str | None = None
-    file: str | None = None
-    line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +54,7 @@ def read_package(text: str, name: str) -> Package:
     offset, output = parts[OUTPUT]
     above, listed = parts.get(CRITERIA, (0, ""))
     criteria, warnings = read_criteria(listed, name, above)
+    warnings += _stray_criteria(text.split("\n"), parts, name)
     claim, task = (parts.get(label, (0, ""))[1].strip() or None for label in (CLAIM, TASK))
     return Package(output, claim, task or _task_within(output), criteria, offset, warnings)
 
@@ -75,36 +66,6 @@ def split_claim(text: str) -> tuple[str, str | None]:
         return text, None
     package = read_package(text, "the worker's reply")
     return package.output, package.claim
-
-
-def read_criteria(text: str, name: str, offset: int = 0) -> tuple[list[RawCriterion], list[str]]:
-    """The items of its lists, or with no list each line; and a warning for prose that was passed over."""
-    document = Markdown("\n" + _OTHER_BULLET.sub(r"\1- ", dedent(text.replace("\xa0", " "))))
-    items: dict[int, list[str]] = {}
-    loose: dict[int, str] = {}
-    item = None
-    for token in document.tokens:
-        if token.level == 1 and token.type == "list_item_open" and token.map:
-            item = items[token.map[0]] = []
-        elif token.level == 0:
-            item = None
-        if item is not None and token.content:
-            item.append(" ".join(line.strip() for line in token.content.strip().split("\n")))
-    for token, content in zip(document.tokens, document.tokens[1:], strict=False):
-        if token.level == 0 and token.type == "paragraph_open" and token.map:
-            rows = list(enumerate(map(str.strip, content.content.split("\n")), token.map[0]))
-            table = len(rows) > 2 and re.fullmatch(r"[|:\s-]+", rows[1][1])
-            loose |= {
-                line: row.strip("| ") for line, row in rows[2 if table else 0 :] if not row.endswith(":")
-            }
-    found = {line: _CHECKBOX.sub("", " ".join(parts), 1) for line, parts in items.items()} or loose
-    warnings = [
-        f"{name}:{offset + line}: this is not an item of the list, so it is not a criterion."
-        for line in (list(loose)[:1] if items else ())
-    ]
-    return [
-        RawCriterion(each, file=name, line=offset + line) for line, each in found.items() if each
-    ], warnings
 
 
 def _parts(lines: list[str], name: str) -> dict[str, tuple[int, str]]:
@@ -132,6 +93,20 @@ def _parts(lines: list[str], name: str) -> dict[str, tuple[int, str]]:
         blank = next((number for number, line in enumerate(body) if line.strip()), len(body))
         parts[label] = index + blank, "\n".join(body[blank:]).rstrip()
     return parts
+
+
+def _stray_criteria(lines: list[str], parts: dict[str, tuple[int, str]], name: str) -> list[str]:
+    """Under a label that is not quite ours, criteria would be taken for part of the claim, or passed over."""
+    own = [
+        range(above - 1, above + text.count("\n") + 1)
+        for label, (above, text) in parts.items()
+        if label == CRITERIA or (label == OUTPUT and (CRITERIA in parts or CLAIM in parts))
+    ]
+    return [
+        f"{name}:{index + 1}: this is not the label {CRITERIA}, so what follows it is not scored."
+        for index, line in enumerate(lines)
+        if _LIKE_CRITERIA.match(line) and not _LABEL.match(line) and not any(index in part for part in own)
+    ]
 
 
 def _is_criterion(task: re.Match[str], heading: str) -> bool:

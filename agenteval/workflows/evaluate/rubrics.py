@@ -11,17 +11,18 @@ from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.records import Authored, lone_as_list
 from agenteval.files.config import Config
+from agenteval.files.frontmatter import split_frontmatter
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_text
 from agenteval.files.yamlfile import Document, Place, read_yaml
-from agenteval.workflows.evaluate.package import RawCriterion, read_criteria
+from agenteval.workflows.evaluate.criteria import RawCriterion, read_criteria
 
 BUNDLED = ("code", "content", "research")
 
 
 class Entry(Authored):
     text: str
-    blocking: bool = False
+    blocking: bool | None = None
     check: str | None = None
 
     @model_validator(mode="before")
@@ -69,7 +70,9 @@ def load_rubric(config: Config, name: StrPath | None, locate: Callable[[StrPath]
     if path.suffix.lower() in (".yaml", ".yml", ".json"):
         rubric = _from_yaml(config, read_yaml(path))
     else:
-        criteria, warnings = read_criteria(read_text(path, limits.MARKDOWN_BYTES), str(path))
+        text = read_text(path, limits.MARKDOWN_BYTES)
+        body = split_frontmatter(text).body
+        criteria, warnings = read_criteria(body, str(path), text.count("\n") - body.count("\n"))
         rubric = Rubric(criteria, warnings=[each.replace(str(path), str(name), 1) for each in warnings])
     if not rubric.criteria:
         raise InputError("it holds no criteria", file=path, remedy="List three to five.")

@@ -19,7 +19,8 @@ from agenteval.judging.votes import judge
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope
-from agenteval.workflows.acceptance.sections import Section, located, read_spec
+from agenteval.workflows.acceptance.cases import located, read_spec
+from agenteval.workflows.acceptance.sections import Section
 from agenteval.workflows.acceptance.specs import find_specs
 from agenteval.workflows.outcome.evidence import Evidence, gather_evidence
 
@@ -51,20 +52,19 @@ def outcome(
     `diff_text`, and `base` (everything since the merge base with that ref). Test output is optional.
     """
     config = configure(options)
-    specs = find_specs(config, as_list(paths), None, by_name=False)
     evidence = gather_evidence(config, diff, diff_text, base, test_output, test_output_text)
-    return run_suite(build_suite(config, specs, evidence), config)
+    return run_suite(build_suite(config, as_list(paths), evidence), config)
 
 
-def build_suite(config: Config, specs: Sequence[Path], evidence: Evidence) -> Suite[OutcomeCase]:
+def build_suite(config: Config, paths: Sequence[StrPath], evidence: Evidence) -> Suite[OutcomeCase]:
     remedy = f"Name a spec, or a folder that holds one of {', '.join(config.settings.acceptance.spec_names)}."
-    return Suite(
-        KIND, [_job(config, path, evidence) for path in specs], warnings=evidence.warnings, if_empty=remedy
-    )
+    specs, warnings = find_specs(config, paths, None, by_name=False)
+    jobs = [_job(config, path, evidence, warnings) for path in specs]
+    return Suite(KIND, jobs, warnings=[*evidence.warnings, *warnings], if_empty=" ".join([*warnings, remedy]))
 
 
-def _job(config: Config, path: Path, evidence: Evidence) -> Job[OutcomeCase]:
-    _, section, case = read_spec(config, path, OutcomeCase)
+def _job(config: Config, path: Path, evidence: Evidence, warnings: list[str]) -> Job[OutcomeCase]:
+    _, section, case = read_spec(config, path, OutcomeCase, warnings)
     case.diff_cut, case.test_output_cut = evidence.diff_cut, evidence.test_output_cut
     if section and not evidence.diff:
         case.message = case.rationale = NO_CHANGE

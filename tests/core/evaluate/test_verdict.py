@@ -7,11 +7,12 @@ from agenteval.core.evaluate.verdict import AntiPattern, Point, verdict
 from agenteval.core.evaluate.wording import (
     checks_meant,
     defect_in,
-    is_about_security,
     is_vague,
+    security_words,
     without_blocking_mark,
 )
 from agenteval.core.rubric import Score
+from tests.support.growth import assert_linear
 
 STUB = AntiPattern(kind="stub", change="Write it.")
 
@@ -87,13 +88,13 @@ def test_some_criteria_can_be_settled_only_by_a_command(text, checks):
     ],
 )
 def test_security_is_recognised(text, expected):
-    assert is_about_security(text) == expected
+    assert bool(security_words(text)) == expected
 
 
 @pytest.mark.parametrize("text", ["[blocking] Is true", "Is true (Blocking)", "**Blocking:** Is true"])
 def test_a_blocking_mark_is_taken_off(text):
     assert without_blocking_mark(text) == ("Is true", True)
-    assert without_blocking_mark("Uses non-blocking I/O") == ("Uses non-blocking I/O", False)
+    assert without_blocking_mark("Uses non-blocking I/O") == ("Uses non-blocking I/O", None)
 
 
 @pytest.mark.parametrize(
@@ -179,3 +180,13 @@ def test_a_graph_has_either_a_real_cycle_or_an_order(some):
 )
 def test_other_words_for_a_check_are_not_left_to_the_judge(text, checks):
     assert checks_meant(text) == checks
+
+
+def test_vetting_a_judges_words_is_linear():
+    def vet(text):
+        for result in ("met", "unmet"):
+            defect_in(
+                Score(id="C1", criterion="a", reason=text, result=result, change=text), needs_change=True
+            )
+
+    assert_linear(vet, ["it ", "the ", "make ", "more ", "work ", "improve ", "by ", *"`\"'“:("], shapes=60)

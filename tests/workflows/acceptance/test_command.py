@@ -147,7 +147,7 @@ def test_changed_judges_only_what_differs_from_the_merge_base(cli, server, repo)
     assert (nothing.status, server.calls) == (0, [])
     assert "affects no case" in nothing.out
 
-    repo.write("new/spec.md", SPEC)
+    repo.write("new/spec.md", SPEC + "- More\n")
     repo.write("agenteval.yaml", "jobs: 2")
     (repo / "spec.md").unlink()
     repo.commit()

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agenteval import api
 from agenteval.files.settings import AcceptanceSettings
 from agenteval.workflows.acceptance.sections import Spec, heading_names
+from tests.support.growth import MARKDOWN, assert_ends, assert_linear
 
 
 def resolve(text, **settings):
@@ -44,6 +46,14 @@ def resolve(text, **settings):
         "**Acceptance Criteria:**",
         "Some prose.\n**Acceptance Scenarios**:",
         "- **Success Criteria** (draft)",
+        "##Success Criteria",
+        '<h2 id="a">Success Criteria</h2>',
+        "<details>\n## Success Criteria",
+        "<details>\n<summary>Acceptance criteria</summary>",
+        "Acceptance criteria:",
+        "**Success Criteria:** as follows.",
+        "".join(f"{'  ' * depth}- a\n" for depth in range(30)) + "\n## Success Criteria",
+        "<pre>\n\n## Success Criteria",
     ],
 )
 def test_these_name_success_criteria(heading):
@@ -92,10 +102,10 @@ def test_repeated_sections_are_joined_and_keep_their_lines():
     assert [section.line_of(word) for word in ("one", "two", "three", "absent")] == [3, 5, 11, None]
 
 
-def test_a_label_ends_at_the_next_label_and_yields_to_a_heading():
+def test_a_label_ends_at_the_next_label_and_is_sent_beside_a_heading():
     labelled = "**Success Criteria**\n\n**Speed**\n\n- fast\n\n**Risks**\n\n- many\n"
     assert resolve(labelled).text == "**Success Criteria**\n\n**Speed**\n\n- fast"
-    assert resolve(labelled + "## Acceptance\nreal").text == "## Acceptance\nreal"
+    assert resolve(labelled + "## Acceptance\nreal").text.endswith("- fast\n\n## Acceptance\nreal")
 
 
 @pytest.mark.parametrize(
@@ -155,3 +165,80 @@ def test_nothing_in_a_fence_or_a_comment_changes_the_section(lines):
     assert (
         resolve(f"```\n{hidden}\n```\n<!--\n{hidden}\n-->\n## Overview\nReal.").text == "## Overview\nReal."
     )
+
+
+def test_bold_scenarios_are_sent_beside_a_vague_heading():
+    stories = "### Story 1\n**Acceptance Scenarios**:\n\n1. Then it is 204\n\n### Edge cases\nskip\n"
+    section = resolve(stories + "## Success Criteria\n- Users like it")
+    assert "204" in section.text and "like it" in section.text and "skip" not in section.text
+
+
+def test_a_label_in_a_list_item_ends_with_the_item():
+    section = resolve("- **Acceptance criteria:** 204\n  - in 1 s\n- **Owner:** Kim")
+    assert section.text == "- **Acceptance criteria:** 204\n  - in 1 s"
+
+
+CRITERIA = "\n## Success Criteria\n- It returns 204\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("```\nx" + CRITERIA, "spec.md:3: this code fence is never closed"),
+        ("```\nx" + CRITERIA + "```sh\nls\n```\n", "spec.md:3: this code fence is never closed"),
+        ("<!-- x" + CRITERIA, "spec.md:3: this comment is never closed"),
+        ("<!-- x" + CRITERIA + "<!-- y -->\n", "spec.md:3: this comment is never closed"),
+        ("## Acceptance\nNice.\n\n<!-- x\n- It returns 204", "spec.md:6: this comment is never closed"),
+        ("- " * 60 + "a\n" + CRITERIA, "spec.md:3: this nests deeper"),
+    ],
+    ids=range(6),
+)
+def test_a_slip_that_hides_criteria_is_named_and_gets_no_verdict(cli, server, repo, text, said):
+    repo.write("spec.md", "## Overview\nIt is nice.\n" + text)
+    ran = cli("acceptance spec.md --json")
+    assert (ran.status, ran.case["status"], server.calls) == (0, "error", [])
+    assert said in ran.case["message"] and said in ran.err
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (CRITERIA + "## Notes\n```\nx", "spec.md:5: this code fence is never closed"),
+        (
+            "## Overview\nNice.\n\n## More\n2. Success criteria\n- 204",
+            "spec.md:5: this reads as a section's title",
+        ),
+        ("Text\n\n    ## Success Criteria\n    - 204", "spec.md:3: this reads as a section's title"),
+        ("- [Success Criteria](#success-criteria)\n\n```\n## Acceptance\n```" + CRITERIA, ""),
+    ],
+)
+def test_what_may_have_been_meant_as_criteria_is_warned_of(repo, text, said):
+    warnings = api.acceptance(repo.write("spec.md", text), dry_run=True).warnings
+    assert [each[: len(said)] for each in warnings] == [said] * bool(said)
+
+
+@pytest.mark.parametrize("text", ["- a\n" * 470_000, ("- " * 40 + "a\n") * 20_000], ids=["long", "deep"])
+def test_a_huge_spec_is_refused_at_the_limit(cli, repo, text):
+    repo.write("spec.md", text)
+    ran = assert_ends(lambda: cli("acceptance spec.md"))
+    assert ran.status == 2 and "spec.md: the Markdown is over the limit of 100,000" in ran.err
+
+
+def read_whole(text):
+    spec = Spec(text, heading_names(AcceptanceSettings()))
+    section = spec.resolve()
+    return list(spec.slips(section)), spec.passed_over(section)
+
+
+def test_reading_a_spec_is_linear():
+    assert_ends(lambda: read_whole("**Name**" + " " * 500_000 + "x"))
+    pieces = [
+        *MARKDOWN,
+        "**Name**",
+        "Acceptance",
+        "Scenario:",
+        "**Success criteria:** a\n",
+        "```gherkin\n",
+        "<h2>",
+    ]
+    assert_linear(read_whole, pieces, within=["{}", "## Acceptance\n{}", "## {}\na", "**{}**\na"])

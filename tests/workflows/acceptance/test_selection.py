@@ -52,3 +52,52 @@ def test_a_sparse_checkout_does_not_hide_a_changed_spec(cli, repo):
     repo.git("merge", "-q", "--no-ff", "--no-commit", "work")
     assert "sparse checkout" in cli("acceptance --changed HEAD").err
     assert cli("hook --gate acceptance").status == 1
+
+
+BLANK = "# Requirements\n\n#### Acceptance Criteria\n1. When [event], the [system] shall [action]\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "judged"),
+    [
+        (".kiro/settings/templates/specs/requirements.md", VAGUE, False),
+        ("tools/templates/specs/requirements.md", BLANK, False),
+        (
+            "schemas/spec-template/spec.md",
+            "#### Scenario: <!-- name -->\n- **WHEN** <!-- action -->\n",
+            False,
+        ),
+        (".kiro/specs/templates/requirements.md", VAGUE, True),
+        ("specs/email-templates/spec.md", VAGUE, True),
+        ("specs/001-cart/spec.md", BLANK, True),
+    ],
+    ids=range(6),
+)
+def test_a_blank_template_is_judged_only_when_it_is_named(cli, repo, name, text, judged):
+    repo.commit()
+    repo.write(name, text)
+    repo.write("spec.md", GOOD)
+    for selection in (".", "--changed main", f"--only-specs spec.md {name}"):
+        ran = cli(f"acceptance {selection} --dry-run --json")
+        assert (name in selected(ran), name in str(ran.json["warnings"])) == (judged, not judged)
+    assert selected(cli(f"acceptance {name} --dry-run --json")) == [name]
+
+
+@pytest.mark.parametrize(
+    ("old", "edit", "status"),
+    [
+        ("a/spec.md", "", 0),
+        ("a/spec.md", "- Nice\n", 1),
+        ("a/notes.md", "", 1),
+        (".t/templates/spec.md", "", 1),
+    ],
+)
+def test_a_spec_that_only_moved_is_no_change(cli, repo, old, edit, status):
+    repo.write(old, VAGUE)
+    repo.commit()
+    (repo / "archive").mkdir()
+    repo.git("mv", old, "archive/spec.md")
+    repo.write("archive/spec.md", VAGUE + edit)
+    repo.git("add", "-A")
+    assert cli("acceptance --changed main").status == status
+    assert cli("hook --gate acceptance").status == status

@@ -11,6 +11,7 @@ from agenteval.core.errors import InputError
 from agenteval.files.paths import bundled
 from agenteval.files.text import decode
 from agenteval.workflows.calibrate.items import likely_slips, read_items
+from tests.support.growth import assert_linear
 
 ROWS = [['Café, "au lait"; hot\nand more', "Is a drink", "met"], ["Tea", "Is food", "unmet"]]
 OBJECTS = [dict(zip(("text", "criterion", "label"), row, strict=True)) for row in ROWS]
@@ -120,3 +121,10 @@ def test_the_bundled_set_holds_what_it_promises():
     controls = [item for item in items if item.category == "control"]
     assert {":", "Thought process:"} < {item.text for item in controls}
     assert any(item.text == item.criterion for item in controls)
+
+
+def test_reading_items_is_linear():
+    pieces = [*'{}[],;|"#:', "//", '{"text": "a", "label": "vague"}\n', "a,vague\n", "```"]
+    assert_linear(
+        lambda text: read_items(text, "f"), pieces, within=["{}", "text,label\n{}", '{"text": {}'], shapes=60
+    )

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agenteval.workflows.evaluate.anti_patterns import unfinished
+from tests.support.growth import assert_ends, assert_linear
 
 
 def found(text, file=None):
@@ -208,3 +209,64 @@ PIECES = [
 def test_any_text_can_be_read_and_each_finding_is_on_one_of_its_lines(text):
     text = text.replace("\r", "")
     assert all(1 <= fault.line <= text.count("\n") + 1 for fault in unfinished(text))
+
+
+WHOLE = " def f(x):\n-    pass\n+    if x:\n+        return 1\n+    raise ValueError"
+
+
+@pytest.mark.parametrize("file", [None, "a.py", "a.diff"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        WHOLE,
+        f"diff --git a/a.py b/a.py\n{WHOLE}",
+        f"--- a/a.py\n+++ b/a.py\n{WHOLE}",
+        f"--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,4 @@\n{WHOLE}",
+        "```diff\n--- /dev/null\n+++ b/a.py\n@@ -0,0 +1,2 @@\n+def f(x):\n+    raise ValueError",
+        "--- a/a.py\n+++ b/a.py\n@@ -9,0 +9,3 @@ def f(x):\n+# Next\n+def g():\n+    raise ValueError",
+        '--- a/a.py\n+++ b/a.py\n@@ -1 +1,3 @@\n+def f(x):\n+    g(x)\n+    raise ValueError("todo list is empty")',
+    ],
+    ids=range(7),
+)
+def test_a_whole_function_that_ends_by_raising_is_no_stub(text, file):
+    assert found(text, file) == []
+
+
+def test_a_function_that_only_says_it_is_not_written_is_a_stub():
+    assert found('def f(x):\n    """Doc."""\n    raise ValueError("not implemented")') == [("stub", 3)]
+
+
+def test_looking_for_anti_patterns_is_linear():
+    methods = "".join(f"    def m{number}(self):\n        pass\n" for number in range(16_000))
+    assert len(assert_ends(lambda: unfinished(f"class A:\n{methods}"))) == 16_000
+    more = [
+        "class A:\n",
+        "  def f(self): pass\n",
+        "class A(",
+        "f(",
+        ")",
+        "/*",
+        "//",
+        "'",
+        '"',
+        "\\",
+        "[",
+        "<",
+        "<!--",
+    ]
+    more += [
+        "TODO",
+        "your ",
+        ":",
+        "|",
+        "*",
+        "function f",
+        "throw ",
+        "raise ",
+        "static ",
+        "--- a\n",
+        "diff --git ",
+        "@a\n",
+    ]
+    frames = ["{}", "```py\n{}\n```", "```js\n{}\n```", "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n+{}"]
+    assert_linear(unfinished, [*PIECES, *more], within=frames)
