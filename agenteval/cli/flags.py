@@ -77,3 +77,10 @@ MaxSteps = Annotated[
 Changed = Annotated[
     str | None, option("--changed REF", "Run only what the diff from the merge base with REF can affect.")
 ]
+RequireCases = Annotated[
+    bool | None,
+    option(
+        "--require-cases/--no-require-cases",
+        "Exit 1 if a changed skill, agent or role has no case or scenario.",
+    ),
+]

@@ -42,11 +42,11 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
 def _run_gate(gate: str, checkout: Checkout, flags: dict[str, Any]) -> RunResult[Any] | None:
     out, title = Screen(sys.stdout), (f"agenteval {gate}", "bold")
     try:
-        unused = checkout.unused(gate)
+        unused = checkout.unused(gate, cast(Options, flags))
     except InputError:
         unused = None  # the gate will meet the same fault, and report it
     if unused:
-        out.line(title, f"is skipped: {unused}.")
+        out.line(title, f"is skipped: {unused}")
         return None
     out.line(title, f"on {checkout.name}:")
     return run_workflow(

@@ -27,6 +27,7 @@ _OVERRIDES = (
     "max_steps",
     "max_cost",
     "strict",
+    "require_cases",
     "cache",
 )
 
@@ -51,6 +52,7 @@ class Options(TypedDict, total=False):
     max_steps: int | None
     max_cost: float | None
     strict: bool | None
+    require_cases: bool | None
     cache: bool | None
     dry_run: bool
     resume: bool

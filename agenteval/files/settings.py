@@ -93,6 +93,7 @@ class Settings(Authored):
     max_steps: int = Field(30, ge=1, le=1000)
     max_cost: float | None = Field(None, ge=0)
     strict: bool = False
+    require_cases: bool = False
     cache: bool = True
     report_templates: str | None = None
     acceptance: AcceptanceSettings = Field(default_factory=AcceptanceSettings)

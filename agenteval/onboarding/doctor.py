@@ -16,6 +16,7 @@ from agenteval.core.result import Case, Finding, RunResult, Summary, tally
 from agenteval.core.schema import closed_object
 from agenteval.core.secrets import redact
 from agenteval.core.usage import Tokens, plural
+from agenteval.engine.untested import check_library
 from agenteval.files.config import Config, Options, configure, resolve_root
 from agenteval.files.paths import shown
 from agenteval.files.settings import SETTINGS_FILE
@@ -28,6 +29,7 @@ from agenteval.runs.gateway import Gateway
 from agenteval.runs.observer import current_observer
 from agenteval.runs.prices import Prices
 from agenteval.runs.questions import shaped
+from agenteval.workflows import tested_files
 from agenteval.workflows.ab_test.check import (
     check_definition,
     check_trials,
@@ -125,6 +127,10 @@ def _definitions(config: Config) -> Checked:
     return Checked(f"{plural(len(files), 'file')}, and every case can run.", problems + check_trials(config))
 
 
+def _library(config: Config) -> Checked:
+    return check_library(config, tested_files, (shown(config.root, path) for _, path in list_roles(config)))
+
+
 def _specs(config: Config) -> Checked:
     settings = config.settings.acceptance
     if not (paths := specs_under(config, config.root)):
@@ -149,6 +155,7 @@ CHECKS: dict[str, Callable[[Config], Checked]] = {
     "team": _team,
     "scenarios": _scenarios,
     "A/B definitions": _definitions,
+    "skills and agents": _library,
     "specs": _specs,
 }
 

@@ -7,6 +7,12 @@ from agenteval.cli.flags import option
 @command("agenteval doctor --call", only=["judge", "provider", "tier", "root", "timeout", "json", "junit"])
 def doctor(
     call: Annotated[bool, option("--call", "Also make one small test call to the judge.")] = False,
+    require_cases: Annotated[
+        bool | None,
+        option(
+            "--require-cases/--no-require-cases", "A skill, agent or role that nothing tests is a problem."
+        ),
+    ] = None,
 ) -> None:
     """Check the settings, credentials, extras, scenarios and definitions.
 

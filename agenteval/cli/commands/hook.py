@@ -1,12 +1,13 @@
 from typing import Annotated
 
 from agenteval.cli.declare import Values, command
-from agenteval.cli.flags import argument, option
+from agenteval.cli.flags import RequireCases, argument, option
 
 
 def _run(arguments: Values, flags: Values) -> int:
     from agenteval.cli.run_hook import run_hook
 
+    flags["require_cases"] = arguments.get("require_cases")
     return run_hook(arguments.get("gate", ()), arguments.get("files", ()), flags, push=arguments["push"])
 
 
@@ -20,6 +21,7 @@ def hook(
         list[str] | None, option("--gate NAME", "acceptance, meta-eval or ab-test. Repeatable. Default: all.")
     ] = None,
     push: Annotated[bool, option("--push", "Judge the pushes that git lists on standard input.")] = False,
+    require_cases: RequireCases = None,
 ) -> None:
     """Run the gates on what a commit, merge or push brings in.
 

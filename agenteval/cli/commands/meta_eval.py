@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from agenteval.cli.declare import MAIN, command
-from agenteval.cli.flags import Changed, argument, option
+from agenteval.cli.flags import Changed, RequireCases, argument, option
 
 
 @command("agenteval meta-eval all", MAIN)
@@ -22,6 +22,7 @@ def meta_eval(
         bool, option("--save-baseline", "Record these results for later runs to compare with.")
     ] = False,
     changed: Changed = None,
+    require_cases: RequireCases = None,
 ) -> None:
     """Do your reviewers still catch what they should?
 

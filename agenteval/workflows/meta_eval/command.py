@@ -13,8 +13,10 @@ from agenteval.core.result import RunResult
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.untested import untested
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import shown
+from agenteval.workflows import tested_files
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
 from agenteval.workflows.meta_eval.catalog import (
     Catalog,
@@ -92,6 +94,9 @@ def build_suite(
     if changes and not team.role_files and not jobs:
         team.require_members()  # a change that deletes the whole team fails instead
 
+    roles = [] if sample_team else [shown(config.root, path) for path in team.role_files]
+    gaps = untested(config, changes, tested_files, roles)
+
     def publish(result: RunResult[MetaEvalCase], _: str) -> list[Path]:
         saved.update(result, planner.setups, catalog.ids)
         return []
@@ -112,6 +117,7 @@ def build_suite(
                 for key, scenario in earlier.items()
                 if key not in catalog.entries
             ),
+            *gaps.warnings,
             *catalog.warnings,
             *(warning for entry in selected for warning in entry.warnings),
             *(saved.lowered_by(changes, catalog.ids) if changes else ()),
@@ -120,6 +126,7 @@ def build_suite(
             *team.warnings,
             *saved.warnings(catalog.ids),
         ],
+        breaches=gaps.breaches,
         if_empty=None if changes else _nothing_to_run(catalog, config),
         publish=publish if save_baseline else None,
     )
