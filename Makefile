@@ -55,7 +55,7 @@ $(BIN)/python: | $(UV)
 	$(UV) venv --quiet --python $(PYTHON) .venv
 
 .venv/dev: pyproject.toml requirements.lock | $(BIN)/python $(UV)
-	$(INSTALL) --editable ".[openai,mcp]" --group dev
+	$(INSTALL) --editable ".[openai,mcp,bedrock,vertex]" --group dev
 	@touch $@
 
 .venv/local: pyproject.toml requirements.lock | $(BIN)/python $(UV)

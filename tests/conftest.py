@@ -16,6 +16,7 @@ from tests.support.repo import Ran, Repo
 from tests.support.server import Server
 
 KEY = "sk-test-0123456789abcdef"
+CLOUDS = ("AWS_", "BOTO_", "GOOGLE_", "GCLOUD_", "GCE_", "CLOUDSDK_", "CLOUD_ML_", "VERTEX_", "AZURE_")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -37,7 +38,7 @@ def repo(request, tmp_path, tmp_path_factory, monkeypatch, nowhere):
         monkeypatch.delenv("SSL_CERT_DIR", raising=False)
     for name in list(os.environ):
         inherited = name.startswith(
-            ("ANTHROPIC", "CLAUDE", "OPENAI", "AGENTEVAL", "GITHUB_", "GIT_", "PRE_COMMIT")
+            ("ANTHROPIC", "CLAUDE", "OPENAI", "AGENTEVAL", "GITHUB_", "GIT_", "PRE_COMMIT", *CLOUDS)
         )
         if (inherited and name != "GIT_SSL_CAINFO") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
@@ -50,6 +51,12 @@ def repo(request, tmp_path, tmp_path_factory, monkeypatch, nowhere):
         "CLAUDE_CONFIG_DIR": empty,
         "ANTHROPIC_BASE_URL": nowhere,
         "OPENAI_BASE_URL": nowhere,
+        **{f"ANTHROPIC_{cloud}_BASE_URL": nowhere for cloud in ("BEDROCK", "VERTEX", "FOUNDRY")},
+        # Without these, the clouds' libraries read the home folder and then ask a metadata address.
+        **dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"), empty / "absent"),
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "CLOUDSDK_CONFIG": empty,
+        "NO_GCE_CHECK": "true",
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": 1,
         **{f"GIT_{who}_NAME": "test" for who in ("AUTHOR", "COMMITTER")},

@@ -1,13 +1,26 @@
-"""Model names: `[provider:]name`, and the three tiers."""
+"""Model names: `[provider:]name`, and the tiers."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from agenteval.core.errors import InputError, did_you_mean, nearest
 
-PROVIDERS = ("anthropic", "claude-code", "openai", "local")
-TIERS = {"opus": "claude-opus-5-6", "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+CLAUDE_PROVIDERS = ("anthropic", "claude-code", "bedrock", "vertex", "foundry")
+PROVIDERS = (*CLAUDE_PROVIDERS, "openai", "local")
+TIERS = {
+    "opus": "claude-opus-5-6",
+    "sonnet": "claude-sonnet-5-6",
+    "haiku": "claude-haiku-5-5",
+    "fable": "claude-fable-5-2",
+}
+# Claude Code's other names for them. `opusplan` is Opus only in plan mode, which no subject is in.
+_ALIASES = {"opusplan": "sonnet"}
+# On other servers these may be real names.
+_CLAUDE_ALIASES = {"best": "opus", "default": "opus"}
+# What a cloud adds to an id, as in us.anthropic.claude-opus-4-5-20251101-v1:0 and claude-opus-4-5@20251101.
+_CLOUD_ID = re.compile(r"(?:[a-z-]+\.)?anthropic\.(claude-[\w-]+?)(?:-v\d(?::\d)?)?")
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,10 @@ class ModelRef:
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}"
 
+    @property
+    def is_claude(self) -> bool:
+        return self.provider in CLAUDE_PROVIDERS or "claude" in self.name
+
     def identity(self) -> dict[str, str]:
         return {"provider": self.provider, "name": self.name}
 
@@ -25,28 +42,41 @@ class ModelRef:
 def resolve_model(text: str, provider: str, tiers: Mapping[str, str]) -> ModelRef:
     """Turn what a user wrote into a provider and an id. `tiers` remaps tier names."""
     provider, name = _split(text, provider)
-    if name.lower() in tiers:
-        provider, name = _split(tiers[name.lower()], provider)
-    if name.lower() in TIERS:
+    if (tier := tier_of(name, provider)) in tiers:
+        provider, name = _split(tiers[tier], provider)
+    if tier := tier_of(name, provider):
         if provider == "local":
             raise InputError(
-                f"the local provider has no model for the tier '{name.lower()}'",
-                remedy=f"Map it with --tier {name.lower()}=MODEL, giving a Hugging Face id or a folder.",
+                f"the local provider has no model for the tier '{tier}'",
+                remedy=f"Map it with --tier {tier}=MODEL, giving a Hugging Face id or a folder.",
             )
-        name = TIERS[name.lower()]
-    elif provider in ("anthropic", "claude-code"):
-        # Sent as it is, a misspelt tier would only ever get a 404, and turn an advisory gate off.
-        for tier in TIERS:
-            if (
-                sorted(name.lower()) == sorted(tier)
-                or SequenceMatcher(None, name.lower(), tier).ratio() >= 0.8
-            ):
-                raise InputError(f"'{name}' is not a tier or a model's id", remedy=f"Did you mean '{tier}'?")
-    return ModelRef(provider, name)
+        return ModelRef(provider, f"global.anthropic.{TIERS[tier]}" if provider == "bedrock" else TIERS[tier])
+    if provider not in CLAUDE_PROVIDERS:
+        return ModelRef(provider, name)
+    # Sent as it is, a misspelt tier would only ever get a 404, and turn an advisory gate off.
+    for tier in TIERS if provider != "foundry" else ():  # a deployment may have any name
+        if sorted(name.lower()) == sorted(tier) or SequenceMatcher(None, name.lower(), tier).ratio() >= 0.8:
+            raise InputError(f"'{name}' is not a tier or a model's id", remedy=f"Did you mean '{tier}'?")
+    # Only Claude Code reads this suffix, as a request for the long context.
+    return ModelRef(provider, name if provider == "claude-code" else name.removesuffix("[1m]"))
+
+
+def tier_of(name: str, provider: str = "anthropic") -> str:
+    """The tier that a name such as `Opus`, `opus[1m]` or `opusplan` means, or else ""."""
+    word = name.lower().removesuffix("[1m]")
+    aliases = _ALIASES | _CLAUDE_ALIASES if provider in CLAUDE_PROVIDERS else _ALIASES
+    return word if word in TIERS else aliases.get(word, "")
+
+
+def plain_id(name: str) -> str:
+    """A model's id as the Messages API has it, without what a cloud or Claude Code adds."""
+    name = name.removesuffix("[1m]")
+    return found[1] if (found := _CLOUD_ID.fullmatch(name)) else name.replace("@2", "-2")
 
 
 def is_same_model(asked: str, served: str) -> bool:
     """Whether a server's name for a model is the one asked for, give or take a date suffix."""
+    asked, served = plain_id(asked), plain_id(served)
     suffix = served.removeprefix(asked).replace("-", "")
     return served == asked or (served.startswith(asked) and len(suffix) == 8 and suffix.isdigit())
 

@@ -38,7 +38,10 @@ class Permissions:
         return {**options, "judge": str(judge)}
 
     def _allows(self, model: ModelRef) -> bool:
-        """A local model's name is a folder to read or a download; claude-code starts a program."""
+        """A local model's name is a folder to read or a download, and claude-code starts a program.
+
+        A cloud's credentials are often on a machine for other work, so having them is no consent to use them.
+        """
         if model.provider == "local":
             return model in self._models
-        return model.provider != "claude-code" or model.provider in self._providers
+        return model.provider in ("anthropic", "openai") or model.provider in self._providers

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Unpack
 
@@ -24,7 +23,7 @@ from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
 from agenteval.onboarding.result import unstored_result
 from agenteval.providers.base import ProviderError
-from agenteval.providers.registry import EXTRAS, open_provider
+from agenteval.providers.registry import EXTRAS, is_installed, open_provider
 from agenteval.runs.gateway import Gateway
 from agenteval.runs.observer import current_observer
 from agenteval.runs.prices import Prices
@@ -87,7 +86,7 @@ def _settings(config: Config) -> Checked:
 
 
 def _extras(config: Config) -> Checked:
-    have = {extra: all(map(find_spec, packages)) for extra, packages in _EXTRAS.items()}
+    have = {extra: all(map(is_installed, packages)) for extra, packages in _EXTRAS.items()}
     states = (f"{extra} {'installed' if there else 'not installed'}" for extra, there in have.items())
     return Checked(f"{', '.join(states)}.")
 

@@ -1,9 +1,11 @@
-"""The Messages API, through the official SDK."""
+"""The Messages API, through the official SDK. The clouds' providers change only its client and credentials."""
 
+import asyncio
 from typing import Any
 
 import anthropic
 
+from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply, Request
 from agenteval.providers import messages_format
 from agenteval.providers.base import ProviderError
@@ -21,6 +23,7 @@ class AnthropicProvider(HttpProvider):
     sdk, wire, path, reply_name = anthropic, messages_format, "/v1/messages", "a Messages API reply"
     prefix, key = "ANTHROPIC", "ANTHROPIC_API_KEY"
     batches = True
+    credential_errors: tuple[type[Exception], ...] = (anthropic.AnthropicError,)
 
     def connect(self, **options: Any) -> Any:
         try:
@@ -29,12 +32,11 @@ class AnthropicProvider(HttpProvider):
             raise ProviderError("access", f"{_NO_CREDENTIALS} ({str(error).partition('. ')[0]})") from None
 
     def check(self) -> None:
-        headers = {name.lower() for name, value in self.client.default_headers.items() if value}
-        if self.client.credentials is None and headers.isdisjoint(("x-api-key", "authorization")):
+        if self.client.credentials is None and self.header_names().isdisjoint(("x-api-key", "authorization")):
             raise ProviderError("access", _NO_CREDENTIALS)
 
     async def prepare(self, model: str) -> None:
-        self.check()
+        await asyncio.to_thread(self.check)  # a cloud's library can take seconds to find credentials
 
     def caches(self, request: Request) -> bool:
         return len(request.system) >= _WORTH_WAITING_CHARS
@@ -42,5 +44,13 @@ class AnthropicProvider(HttpProvider):
     async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
         try:
             return await super().complete(model, request, max_tokens)
-        except anthropic.AnthropicError as error:
-            raise ProviderError("access", f"the credentials could not be used ({error})") from None
+        except self.credential_errors as error:
+            raise self.unusable(error) from None
+
+    def header_names(self) -> set[str]:
+        """Those that go with every request, ANTHROPIC_CUSTOM_HEADERS among them."""
+        return {name.lower() for name, value in self.client.default_headers.items() if value}
+
+    def unusable(self, error: Exception) -> ProviderError:
+        said = one_line(str(error), 500).rstrip(".")
+        return ProviderError("access", f"the credentials could not be used ({said}). Check {self.key}")

@@ -4,6 +4,7 @@ import errno
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -19,7 +20,8 @@ from agenteval.core.usage import Tokens
 from agenteval.files.process import Finished, run_process
 from agenteval.files.templates import prompt as render_prompt
 from agenteval.providers.base import ProviderError
-from agenteval.providers.failures import http_error
+from agenteval.providers.failures import CHECK_MODEL, http_error
+from agenteval.providers.messages_format import stop_detail
 
 _ISOLATED = (
     *("--tools", ""),
@@ -44,11 +46,16 @@ _OF_THE_CALLER = (
     "CLAUDE_ENV_FILE",
     "CLAUDE_PROJECT_DIR",
 )
+# Settings in the form of variables: they change what the model is sent, where others say how to reach it.
+_SETTING = re.compile(
+    r"(CLAUDE|MAX|ENABLE|DISABLE|FALLBACK)\w*?_(EFFORT|THINKING|MODEL|EXTRA_BODY|SYSTEM_PROMPT|APPEND|CLAUDE_MD|SIMPLE"
+    r"|PLUGIN_DIRS|ADVISOR|STRUCTURED_OUTPUT|MAX_TURNS|TOOL_SEARCH|MCP_OUTPUT|COORDINATOR|FAST_MODE|OVERRIDE_DATE)"
+)
 _LOG_IN = "Run `claude` and log in, or set ANTHROPIC_API_KEY"
 _FAILURES: dict[str, tuple[FailureKind, str]] = {
     "authentication_failed": ("access", _LOG_IN),
     "billing_error": ("access", "Check the account behind the login"),
-    "model_not_found": ("model", "Check the model's name, or remap a tier with --tier"),
+    "model_not_found": ("model", CHECK_MODEL),
 }
 
 
@@ -86,6 +93,11 @@ class Session:
         stops = [delta.get("stop_reason") for delta in deltas] + [self.result.get("stop_reason")]
         whole = (None, "end_turn", "stop_sequence", "tool_use")
         return next((str(stop) for stop in stops if stop not in whole), None)
+
+    @property
+    def stop_detail(self) -> str:
+        deltas = (event["event"].get("delta", {}) for event in self._of("stream_event"))
+        return next(filter(None, map(stop_detail, deltas)), "")
 
     @property
     def out_of_turns(self) -> bool:
@@ -126,6 +138,7 @@ async def run_claude(
     *,
     max_tokens: int,
     history: Sequence[Message] = (),
+    effort: str | None = None,
     arguments: Sequence[str] = (),
     variables: Mapping[str, str] | None = None,
     retries: int = 0,
@@ -141,7 +154,7 @@ async def run_claude(
         system_file.write_bytes(system.encode("utf-8", "replace"))
         try:
             finished = await run_process(
-                [*command_line(model, system_file), *arguments],
+                [*command_line(model, system_file), *([f"--effort={effort}"] if effort else []), *arguments],
                 cwd=folder,
                 timeout=timeout,
                 # Our words come first: the program would itself answer a prompt that starts with a slash.
@@ -184,7 +197,11 @@ def command_line(model: str, system_file: Path) -> list[str]:
 
 def environment(inherited: Mapping[str, str], max_tokens: int, retries: int) -> dict[str, str]:
     return {
-        **{name: value for name, value in inherited.items() if name not in _OF_THE_CALLER},
+        **{
+            name: value
+            for name, value in inherited.items()
+            if name not in _OF_THE_CALLER and not _SETTING.match(name)
+        },
         **_VARIABLES,
         "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(max_tokens),
         "CLAUDE_CODE_MAX_RETRIES": str(retries),  # left alone, it retries even a 401 for minutes

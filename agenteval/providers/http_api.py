@@ -77,6 +77,8 @@ class HttpProvider(Provider):
             raise self._unreachable() from None
         except httpx2.HTTPError:
             raise ProviderError("outage", "the connection broke while the reply was arriving") from None
+        except ValueError as error:  # such as a model's name that cannot stand in a path
+            raise ProviderError("request", f"the client could not send the request ({error})") from None
         try:
             answer = self._answer(data, response.headers.get("content-type", ""))
             reply: Reply = self.wire.read_reply(answer, model, request)

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.core.result import Plan, PlannedRequest
-from agenteval.core.usage import Tokens, total_cost
+from agenteval.core.usage import CLAUDE_CHARS_PER_TOKEN, OTHER_CHARS_PER_TOKEN, Tokens, total_cost
 from agenteval.runs.prices import Prices
-
-CHARS_PER_TOKEN = 3.5
 
 
 @dataclass(frozen=True)
@@ -25,9 +23,8 @@ class Planned:
 
     @property
     def tokens(self) -> Tokens:
-        return Tokens(
-            round(self.request.characters / CHARS_PER_TOKEN) + self.unseen_tokens, self.output_tokens
-        )
+        rate = CLAUDE_CHARS_PER_TOKEN if self.model.is_claude else OTHER_CHARS_PER_TOKEN
+        return Tokens(round(self.request.characters / rate) + self.unseen_tokens, self.output_tokens)
 
 
 def make_plan(calls: Mapping[str, Sequence[Planned]], prices: Prices, *, with_requests: bool) -> Plan:

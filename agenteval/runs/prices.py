@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from agenteval.core.models import TIERS, ModelRef, is_same_model, resolve_model
+from agenteval.core.models import TIERS, ModelRef, is_same_model, plain_id, resolve_model
 from agenteval.core.usage import Price, Tokens
 
 # Kept here because the library lags new ids, and takes most of a second to load.
@@ -14,6 +14,7 @@ TIER_PRICES = {
 }
 # Past this many input tokens, the whole call costs this many times more.
 _LONG_CONTEXT = {TIERS["haiku"]: (100_000, 5)}
+_REGIONAL = 1.1  # on Bedrock, for any id but a global one
 
 
 class Prices:
@@ -23,14 +24,19 @@ class Prices:
 
     def cost(self, model: ModelRef, tokens: Tokens) -> float | None:
         """None when the price is unknown."""
-        if own := self._overrides.get(model) or self._overrides.get(ModelRef("", model.name)):
-            return own.of(tokens)
+        name = plain_id(model.name)
+        for known in (model, ModelRef("", model.name), ModelRef("", name)):
+            if own := self._overrides.get(known):
+                return own.of(tokens)
         if model.provider == "local":
             return 0.0
-        if model.name in TIER_PRICES:
-            start, factor = _LONG_CONTEXT.get(model.name, (0, 1))
-            return _tier_price(model.name).of(tokens) * (factor if tokens.input > start else 1)
-        return library_cost(model.name, tokens) if _is_listed(model.name) else None
+        regional = model.provider == "bedrock" and name != model.name and not model.name.startswith("global.")
+        if name in TIER_PRICES:
+            start, factor = _LONG_CONTEXT.get(name, (0, 1))
+            cost = _tier_price(name).of(tokens) * (factor if tokens.input > start else 1)
+            return cost * _REGIONAL if regional else cost
+        listed = (model.name, "aws") if regional else (name, None)
+        return library_cost(listed[0], tokens, listed[1]) if _is_listed(*listed) else None
 
     def of_reply(self, asked: ModelRef, served: str, tokens: Tokens) -> float | None:
         """At the price of the model that answered, where that differs and has one."""
@@ -43,7 +49,7 @@ class Prices:
         return self.cost(asked, tokens)
 
 
-def library_cost(name: str, tokens: Tokens) -> float | None:
+def library_cost(name: str, tokens: Tokens, seller: str | None = None) -> float | None:
     from genai_prices import Usage, calc_price
 
     usage = Usage(
@@ -53,7 +59,7 @@ def library_cost(name: str, tokens: Tokens) -> float | None:
         cache_write_tokens=tokens.cache_write,
     )
     try:
-        return float(calc_price(usage, name).total_price)
+        return float(calc_price(usage, name, provider_id=seller).total_price)
     except (LookupError, ValueError):
         return None
 
@@ -64,5 +70,5 @@ def _tier_price(name: str) -> Price:
 
 
 @cache
-def _is_listed(name: str) -> bool:
-    return library_cost(name, Tokens(1, 1)) is not None
+def _is_listed(name: str, seller: str | None) -> bool:
+    return library_cost(name, Tokens(1, 1), seller) is not None

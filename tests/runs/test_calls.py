@@ -119,7 +119,7 @@ def test_an_unknown_price_is_null_until_settings_give_one(server, repo):
     assert run_scoring(judge="openai:tiny", cache=False).usage.cost_usd == pytest.approx(200 / 1e6)
 
 
-@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize("tier", ["opus", "sonnet", "haiku"])
 @pytest.mark.parametrize("tokens", [Tokens(9000, 700, 4000, 2000), Tokens(150_000, 700)])
 def test_the_tiers_prices_agree_with_the_library(tier, tokens):
     ours = Prices({}).cost(ModelRef("anthropic", TIERS[tier]), tokens)
