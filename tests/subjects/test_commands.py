@@ -1,0 +1,119 @@
+"""What surrounds a command, with no sandbox needed. test_sandboxes.py has the real ones."""
+
+import os
+
+import pytest
+
+from agenteval.core.errors import NotJudged
+from agenteval.subjects import caps, changes
+from tests.support.server import Fail, Use
+from tests.support.tools import files, run_tools, workspace
+
+
+def bash(command, **more):
+    return Use("Bash", {"command": command, **more})
+
+
+@pytest.fixture
+def run(trial, no_sandbox):
+    return lambda *replies, **more: trial(*replies, allow_commands=True, **more)
+
+
+def test_results_and_files(run):
+    calls = [
+        bash("pwd; echo wrong >&2; exit 3"),
+        bash("rm README.md; echo hi > ~/x; mkdir __pycache__; : > __pycache__/a"),
+    ]
+    done = run(calls, "Done.").transcript
+    assert [(call.result, call.failed, call.refused) for call in done.calls] == [
+        ("/workspace\nwrong\nExit code 3.", True, False),
+        ("(no output)", False, False),
+    ]
+    assert [(file.path, file.change) for file in done.files] == [("~/x", "created"), ("README.md", "deleted")]
+
+
+def test_long_output_keeps_its_start_and_its_end(run):
+    (call,) = run(bash("seq 100000"), "Done.").transcript.calls
+    assert call.result.startswith("1\n2\n") and call.result.endswith("\n100000")
+    assert "left out" in call.result and len(call.result) <= caps.RESULT_CHARS
+
+
+def test_a_commands_own_time_out_is_told_to_the_model_and_the_trials_is_an_error(run):
+    output = run(bash("sleep 60", timeout=100), "Too slow.")
+    assert (output.error, output.transcript.calls[0].result) == (
+        None,
+        "The command ran out of time, and was stopped.",
+    )
+    assert "Raise --timeout" in run(bash("sleep 60"), "Done.", timeout=1).error
+
+
+def test_filling_the_workspace_ends_the_trial_and_is_scored(run, monkeypatch, server):
+    monkeypatch.setattr(caps, "WORKSPACE_BYTES", 1000)
+    output = run(bash("seq 1000 > a; sleep 60"), "Done.")
+    assert (output.error, output.transcript.ended, len(server.calls)) == (None, "out_of_space", 1)
+
+
+SETUP = """\
+git init -q . && git add . && git commit -qm first && echo dirty >> README.md
+mkdir ~/bin && cp /setup/gh ~/bin && chmod +x ~/bin/gh && echo token > ~/.netrc
+"""
+
+
+def test_a_set_up_script_prepares_the_workspace_and_is_no_work_of_the_subjects(run):
+    held = workspace(setup=SETUP, setup_files=files({"gh": "#!/bin/sh\necho stub $MODE"}), env={"MODE": "on"})
+    calls = [bash("git status --short; gh"), Use("Read", {"file_path": "~/.netrc"}), bash("cat /setup/gh")]
+    done = run(calls, "Done.", subject={"workspace": held}).transcript
+    assert [call.result for call in done.calls[:2]] == [" M README.md\nstub on", "     1\ttoken"]
+    assert (done.calls[2].failed, done.files) == (True, [])
+
+
+def test_a_set_up_script_that_fails_is_an_error_before_any_call(run, server):
+    error = run("Done.", subject={"workspace": workspace(setup="echo no fixture; exit 2")}).error
+    assert ("Exit code 2. no fixture" in error, server.calls) == (True, [])
+
+
+RANDOM = (
+    "echo $RANDOM$RANDOM | tee -a drawn; rm -rf src; mkdir -p d/e; ln -sf ../drawn d/link; chmod +x drawn"
+)
+AFTER = bash("cat d/link; ls . d; test -x drawn")
+
+
+def test_a_resumed_trial_has_the_workspace_that_it_had(run, server):
+    subject = {"workspace": workspace(setup="echo $RANDOM$RANDOM > drawn")}
+    first = run(bash("cat drawn"), bash(RANDOM), Fail(400), subject=subject).transcript
+    server.calls.clear()
+    again = run(AFTER, "Done.", subject=subject, resume=True).transcript
+    assert (again.calls[:2], len(server.calls)) == (first.calls, 2)
+    drawn = [call.result for call in first.calls]
+    assert again.calls[2].result.split() == [*drawn, ".:", "README.md", "d", "drawn", "d:", "e", "link"]
+
+
+def test_a_trial_whose_files_were_too_large_to_keep_starts_again_unless_it_finished(run, server, monkeypatch):
+    monkeypatch.setattr(changes, "JOURNALLED_BYTES", 1)
+    run(bash(RANDOM), Fail(400))
+    server.calls.clear()
+    again = run(bash(RANDOM), AFTER, "Done.", resume=True)
+    assert [len(call.tool_results) for call in server.calls] == [0, 1, 2]
+    assert not again.transcript.calls[1].failed
+    assert (run(Fail(400), resume=True), len(server.calls)) == (again, 3)
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [
+        (None, "none is installed"),
+        ("echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1", "uid map"),
+        ("exit 0", "could not write a file"),
+        ("cd ../workspace; echo works > proof; echo secret >> proof", "outside its workspace"),
+    ],
+)
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell")
+def test_with_no_working_sandbox_nothing_is_spent(server, repo, monkeypatch, program, cause):
+    monkeypatch.setenv("PATH", str(repo / "bin"))
+    if program:
+        repo.write("bin/bwrap", f"#!/bin/sh\n{program}\n")
+        (repo / "bin/bwrap").chmod(0o755)
+    with pytest.raises(NotJudged, match=f"{cause}.*install bubblewrap"):
+        run_tools(allow_commands=True)
+    assert server.calls == []
+    assert run_tools().exit_code == 0

@@ -1,0 +1,103 @@
+"""One trial of a scripted subject with tools, through the real runner."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from agenteval.core.errors import NotJudged
+from agenteval.core.messages import Request
+from agenteval.core.result import Case, Output, Summary, tally
+from agenteval.engine.runner import run_suite
+from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.files.config import configure
+from agenteval.judging.scoring import score
+from agenteval.subjects import sandbox as sandboxes
+from agenteval.subjects.subject import Subject, check_subjects, plan_subject, run_subject
+from agenteval.subjects.tools import grant
+from agenteval.subjects.workspace import File, Workspace
+
+KIND = Kind("tools", Case, lambda cases, params: Summary(headline=tally(cases)))
+FILES = {"src/shop.py": "RATE = 0.2\n\ndef tax(net):\n    return net * RATE\n", "README.md": "A shop.\n"}
+
+
+def files(texts):
+    return {name: File(text if isinstance(text, bytes) else text.encode()) for name, text in texts.items()}
+
+
+def workspace(texts=FILES, **more):
+    return Workspace(files(texts), **more)
+
+
+def run_tools(subject=None, criteria=(), model="sonnet", **options):
+    """The run's result. `subject` holds fields of the Subject."""
+    config = configure(options)
+    fields = {"workspace": workspace(), "tools": grant(None, commands=config.allow_commands).tools}
+    fields["request"] = Request("Be useful.", "Do it.")
+    built = Subject(config.model(model), **{**fields, **(subject or {})})
+
+    async def preflight():
+        check_subjects(config, [built])
+
+    async def work(scope):
+        output = Output(label="subject")
+        try:
+            await run_subject(scope, "trial1", built, output)
+            output.scores = await score(
+                scope,
+                "judge",
+                task="Do it.",
+                text=output.text,
+                criteria=criteria,
+                transcript=output.transcript,
+            )
+        except NotJudged as error:
+            output.error = str(error)
+        status = "error" if output.error else "pass" if all(each.good for each in output.scores) else "fail"
+        return Case(id="case", status=status, message=output.error or "", outputs=[output])
+
+    job = Job(Case(id="case", status="error"), work, [plan_subject("subject", built)], built)
+    return run_suite(Suite(KIND, [job], preflight=preflight), config)
+
+
+@pytest.fixture
+def trial(server):
+    """`trial(Use(...), "Done.", subject={...}, **options)` gives the Output."""
+
+    def run(*replies, **more):
+        server.script(*replies)
+        return run_tools(**more).cases[0].outputs[0]
+
+    return run
+
+
+class _Unconfined(sandboxes.Srt):
+    def command_line(self, scratch, inner):
+        return list(inner)
+
+
+@pytest.fixture
+def no_sandbox(monkeypatch):
+    """Runs the tests' own harmless commands with no sandbox, so that what surrounds one is tested without it."""
+    if os.name != "posix":
+        pytest.skip("commands need bash")
+    for module in ("sandbox", "shell"):
+        monkeypatch.setattr(f"agenteval.subjects.{module}.find_sandbox", lambda config: _Unconfined("", ()))
+
+
+@pytest.fixture(params=["bwrap", "srt"])
+def sandbox(request, monkeypatch):
+    """Each real sandbox in turn, for tests marked `system`."""
+    if not shutil.which(request.param):
+        pytest.skip(f"{request.param} is not installed")
+    monkeypatch.setenv("AGENTEVAL_SANDBOX", request.param)
+    return request.param
+
+
+def running(marker):
+    """Whether any process has this in its command line."""
+    return (
+        marker
+        in subprocess.run(["ps", "axww", "-o", "args"], capture_output=True, text=True, check=True).stdout
+    )
