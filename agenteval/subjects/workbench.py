@@ -52,7 +52,7 @@ class Workbench:
         self._config, self._subject, self._scratch, self._shell = config, subject, scratch, shell
         self._workspace = subject.workspace or Workspace()
         self._before: dict[str, bytes] | None = None
-        self._said, self._calls_this_step = "", 0
+        self._said, self._calls_this_step, self._chose = "", 0, False
         self._one_at_a_time = asyncio.Lock()
 
     async def set_up(self) -> None:
@@ -116,7 +116,8 @@ class Workbench:
                 result, made.failed, self.fault = "The call could not be completed.", True, fault
             made.result = encodable(shortened(result, caps.RESULT_CHARS))
             self.transcript.calls.append(made)
-            if made.tool == self._subject.stop_at and not self._calls_left:
+            self._chose |= made.tool == self._subject.stop_at
+            if self._chose and not self._calls_left:
                 self.transcript.ended = "stopped"
             return ToolResult(call.id, made.result, made.failed)
 
