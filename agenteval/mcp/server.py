@@ -150,8 +150,7 @@ class Tools:
         (case,) = result.cases
         if case.status == "error":
             raise ToolError(f"Nothing was judged. {case.message}")
-        scores = [score.model_dump(mode="json") for score in case.outputs[-1].scores]
-        return {**_verdict(result), "scores": scores}
+        return _verdict(result)
 
     def _rubric(self, name: str) -> str | Path:
         return name if name.lower() in BUNDLED else self._permissions.file(name)
@@ -181,7 +180,9 @@ def _gate(unjudged: SpecCase, run: Callable[[], "api.RunResult[Any]"]) -> Verdic
 def _verdict(result: "api.RunResult[Any]") -> Verdict:
     """The one case, without the texts that the caller already has, and with what the run adds to it."""
     (case,) = result.cases
+    scores = [score.model_dump(mode="json") for output in case.outputs[-1:] for score in output.scores]
     return {
+        **({} if isinstance(case, AcceptanceCase) else {"scores": scores}),
         **case.model_dump(mode="json", exclude={"outputs", "estimates", "evidence", "gates"}),
         **result.model_dump(mode="json", include={"exit_code", "run_id", "reports"}),
         "warnings": [_WARNINGS.get(warning, warning) for warning in result.warnings],

@@ -15,6 +15,7 @@ from agenteval.providers import claude_code_program
 from agenteval.providers.base import ProviderError
 from agenteval.providers.claude_code import ClaudeCodeProvider
 from agenteval.providers.claude_code_program import mcp_arguments, run_claude
+from tests.support.outcome import is_outcome, seen
 from tests.support.repo import CHECKOUT
 from tests.support.server import HANG, Fail, Raw, Say, Use
 
@@ -24,8 +25,7 @@ SONNET = "claude-sonnet-5-6"
 RUN = "acceptance spec.md --provider claude-code --no-cache --json"
 VAGUE = {"rationale": "Vague.", "criteriaFindings": [], "coverageFindings": []}
 VAGUE |= {"measurability": "NOT_MEASURABLE", "confidence": "high"}
-UNMET = {"rationale": "Scripted.", "verdict": "NOT_SATISFIED", "confidence": "high"}
-UNMET |= {"unmetCriteria": [{"target": "works well", "message": "SCRIPTED-SHORTFALL"}]}
+UNMET = seen("unmet", reason="SCRIPTED-SHORTFALL")
 
 
 @pytest.fixture(autouse=True)
@@ -162,7 +162,7 @@ def test_the_program_calls_our_mcp_server_and_notices_a_broken_one(server, repo)
 
 @pytest.mark.parametrize(
     ("judgment", "turns"),
-    [(UNMET, 2), ({**UNMET, "verdict": "SATISFIED", "unmetCriteria": []}, 1), (Fail(401), 1)],
+    [(UNMET, 2), (seen(), 1), (lambda call: Fail(401), 1)],
     ids=["failed", "passed", "outage"],
 )
 def test_the_documented_hook_sends_claude_back_once_and_only_on_a_failure(server, repo, judgment, turns):
@@ -171,7 +171,7 @@ def test_the_documented_hook_sends_claude_back_once_and_only_on_a_failure(server
     shutil.copy(CHECKOUT / "docs/examples/claude-code/agenteval-hook.sh", repo / ".claude/hooks")
     repo.commit()
     repo.write("shop.py", "LIMIT = 2\n")
-    server.respond = lambda call: judgment if "unmetCriteria" in call.keys else "I am done."
+    server.respond = lambda call: judgment(call) if is_outcome(call) else "I am done."
     subprocess.run(["claude", "-p"], input=b"Build it", capture_output=True, timeout=120, check=True)
     working = [call for call in server.calls if not call.keys]
     assert (len(working), len(server.calls) - len(working)) == (turns, 1)

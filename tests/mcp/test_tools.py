@@ -13,12 +13,11 @@ from mcp import Client, StdioServerParameters
 from agenteval import api
 from agenteval.mcp.server import build_server
 from tests.support.docs import tested_commands
+from tests.support.outcome import is_outcome, seen
 from tests.support.server import Fail
 
 VAGUE = {"rationale": "Vague.", "criteriaFindings": [{"target": "works well", "message": "Opinion."}]}
 VAGUE |= {"measurability": "NOT_MEASURABLE", "confidence": "high", "authority": "advisory"}
-UNMET = {"rationale": "Short.", "unmetCriteria": [{"target": "works well", "message": "It does not."}]}
-UNMET |= {"verdict": "NOT_SATISFIED", "confidence": "high"}
 SPEC = "## Success Criteria\n\n- It works well\n"
 DEGRADED = ["error", "INCONCLUSIVE", "low", "advisory"]
 GATES = [("acceptance_eval", {}), ("outcome_eval", {"diff": "+x = 1"})]
@@ -27,7 +26,9 @@ GATES = [("acceptance_eval", {}), ("outcome_eval", {"diff": "+x = 1"})]
 def answer(call):
     if call.keys == ["coverageFindings"]:
         return {"coverageFindings": [{"target": "works well", "message": "Untested."}]}
-    return VAGUE if "measurability" in call.keys else UNMET if "unmetCriteria" in call.keys else call.scores()
+    return (
+        VAGUE if "measurability" in call.keys else seen("unmet")(call) if is_outcome(call) else call.scores()
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -115,6 +116,7 @@ def test_outcome_takes_texts_or_files_from_the_root(repo, server, monkeypatch, o
     ):
         found = verdict("outcome_eval", {"specPath": "spec.md", **given}, served)
         assert (found["authority"], found["unmetCriteria"][0]["line"]) == ("blocking", 3)
+        assert found["scores"][0]["quote"] == "+x = 1"
     assert [(each.part("diff"), each.part("tests")) for each in server.calls] == [("+x = 1", "1 failed")]
     assert (
         "either `diff` or `diffPath`" in verdict("outcome_eval", {"specPath": "spec.md"}, served)["rationale"]

@@ -2,6 +2,7 @@
 
 import shutil
 
+from tests.support.outcome import is_outcome, seen
 from tests.support.repo import CHECKOUT
 from tests.support.server import Fail
 
@@ -63,8 +64,8 @@ def respond(call):
             "measurability": "NOT_MEASURABLE" if vague else "MEASURABLE",
             "confidence": "high",
         }
-    if "unmetCriteria" in call.keys:
-        return {"rationale": "Scripted.", "unmetCriteria": [], "verdict": "SATISFIED", "confidence": "high"}
+    if is_outcome(call):
+        return seen()(call)
     if "findings" in call.keys:
         return {"findings": ["A scripted finding."], "verdict": "UNSATISFIED"}
     return "Whatever." if "for weak" in call.prompt and "haiku" in call.model else "Thank you for asking."

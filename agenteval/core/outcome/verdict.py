@@ -1,12 +1,15 @@
 """The outcome gate's decision, and how evidence that is too long is cut."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
 from agenteval.core.acceptance.verdict import Authority, Confidence, SpecCase, gate_status
+from agenteval.core.records import Record
 from agenteval.core.result import Finding, Status
+from agenteval.core.rubric import Criterion, Score
 
 Satisfaction = Literal["SATISFIED", "NOT_SATISFIED", "INCONCLUSIVE"]
 
@@ -20,14 +23,30 @@ def outcome_authority(verdict: Satisfaction, confidence: Confidence, *, cut: boo
     return "blocking" if verdict == "NOT_SATISFIED" and confidence == "high" and not cut else "advisory"
 
 
-def outcome_status(verdict: Satisfaction, confidence: Confidence, *, cut: bool, unmet: int) -> Status:
-    """SATISFIED beside an unmet criterion contradicts itself, and is no pass."""
-    return gate_status(
-        outcome_authority(verdict, confidence, cut=cut), favourable=verdict == "SATISFIED" and not unmet
-    )
+def satisfaction(scores: Sequence[Score]) -> Satisfaction:
+    results = {score.result for score in scores}
+    return "NOT_SATISFIED" if "unmet" in results else "SATISFIED" if results == {"met"} else "INCONCLUSIVE"
+
+
+def outcome_status(verdict: Satisfaction, confidence: Confidence, *, cut: bool) -> Status:
+    return gate_status(outcome_authority(verdict, confidence, cut=cut), favourable=verdict == "SATISFIED")
+
+
+class SpecCriterion(Criterion):
+    line: int  # in the spec
+
+
+class Judgment(Record):
+    """One vote: verified scores, the verdict that follows from them, and what the judge adds."""
+
+    scores: list[Score]
+    verdict: Satisfaction
+    rationale: str
+    confidence: Confidence
 
 
 class OutcomeCase(SpecCase):
+    criteria: list[SpecCriterion] = Field(default_factory=list)
     unmet_criteria: list[Finding] = Field(default_factory=list)
     diff_cut: bool = False
     test_output_cut: bool = False

@@ -2,38 +2,35 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import Any, Unpack
 
-from agenteval.core.acceptance.verdict import Confidence, settle
-from agenteval.core.outcome.verdict import OutcomeCase, Satisfaction, outcome_authority, outcome_status
-from agenteval.core.records import Record, as_list
-from agenteval.core.result import RunResult, Summary, tally
-from agenteval.core.schema import Lower, Upper, brief, few
+from agenteval.core.acceptance.verdict import settle
+from agenteval.core.escape import one_line
+from agenteval.core.outcome.verdict import (
+    Judgment,
+    OutcomeCase,
+    outcome_authority,
+    outcome_status,
+    satisfaction,
+)
+from agenteval.core.records import as_list
+from agenteval.core.result import Finding, Output, RunResult, Summary, tally
+from agenteval.core.rubric import Result, majority
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
-from agenteval.files.templates import prompt
-from agenteval.judging.measurability import Remark
+from agenteval.judging.scoring import TOKENS_PER_SCORE
 from agenteval.judging.votes import judge
 from agenteval.runs.planning import Planned
-from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope
-from agenteval.workflows.acceptance.cases import located, read_spec
-from agenteval.workflows.acceptance.sections import Section
+from agenteval.workflows.acceptance.cases import read_spec
 from agenteval.workflows.acceptance.specs import find_specs
+from agenteval.workflows.outcome.criteria import criteria_of
 from agenteval.workflows.outcome.evidence import Evidence, gather_evidence
+from agenteval.workflows.outcome.question import outcome_question
 
 NO_CHANGE = "The diff is empty, so there is no work to judge. Take it from the commit where the work began."
-
-
-class Observation(Record):
-    """The reasons come first, so that the verdict is written after them."""
-
-    rationale: Annotated[str, brief(400)]
-    unmet_criteria: Annotated[list[Remark], few(8)]
-    verdict: Annotated[Satisfaction, Upper]
-    confidence: Annotated[Confidence, Lower]
 
 
 def outcome(
@@ -70,41 +67,50 @@ def _job(config: Config, path: Path, evidence: Evidence, warnings: list[str]) ->
         case.message = case.rationale = NO_CHANGE
     if not section or not evidence.diff:
         return Job(case)
-    asked = _question(section, evidence)
+    case.criteria = criteria_of(section)
+    asked = outcome_question(case.id, section, case.criteria, evidence)
 
     async def work(scope: Scope) -> OutcomeCase:
+        output = Output(label="evidence", text=evidence.text, path=scope.keep("evidence.txt", evidence.text))
         votes = [answer.value for answer in await judge(scope, "outcome", asked)]
-        return _gated(case, votes, section, evidence)
+        return _gated(case, votes, output, evidence)
 
-    return Job(case, work, [Planned("outcome", config.judge, asked.request, config.settings.votes)])
-
-
-def _question(section: Section, evidence: Evidence) -> Question[Observation]:
-    body = prompt("outcome", section=section.text, kind=section.kind, evidence=evidence)
-    judged = "\n".join((section.text, evidence.diff, evidence.test_output))
-    return question(Observation, prompt("outcome-system"), body, judged=judged)
+    tokens = 400 + TOKENS_PER_SCORE * len(case.criteria)
+    return Job(case, work, [Planned("outcome", config.judge, asked.request, config.settings.votes, tokens)])
 
 
-def _gated(
-    case: OutcomeCase, votes: Sequence[Observation], section: Section, evidence: Evidence
-) -> OutcomeCase:
+def _gated(case: OutcomeCase, votes: Sequence[Judgment], output: Output, evidence: Evidence) -> OutcomeCase:
     seen, counts = settle(votes, "verdict")
-    undecided = counts and seen.verdict == "INCONCLUSIVE"
-    unmet = [] if undecided else located(seen.unmet_criteria, case.id, [section])
+    output.scores = seen.scores
+    if seen.verdict != satisfaction(seen.scores):  # no vote had a majority, so none speaks for the rest
+        output.scores = [majority(each) for each in zip(*(vote.scores for vote in votes), strict=True)]
+
+    def findings(result: Result, lead: str = "") -> list[Finding]:
+        return [
+            Finding(
+                target=one_line(criterion.text, 160),
+                message=f'{lead}{score.reason} In {evidence.source_of(score)}: "{one_line(score.quote, 160)}"',
+                file=case.file,
+                line=criterion.line,
+            )
+            for criterion, score in zip(case.criteria, output.scores, strict=True)
+            if score.result == result
+        ]
+
     remarks = {
         "The judge saw only part of the evidence, so this cannot block.": evidence.cut,
-        "The judge also lists unmet criteria, so this is not a pass.": seen.verdict == "SATISFIED" and unmet,
         "The diff edits this spec too. Review that edit.": evidence.edits(case.id),
         "The judge saw no test output.": not evidence.test_output,
     }
     return case.judged(
-        status=outcome_status(seen.verdict, seen.confidence, cut=evidence.cut, unmet=len(unmet)),
+        status=outcome_status(seen.verdict, seen.confidence, cut=evidence.cut),
         verdict=seen.verdict,
         rationale=seen.rationale,
         confidence=seen.confidence,
         authority=outcome_authority(seen.verdict, seen.confidence, cut=evidence.cut),
-        unmet_criteria=unmet,
-        findings=unmet,
+        outputs=[output],
+        unmet_criteria=findings("unmet"),
+        findings=[*findings("unmet"), *findings("ambiguous", "Not settled. ")],
         votes=counts,
         notes=[remark for remark, applies in remarks.items() if applies],
     )

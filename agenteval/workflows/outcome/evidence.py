@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line, without_colour
 from agenteval.core.outcome.verdict import cut_diff, cut_middle
+from agenteval.core.rubric import Score
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath
@@ -18,7 +20,7 @@ DIFF_CHARS = 300_000
 TEST_OUTPUT_CHARS = 100_000
 
 _OF_A_DIFF = re.compile(
-    r"^(?:\+|@@|diff |Binary files |Submodule |Only in |\*\*\* |\d[\d,]*[acd]\d)", re.MULTILINE
+    r"^(?:\+|@@|diff |Binary files |Submodule |Only in |\*\*\* |\d[\d,]*+[acd]\d)", re.MULTILINE
 )
 # Whatever git's configuration says: no other program runs, and the format is the usual one.
 _PLAIN = (
@@ -66,9 +68,23 @@ class Evidence:
             warnings.append("The test output is empty. Some test runners write to stderr: add 2>&1.")
         return warnings
 
+    @cached_property
+    def text(self) -> str:
+        """The judged text, in which quotes are found and lines are counted."""
+        return f"{self.diff}\n\n{self.test_output}".rstrip()
+
+    def source_of(self, score: Score) -> str:
+        return "the test output" if score.span and score.span[0] > len(self.diff) else "the diff"
+
     def edits(self, file: str) -> bool:
         """Whether the diff changes a file that was there before it."""
         return bool(re.search(rf"(?m)^--- (?:\w/)?{re.escape(file)}(?:\t|$)", self.diff))
+
+    def without(self, file: str) -> str:
+        """The judged text less one file's part of the diff."""
+        own = re.compile(rf"(?m)^\+\+\+ (?:\w/)?{re.escape(file)}(?:\t|$)")
+        parts = re.split(r"(?m)^(?=--- .*\n\+\+\+ )", self.diff)
+        return "".join(part for part in parts if not own.search(part)) + self.text[len(self.diff) :]
 
 
 def gather_evidence(
