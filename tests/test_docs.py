@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from pkgutil import resolve_name
 
 import pytest
 from pydantic import BaseModel
@@ -38,6 +39,12 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read("README.md")] == []
+
+
+def test_the_decisions_are_where_the_architecture_says():
+    names = re.findall(r"\| `(core\.[\w.]+)` \|", read("docs/architecture.md"))
+    assert len(names) >= 9
+    assert all(callable(resolve_name(f"agenteval.{name}")) for name in names)
 
 
 def test_every_setting_is_documented():
