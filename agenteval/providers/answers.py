@@ -65,7 +65,8 @@ def without_thinking(text: str) -> str:
             return start.partition(closing)[2].lstrip()
     # Some chat templates write the opening tag themselves.
     thinking, closed, answer = text.partition("\n</think>\n")
-    return answer.lstrip() if closed and "<think>" not in thinking and "```" not in answer[:3] else text
+    quoted = "<think>" in thinking or thinking.count("```") % 2
+    return answer.lstrip() if closed and not quoted else text
 
 
 def was_cut(request: Request, read: int) -> bool:

@@ -22,6 +22,7 @@ from agenteval.files.templates import prompt as render_prompt
 from agenteval.providers.base import ProviderError
 from agenteval.providers.failures import CHECK_MODEL, http_error
 from agenteval.providers.messages_format import stop_detail
+from agenteval.providers.patience import arriving
 
 _ISOLATED = (
     *("--tools", ""),
@@ -160,6 +161,7 @@ async def run_claude(
                 # Our words come first: the program would itself answer a prompt that starts with a slash.
                 stdin=render_prompt("claude-code", prompt=prompt, history=history),
                 env=environment({**os.environ, **(variables or {})}, max_tokens, retries),
+                on_output=arriving,
             )
         except OSError as error:
             kind: FailureKind = "request" if error.errno in (errno.E2BIG, errno.EMFILE) else "access"

@@ -71,6 +71,7 @@ class ClaudeCode:
                 self.request.prompt,
                 max_tokens=scope.config.settings.max_tokens,
                 arguments=[*mcp_arguments(server.name, config), *bounds],
+                effort=self.request.effort,
                 retries=CLAUDE_RETRIES,
                 timeout=self.seconds,
                 variables=_without_proxy(),

@@ -17,7 +17,8 @@ from agenteval.providers.claude_code import ClaudeCodeProvider
 from agenteval.providers.claude_code_program import mcp_arguments, run_claude
 from tests.support.outcome import is_outcome, seen
 from tests.support.repo import CHECKOUT
-from tests.support.server import HANG, Fail, Raw, Say, Use
+from tests.support.server import HANG, Fail, Raw, Say, Slow, Use
+from tests.support.tools import run_tools
 
 pytestmark = [pytest.mark.live, pytest.mark.usefixtures("claude_program")]
 
@@ -56,6 +57,34 @@ def test_free_text_names_the_model_that_answered(server):
     assert (reply.text, reply.model, reply.stop) == ("Hi é", "another", "end")
     (call,) = server.calls
     assert call.system.endswith("OUR-SYSTEM") and (call.tools, call.body["max_tokens"]) == ({}, 777)
+
+
+def test_settings_in_the_environment_change_nothing_that_is_asked(server, monkeypatch):
+    complete()
+    monkeypatch.setenv("CLAUDE_CODE_EFFORT_LEVEL", "low")
+    monkeypatch.setenv("MAX_THINKING_TOKENS", "0")
+    monkeypatch.setenv("CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING", "1")
+    monkeypatch.setenv("CLAUDE_CODE_EXTRA_BODY", '{"top_k": 1}')
+    complete()
+    asyncio.run(ClaudeCodeProvider().complete(SONNET, Request("", "Hello", effort="max"), 777))
+    plain, varied, ours = ({**call.body, "metadata": 0, "messages": 0, "system": 0} for call in server.calls)
+    assert plain == varied and ours["output_config"]["effort"] == "max"
+
+
+def test_a_subject_with_tools_keeps_its_effort(server):
+    server.script("Done.")
+    result = run_tools({"request": Request("Be useful.", "Do it.", effort="low")}, provider="claude-code")
+    assert (result.exit_code, server.calls[-1].body["output_config"]["effort"]) == (0, "low")
+
+
+def test_a_reply_that_is_still_arriving_is_not_cut_off(cli, server):
+    server.script(Slow(Say(VAGUE, thinking="Hm."), pause=1, pieces=9))
+    assert (cli(RUN, "--timeout", 6).status, len(server.calls)) == (1, 1)
+
+
+def test_a_refused_schema_is_left_out(cli, server):
+    server.respond = lambda call: Fail(400, "The compiled grammar is too large") if call.schema else VAGUE
+    assert cli(RUN).status == 1 and server.calls[-1].schema is None
 
 
 def test_an_at_path_in_a_judged_text_pulls_in_no_file(cli, server, repo, monkeypatch):

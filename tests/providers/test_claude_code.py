@@ -71,6 +71,17 @@ def test_the_program_runs_isolated_in_an_empty_folder(fake_claude, repo, monkeyp
     assert run["files"] == [] and not Path(run["folder"]).exists()
 
 
+def test_settings_in_the_environment_are_left_out_and_our_effort_is_passed(fake_claude, monkeypatch):
+    settings = {"CLAUDE_CODE_EFFORT_LEVEL", "MAX_THINKING_TOKENS", "CLAUDE_CODE_EXTRA_BODY", "CLAUDE_EFFORT"}
+    access = {"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_CLIENT_CERT", "ANTHROPIC_CUSTOM_HEADERS"}
+    for name in settings | access:
+        monkeypatch.setenv(name, "1")
+    fake_claude.prints(said("Hi"), result())
+    complete(Request("", "Hello", effort="low"))
+    (run,) = fake_claude.runs
+    assert run["variables"].keys() & (settings | access) == access and "--effort=low" in run["arguments"]
+
+
 def test_earlier_turns_come_in_order_before_the_prompt(fake_claude):
     fake_claude.prints(said("Hi"), result())
     complete(
