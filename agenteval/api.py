@@ -45,6 +45,9 @@ if TYPE_CHECKING:
     from agenteval.workflows.meta_eval.command import meta_eval as meta_eval
     from agenteval.workflows.outcome.command import outcome as outcome
     from agenteval.workflows.report.command import report as report
+    from agenteval.workflows.runs.command import runs as runs
+    from agenteval.workflows.runs.history import History as History
+    from agenteval.workflows.runs.history import PastRun as PastRun
 else:
     # The imports above are the one list of public names: type checkers follow them, and we read them.
     _MODULES = {

@@ -1,9 +1,11 @@
 """The life of a run, the same for every command: select, plan, run, conclude, store."""
 
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from agenteval import __version__
@@ -16,6 +18,7 @@ from agenteval.core.usage import plural
 from agenteval.engine.saving import redacted, store_result
 from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
 from agenteval.engine.suite import Job, Suite, grouped
+from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt_sources
 from agenteval.runs import folder as folders
@@ -54,6 +57,7 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     if suite.preflight and any(job.work for job in jobs.values()):
         block_on(suite.preflight())
     _confirm_spending(suite, list(jobs.values()), config, observer)
+    result.commit, result.branch = manifest.commit, manifest.branch = _checked_out(config.store)
     store = Store(config.store, config.secrets, required=not suite.kind.advisory)
     # An empty run gets no folder, unless it is a shard, which the merge will look for.
     run = _open_run(store, manifest, config, observer, keep=bool(jobs or config.shard))
@@ -140,6 +144,15 @@ def _blank_result(
         warnings=list(suite.warnings),
         shard=Shard(index=shard[0], count=shard[1], case_ids=list(manifest.cases)) if shard else None,
     )
+
+
+def _checked_out(root: Path) -> tuple[str | None, str | None]:
+    """The commit and the branch. GitHub checks a pull request out on no branch, and names it in a variable."""
+    answer = git.ask(root, "rev-parse", "HEAD", "--abbrev-ref", "HEAD") if git.in_repository(root) else None
+    if not answer:
+        return None, None
+    commit, _, branch = answer.partition("\n")
+    return commit, (os.environ.get("GITHUB_HEAD_REF") or None) if branch == "HEAD" else branch
 
 
 def _require_batches(suite: Suite[CaseT]) -> None:

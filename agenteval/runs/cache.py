@@ -1,6 +1,8 @@
 """Validated judgments, by the hash of everything that shaped them. It is only ever a shortcut."""
 
 import json
+import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +31,8 @@ class JudgmentCache:
         try:
             entry = json.loads(path.read_bytes()) if path.is_file() and self._store.trusts(path) else {}
             if entry["format"] == FORMAT and entry["key"] == key and isinstance(entry["data"], dict):
+                with suppress(OSError):
+                    os.utime(path, (time.time(),) * 2)  # so that pruning sees that it is in use
                 return Cached(entry["data"], str(entry["model"]))
         except (OSError, ValueError, KeyError, TypeError, RecursionError):
             pass

@@ -1,6 +1,7 @@
 """A run's folder and manifest, and the search for a run to resume."""
 
 import json
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -17,6 +18,8 @@ from agenteval.runs.store import Store
 MANIFEST = "run.json"
 RESULT = "result.json"
 REPORT = "report.md"
+MERGED = "-merged"  # follows the command in the id of a run that was made from shards
+ID_TIME = 18  # characters at the start of an id: the time, to the millisecond
 
 RecordT = TypeVar("RecordT", bound=Record)
 
@@ -31,6 +34,8 @@ class Manifest(Record):
     shard: tuple[int, int] | None = None
     complete: bool = False  # every case was judged
     program: str = ""  # a hash of agenteval's version and prompts; the first release wrote none
+    commit: str | None = None
+    branch: str | None = None
 
     @property
     def inputs_hash(self) -> str:
@@ -129,6 +134,14 @@ def run_to_resume(store: Store, manifest: Manifest) -> Path:
 def command_of(folder: Path) -> str:
     """The command as a run's id spells it, with hyphens for spaces."""
     return folder.name[:-9].lstrip("0123456789-")
+
+
+def started_at(folder: Path) -> datetime | None:
+    """When a run began, as its id says. None if the name is no run's id."""
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{8}-\d{9}-[a-z-]+-[0-9a-f]{8}", folder.name):
+            return datetime.strptime(folder.name[:ID_TIME], "%Y%m%d-%H%M%S%f").replace(tzinfo=UTC)
+    return None
 
 
 def _trusted_runs(store: Store, suffix: str) -> list[Path]:

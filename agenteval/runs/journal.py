@@ -13,8 +13,8 @@ import os
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass, replace
 from functools import cache
 from math import inf
@@ -204,11 +204,20 @@ _adapter = cache(TypeAdapter)
 
 def in_use(folder: Path) -> bool:
     """Whether a live process is writing this run."""
+    with locked(folder) as ours:
+        return not ours
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[bool]:
+    """Keep other processes from taking this run meanwhile. False if one has it already."""
     try:
-        with (folder / JOURNAL).open("rb") as journal:
-            return not _lock(journal.fileno())
+        journal = (folder / JOURNAL).open("rb")
     except OSError:
-        return False
+        yield True
+        return
+    with journal:
+        yield _lock(journal.fileno())
 
 
 def _lock(descriptor: int) -> bool:

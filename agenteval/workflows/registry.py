@@ -22,6 +22,7 @@ COMMANDS = {
     "dispatch": "workflows.dispatch.command",
     "calibrate": "workflows.calibrate.command",
     "report": "workflows.report.command",
+    "runs": "workflows.runs.command",
     "init": "onboarding.init",
     "doctor": "onboarding.doctor",
     "hook": None,

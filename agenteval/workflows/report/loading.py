@@ -14,12 +14,10 @@ from agenteval.core.records import Record
 from agenteval.core.result import RunResult, Shard, exit_status
 from agenteval.engine.suite import Kind
 from agenteval.files.paths import StrPath, expanded, shown
-from agenteval.runs.folder import MANIFEST, RESULT, read_record
+from agenteval.runs.folder import MANIFEST, MERGED, RESULT, read_record
 from agenteval.runs.observer import current_observer
 from agenteval.runs.store import Store
 from agenteval.workflows.registry import kind_of
-
-MERGED = "-merged"  # follows the command in the id of a run that was made from shards
 
 _EVIDENCE = re.compile(r"cases(/[\w-][\w.-]*)+", re.ASCII)
 

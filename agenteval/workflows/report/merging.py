@@ -11,9 +11,9 @@ from agenteval.engine.suite import conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown, walk
 from agenteval.reports.views import store_report
-from agenteval.runs.folder import RESULT, Manifest, new_run
+from agenteval.runs.folder import MERGED, RESULT, Manifest, new_run
 from agenteval.runs.store import Store
-from agenteval.workflows.report.loading import MERGED, Stored
+from agenteval.workflows.report.loading import Stored
 
 
 def merge(shards: Sequence[Stored], config: Config) -> Stored:

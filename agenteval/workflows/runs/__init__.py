@@ -1,0 +1,1 @@
+"""`runs`: the stored runs, listed, totalled and pruned."""
