@@ -1,218 +1,211 @@
-"""Reading test cases from a Markdown definition file."""
+"""Reading test cases from a Markdown definition file. What is not used draws a warning."""
 
+import posixpath
 import re
-from dataclasses import dataclass
-from itertools import pairwise
 from textwrap import dedent
 
-from agenteval.core.code_criteria import validate_criterion
+from agenteval.core.ab_test.graders import Calls, FileMade, Grader, Matches, Pattern, Target, ToolUsed
+from agenteval.core.code_criteria import code_rule, code_span, validate_criterion
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
-from agenteval.files.markdown import Heading, Markdown, inline_tokens, plain
-from agenteval.workflows.ab_test.case import CaseCriterion, CaseError, CaseFile, EvalCase
+from agenteval.core.patterns import pattern_fault
+from agenteval.files.markdown import Markdown
+from agenteval.workflows.ab_test.case import CaseCriterion, CaseError, CaseFile, EvalCase, Fixture
+from agenteval.workflows.ab_test.formats.markdown_sections import (
+    ARROW,
+    GREEN,
+    INPUT,
+    RED,
+    WORKSPACE,
+    Block,
+    Mark,
+    split_cases,
+)
 
-INPUT, GREEN, RED = "Test input", "GREEN criteria", "RED indicators"
 CASE_FORM = "A case is a heading such as `### skill-name (Opus -> Haiku)`."
 
-_ARROW = r"-+>|[=–—]>|[→⟶➔➜⇒]"
-_HAS_MODELS = re.compile(rf"\([^()]*(?:{_ARROW})")
-_MODELS = re.compile(rf"\(\s*([^\s(),]+?)\s*(?:{_ARROW})\s*([^\s(),;]+)\s*(?:[,;][^()]*)?\)")
-_BOLD = re.compile(r"(?P<indent> {0,3})(?:[^\x00-\x7f\w]+ ?)?(\*\*|__)(?P<title>[^*_].*?)\2(?P<rest>.*)")
-_AFTER_LABEL = re.compile(r"\s*(?:[*_]?\([^()]*\)[*_]?\s*(?::|$)|:|$)")
-_FIELDS = {
-    INPUT: re.compile(r"\W*test\s+inputs?\b", re.IGNORECASE),
-    GREEN: re.compile(r"\W*green(?:\s+(?:criteri|indicator)|\s*(?:$|[:(]))", re.IGNORECASE),
-    RED: re.compile(r"\W*red(?:\s+(?:criteri|indicator)|\s*(?:$|[:(]))", re.IGNORECASE),
-}
-_MARKER = re.compile(r"\s*(?:[-+*]|\d+[.)])\s*(?:\[[ xX]\]\s)?")
-_ASIDE = re.compile(r"\W*(?:notes?|expected|why|rationale)\b", re.IGNORECASE)
+_GIT_REF = re.compile(r"HEAD(?:[~^]\d*+)*+|main|master|trunk|develop|(?:origin|upstream)/.+|v\d++(?:\.\d++)++")
+_MARKER = re.compile(r"\s*+(?:[-+*]|\d++[.)])\s*+(?:\[[ xX]\]\s)?")
+_NESTED = re.compile(r"(?:[-+*]|\d++[.)])\s")
+_TYPED_BULLET = re.compile(r"\A(?: {0,3}[•◦▪‣●·]\s*+|[–—]\s++|(?:-|\d{1,3}[.)])(?=[^\W\d]|[`\"]))")
+_RULE_LINE = re.compile(r"[ \t]*+(?:-{3,}+|\*{3,}+|_{3,}+)?[ \t]*+")
+_ASIDE = re.compile(r"\W*+(?:notes?|expected|why|rationale)\b", re.IGNORECASE)
+_TOOL_RULE = re.compile(r"(used|file|file-matches):(.*)", re.DOTALL)
+_FORMS = {"used": "used: TOOL REGEX", "file": "file: GLOB", "file-matches": "file-matches: PATH REGEX"}
 _REMEDIES = {
     INPUT: f"Add **{INPUT}:** and the request, in a code fence if it has bold labels of its own.",
     GREEN: f"Add **{GREEN}** and a Markdown list of what a good output does.",
     RED: f"Add **{RED}** and a Markdown list of what a bad output does.",
 }
 
-
-@dataclass(frozen=True)
-class _Mark:
-    """A line that opens a section: a heading, or a bold label, whose level is 7."""
-
-    start: int
-    level: int
-    title: str
-    rest: str = ""
-
-    @property
-    def field(self) -> str | None:
-        if self.level < 7 and _HAS_MODELS.search(self.title):
-            return None  # a skill may well be called "green"
-        return next((name for name, pattern in _FIELDS.items() if pattern.match(self.title)), None)
+Item = tuple[str, int]  # a text and its line
 
 
 def parse_definitions(text: str, file: str) -> CaseFile:
-    document = Markdown(text)
-    marks = _marks(document)
-    starts = [index for index in range(len(marks)) if _opens_case(document, marks, index)]
-    cases = [
-        _case(document, file, marks[start:end], marks[end].start if end < len(marks) else len(document.lines))
-        for start, end in pairwise([*starts, len(marks)])
-    ]
-    return CaseFile(cases, _unclosed(document, text, file))
+    document = Markdown(text, file)
+    blocks, strays = split_cases(document)
+    cases = [_case(document, file, block) for block in blocks]
+    problems = [InputError(cause, file=file, line=line, remedy=fix) for line, cause, fix in document.hidden]
+    headless = False
+    for mark in strays:
+        if mark.field == INPUT:
+            headless = True
+            cases.append(EvalCase("(unnamed)", "", file, mark.start + 1))
+            cases[-1].skip(f"has a {INPUT} that is under no case's heading", CASE_FORM)
+        elif blocks and not headless:
+            cause = f"this **{mark.field}** belongs to no case, so it is not used"
+            remedy = "Move it above the heading that ends its case."
+            problems.append(InputError(cause, file=file, line=mark.start + 1, remedy=remedy))
+    return CaseFile(sorted(cases, key=lambda case: case.line), problems)
 
 
-def _marks(document: Markdown) -> list[_Mark]:
-    """Underlined headings are left out: a `---` between cases would make one of the line above it."""
-    literal = {
-        number
-        for token in document.tokens
-        if token.type in ("fence", "code_block") and token.map
-        for number in range(*token.map)
-    }
-    marks = [
-        _Mark(heading.start, heading.level, heading.title)
-        for heading in document.headings()
-        if _is_hashed(document, heading)
-    ]
-    for number, line in enumerate(document.lines):
-        if number not in literal and (bold := _BOLD.fullmatch(line)):
-            after = _AFTER_LABEL.match(bold["rest"])
-            mark = _Mark(number, 7, plain(bold["title"]), bold["rest"][after.end() if after else 0 :].strip())
-            is_label = after or mark.title.endswith(":")
-            if (mark.field and (is_label or not mark.rest[0].isalnum())) or (is_label and not bold["indent"]):
-                marks.append(mark)
-    return sorted(marks, key=lambda mark: mark.start)
-
-
-def _is_hashed(document: Markdown, heading: Heading) -> bool:
-    return heading.end == heading.start + 1 and document.lines[heading.start].lstrip().startswith("#")
-
-
-def _opens_case(document: Markdown, marks: list[_Mark], index: int) -> bool:
-    """A `###` heading that looks like a case in any way, or another that has both the models and a field."""
-    mark = marks[index]
-    if mark.level == 7 or mark.field:
-        return False
-    has_input = has_label = False
-    for later in (marks[number] for number in range(index + 1, len(marks))):
-        if later.level <= mark.level or (later.level < 7 and _HAS_MODELS.search(later.title)):
-            break
-        has_input |= later.field == INPUT
-        has_label |= later.level == 7 and later.field is not None
-    has_models = bool(_HAS_MODELS.search(mark.title))
-    if mark.level == 3:
-        return has_models or has_input or _is_exempt(document, mark)
-    return has_models and (has_input or has_label)
-
-
-def _is_exempt(document: Markdown, heading: _Mark) -> bool:
-    struck = any(token.type == "s_open" for token in inline_tokens(document.lines[heading.start]))
-    return struck or bool(re.search(r"\bEXEMPTED\b|\(.*\b(?i:exempted)\W*$", heading.title))
-
-
-def _case(document: Markdown, file: str, marks: list[_Mark], end: int) -> EvalCase:
-    heading = marks[0]
-    name = re.sub(r"^\W*(?:\d+[.)]\s+)?/?", "", re.split(r"\(|\W+EXEMPTED\b", heading.title)[0]).strip()
-    name = one_line(name) or "(unnamed)"
-    case = EvalCase(name, name, file, heading.start + 1, _is_exempt(document, heading))
+def _case(document: Markdown, file: str, block: Block) -> EvalCase:
+    title = re.split(r"\(|(?<!\W)\W++EXEMPTED\b", block.heading.title)[0]
+    name = one_line(re.sub(r"\A\W*+(?:\d++[.)]\s++)?/?", "", title).strip()) or "(unnamed)"
+    case = EvalCase(name, name, file, block.heading.start + 1, block.exempt, files=[file])
     if case.exempt:
         return case
-    if models := _MODELS.search(heading.title):
-        case.models = (models[1], models[2])
-    else:
-        remedy = f"Write it as `### {case.name} (Opus -> Haiku)`, with no space within a model's name."
-        case.problems.append(CaseError(case, "does not name two models in its heading", remedy))
+    _read_models(case, block.heading.title)
     after: str | None = None
-    items: dict[str, list[tuple[str, int]]] = {GREEN: [], RED: []}
-    for mark, stop in _sections(marks, end):
-        body = "\n".join([mark.rest, *document.lines[mark.start + 1 : stop]])
-        after = mark.field or after
-        if not mark.field:
-            if after in (GREEN, RED) and not _ASIDE.match(mark.title) and _items(body, 0):
-                cause = f"has a list under '{one_line(mark.title, 60)}' that is not scored"
-                remedy = f"If it is more {after}, remove that line. If not, call it **Notes**."
-                case.warnings.append(CaseError(case, cause, remedy, mark.start + 1))
-        elif mark.field != INPUT:
-            items[mark.field] += _items(body, mark.start + 1)
+    items: dict[str, list[Item]] = {GREEN: [], RED: []}
+    for mark, stop in block.sections:
+        lines = [mark.rest, *document.lines[mark.start + 1 : stop]]
+        if mark.field in items:
+            scored, unused = _items(lines, mark.start + 1)
+            items[mark.field] += scored
+            for text, line in unused:
+                remedy = "Make it an item of the list, above any `---`, or move it under **Notes**."
+                case.warn(f"has text in its {mark.field} that is not scored: '{one_line(text, 60)}'", remedy, line)
+        elif mark.field == WORKSPACE:
+            _read_workspace(case, lines, mark.start + 1)
+        elif not mark.field:
+            _check_aside(case, mark, lines, after)
         elif case.prompt:
             remedy = "Give each input a `### name (Opus -> Haiku)` heading of its own."
-            case.problems.append(CaseError(case, f"has a second {INPUT}", remedy, mark.start + 1))
+            case.skip(f"has a second {INPUT}", remedy, mark.start + 1)
         else:
-            case.prompt = _unwrapped(body)
+            case.prompt = _unwrapped(lines)
+        after = mark.field or (None if after == INPUT else after)
     for label, found in ((INPUT, case.prompt), *items.items()):
         if not found:
-            case.problems.append(CaseError(case, f"has no {label}", _REMEDIES[label]))
-    case.criteria = [
-        CaseCriterion(id=f"{label[0]}{number}", text=text, line=line)
-        for label, found in items.items()
-        for number, (text, line) in enumerate(found, 1)
-    ]
-    for item in case.criteria:
-        try:
-            validate_criterion(item.text, file, item.line)
-        except InputError as error:
-            case.problems.append(error)
+            problems = case.heading_problems if label == RED else case.problems
+            problems.append(CaseError(case, f"has no {label}", _REMEDIES[label]))
+    for label, scored in items.items():
+        for number, (text, line) in enumerate(scored, 1):
+            try:
+                grader = _grader(text, file, line)
+                case.criteria.append(CaseCriterion(id=f"{label[0]}{number}", text=text, line=line, grader=grader))
+            except InputError as error:
+                case.problems.append(error)
     return case
 
 
-def _sections(marks: list[_Mark], end: int) -> list[tuple[_Mark, int]]:
-    """Each section of the case that `marks[0]` opens, and the line where it stops."""
-    kept: list[_Mark] = []
-    for index, mark in enumerate(marks[1:], 1):
-        if kept and _is_part_of_input(mark, kept[-1], marks[index:]):
+def _read_models(case: EvalCase, title: str) -> None:
+    for inner in re.findall(r"\(([^()]*+)\)", title):
+        sides = re.split(ARROW, re.split("[,;]", inner)[0], maxsplit=1)
+        names = [sides[0].rstrip("-").strip(), sides[-1].strip()]
+        if len(sides) < 2 or any(len(name.split()) != 1 for name in names):
             continue
-        if mark.level <= marks[0].level and not mark.field:
-            end = mark.start
-            break
-        kept.append(mark)
-    stops = [*(mark.start for mark in kept[1:]), end]
-    return list(zip(kept, stops, strict=False))
+        if ref := next(filter(_GIT_REF.fullmatch, names), None):
+            remedy = (
+                f"To compare two versions, run `agenteval ab-test --against {names[0]}`. "
+                f"If it is a model, put its provider first, as in openai:{ref}."
+            )
+            case.heading_problems.append(CaseError(case, f"names the git ref {ref} where a model belongs", remedy))
+        else:
+            case.models = (names[0], names[1])
+        return
+    remedy = f"Write it as `### {case.name} (Opus -> Haiku)`, with no space within a model's name."
+    case.heading_problems.append(CaseError(case, "does not name two models in its heading", remedy))
 
 
-def _is_part_of_input(mark: _Mark, section: _Mark, rest: list[_Mark]) -> bool:
-    """An input runs to the next bold label, over headings of its own, but never into what is expected."""
-    own_heading = mark.level < 7 and not mark.field and not re.match(r"(?i)\W*expected", mark.title)
-    return (section.field, section.level) == (INPUT, 7) and own_heading and any(each.field for each in rest)
+def _read_workspace(case: EvalCase, lines: list[str], line: int) -> None:
+    given = [text.strip() for text in lines if not _RULE_LINE.fullmatch(text)]
+    if case.fixture or len(given) != 1:
+        case.skip(f"must name one folder after one **{WORKSPACE}:**", "Write its path from this file.", line)
+        return
+    link = re.fullmatch(r"\[[^\]]*+\]\(([^()]++)\)", given[0])
+    path = (link[1] if link else code_span(given[0]) or given[0].strip("\"'")).replace("\\", "/")
+    folder = posixpath.normpath(posixpath.join(posixpath.dirname(case.file), path))
+    case.fixture = Fixture(folder=folder)
+    case.files.append(folder)
 
 
-def _unwrapped(body: str) -> str:
+def _check_aside(case: EvalCase, mark: Mark, lines: list[str], after: str | None) -> None:
+    """Any other section is for people, but its author may have meant it as more of the one above."""
+    title = one_line(mark.title, 60)
+    if _ASIDE.match(title):
+        return
+    if after == INPUT:
+        remedy = f"If it is more of the {INPUT}, put the input in a code fence. If not, call it **Notes**."
+        case.warn(f"has a section '{title}' that ends its {INPUT}, and is not sent", remedy, mark.start + 1)
+    elif after in (GREEN, RED) and _items(lines, 0)[0]:
+        remedy = f"If it is more {after}, remove that line. If not, call it **Notes**."
+        case.warn(f"has a list under '{title}' that is not scored", remedy, mark.start + 1)
+
+
+def _unwrapped(lines: list[str]) -> str:
     """The input without a closing rule, and without its fence if it is one code block."""
-    body = re.sub(r"(?:\n[ \t]*(?:-{3,}|\*{3,}|_{3,})?[ \t]*)+\Z", "", body).strip("\n")
+    end = len(lines)
+    while end > 1 and _RULE_LINE.fullmatch(lines[end - 1]):
+        end -= 1
+    body = "\n".join(lines[:end]).strip("\n")
     tokens = Markdown(body).tokens
     if len(tokens) == 1 and tokens[0].type in ("fence", "code_block"):
         body = tokens[0].content
     return body.strip("\n") if body.strip() else ""
 
 
-def _items(body: str, first_line: int) -> list[tuple[str, int]]:
-    """The text and line of each entry in the lists that come before any rule. A nested list is part of its entry."""
-    section, items = Markdown(body), []
+def _items(lines: list[str], first_line: int) -> tuple[list[Item], list[Item]]:
+    """The entries of the lists that come before any rule, and the first line of every other passage."""
+    lines = [_as_item(line) for line in lines]
+    section, items, used = Markdown("\n".join(lines)), [], set[int]()
     for token in section.tokens:
         if token.type == "hr" and token.level == 0:
             break
         if token.type == "list_item_open" and token.level == 1 and token.map:
-            first, *more = section.lines[slice(*token.map)]
-            text = f"{_MARKER.sub('', first, count=1)}\n{dedent(chr(10).join(more))}".strip()
-            if "```" not in text:
-                text = re.sub(r"[ \t]*\n(?!\s*(?:[-+*]|\d+[.)])\s)\s*", " ", text)
-            items += [(text, first_line + token.map[0])] if text else []
-    return items
+            used.update(range(*token.map))
+            if text := _entry(lines[slice(*token.map)]):
+                items.append((text, first_line + token.map[0]))
+    left = {number for number, line in enumerate(lines) if number not in used and _has_words(line)}
+    return items, [(lines[number], first_line + number) for number in sorted(left) if number - 1 not in left]
 
 
-def _unclosed(document: Markdown, text: str, file: str) -> list[InputError]:
-    """A fence or comment that is never closed would silently hide every case after it."""
-    last = document.tokens[-1] if document.tokens else None
-    if (
-        last
-        and last.type == "fence"
-        and last.map
-        and last.map[1] - last.map[0] - 1 <= len(last.content.splitlines())
-    ):
-        what, line, closer = "code fence", last.map[0] + 1, last.markup
-    elif (at := text.rfind("<!--")) > text.rfind("-->") and not document.text(
-        text.count("\n", 0, at), len(document.lines)
-    ).strip():
-        what, line, closer = "comment", text.count("\n", 0, at) + 1, "-->"
-    else:
-        return []
-    cause = f"this {what} is never closed, so it hides the rest of the file"
-    return [InputError(cause, file=file, line=line, remedy=f"Close it with {closer}.")]
+def _as_item(line: str) -> str:
+    """A line that was meant as a criterion, though Markdown would not make it an item."""
+    if line.startswith("`") and (code_rule(line) or _TOOL_RULE.fullmatch(code_span(line))):
+        return f"- {line}"
+    return _TYPED_BULLET.sub("- ", line)
+
+
+def _has_words(line: str) -> bool:
+    return any(map(str.isalnum, re.sub(r"</?(?:details|div|br|hr|p) ?/?>", "", line)))
+
+
+def _entry(lines: list[str]) -> str:
+    """An item's text. Wrapped lines are joined; a nested list or a code block keeps its own."""
+    text = f"{_MARKER.sub('', lines[0], count=1)}\n{dedent(chr(10).join(lines[1:]))}".strip()
+    if "```" in text:
+        return text
+    first, *more = [line.rstrip() for line in text.split("\n") if line.strip()] or [""]
+    return first + "".join(f"\n{line}" if _NESTED.match(line.lstrip()) else f" {line.lstrip()}" for line in more)
+
+
+def _grader(text: str, file: str, line: int) -> Grader | None:
+    """The grader of a `used:`, `file:` or `file-matches:` criterion. Raises if any code criterion is faulty."""
+    validate_criterion(text, file, line)
+    rule = _TOOL_RULE.fullmatch(code_span(text))
+    if not rule:
+        return None
+    kind, (subject, source, *_) = rule[1], [*rule[2].split(maxsplit=1), "", ""]
+    if not subject or (kind == "file-matches" and not source):
+        raise InputError(f"`{kind}:` is incomplete", file=file, line=line, remedy=f"Write `{_FORMS[kind]}`.")
+    if kind == "file":
+        return FileMade(rule[2].strip().removeprefix("./"), or_changed=True)
+    if fault := pattern_fault(source):
+        cause = f"{one_line(text, 200)} does not hold a valid pattern ({fault})"
+        raise InputError(cause, file=file, line=line, remedy="Correct it.")
+    pattern = Pattern(source, syntax="python")
+    if kind == "used":
+        return ToolUsed(Calls(subject, pattern if source else None))
+    return Matches(pattern, Target("file", subject))

@@ -1,0 +1,92 @@
+"""Regular expressions in JavaScript's syntax. The engine cannot be interrupted, so it runs in a child process."""
+
+import atexit
+import json
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from agenteval.core.escape import encodable
+from agenteval.core.patterns import REGEX_SECONDS, too_slow
+
+FLAGS = "dgimsuvy"
+
+# The timer counts CPU time, so a busy machine fails no pattern. Its signal ends the child.
+_CHILD = """
+import json, signal, sys
+sys.path.append(sys.argv[1])
+from regress import Regex
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+for line in sys.stdin:
+    pattern, flags, text, every, seconds = json.loads(line)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    compiled = Regex(pattern, flags)
+    found = compiled.find_iter(text) if every else filter(None, [compiled.find(text)])
+    spans = [(span.start, span.stop) for span in (match.range() for match in found)]
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    print(json.dumps(spans), flush=True)
+"""
+_one_at_a_time = threading.Lock()
+
+
+def javascript_fault(pattern: str, flags: str = "") -> str | None:
+    """Why JavaScript would refuse the pattern, if it would."""
+    from regress import Regex, RegressError
+
+    if not set(flags) <= set(FLAGS) or len(set(flags)) < len(flags):
+        return f"the flags '{flags}' are not among {FLAGS}, each once"
+    try:
+        Regex(pattern, flags)
+    except RegressError as error:
+        return str(error).lower()
+    return None
+
+
+def find(pattern: str, flags: str, text: str, *, every: bool = False) -> list[str]:
+    """The first match, or every one, of a pattern that has no fault. Past the time limit, NotJudged."""
+    text = encodable(text)
+    with _one_at_a_time:
+        child, answer = _child(), ""
+        assert child.stdin and child.stdout
+        try:
+            child.stdin.write(json.dumps([pattern, flags, text, every, REGEX_SECONDS]) + "\n")
+            child.stdin.flush()
+            answer = child.stdout.readline()
+        finally:
+            if not answer:
+                _child.cache_clear()
+                _end(child)
+    if not answer:
+        raise too_slow(pattern)
+    data, found, reached = text.encode(), [], 0
+    for start, stop in json.loads(answer):  # in bytes
+        if "y" in flags and start != reached:  # a sticky match starts where the last one ended
+            break
+        found.append(data[start:stop].decode())
+        reached = stop
+    return found
+
+
+@cache
+def _child() -> "subprocess.Popen[str]":
+    import regress
+
+    # Isolated, because the current folder may be a repository under review, which must not supply a module.
+    child = subprocess.Popen(
+        [sys.executable, "-IS", "-c", _CHILD, Path(regress.__file__).parent.parent],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+    atexit.register(_end, child)
+    return child
+
+
+def _end(child: "subprocess.Popen[str]") -> None:
+    child.kill()
+    with suppress(OSError), child:
+        pass

@@ -1,0 +1,64 @@
+"""JSON that users write: bounded, and with a line number on every complaint. Numbers stay as they are spelt."""
+
+import json
+import re
+from typing import Any
+
+from agenteval.core import limits
+from agenteval.core.errors import InputError
+from agenteval.core.escape import encodable
+from agenteval.files.yamlfile import Document, Place
+
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{},\n]|[^\s"\[\]{},:]++', re.DOTALL)
+
+
+def parse_json(text: str, name: str) -> Document:
+    try:
+        data = json.loads(text, strict=False, parse_int=str, parse_float=str, parse_constant=str)
+    except json.JSONDecodeError as error:
+        cause = f"this is not valid JSON ({error.msg.lower().removesuffix(' at')}, in column {error.colno})"
+        remedy = "Look for a missing or extra comma, a comment, or a quote or backslash that is not escaped."
+        raise InputError(cause, file=name, line=error.lineno, remedy=remedy) from None
+    except RecursionError:
+        raise _too_deep(name, None) from None
+    lines = _lines(text, name)
+    return Document(name, _encodable(data) if "\\ud" in text.lower() else data, lines)
+
+
+def _lines(text: str, name: str) -> dict[Place, int]:
+    """The line of every key and item of valid JSON. The json module keeps none, and drops a repeated key."""
+    lines: dict[Place, int] = {}
+    place: list[Any] = []  # None stands for an object's key that is yet to come
+    line = 1
+    for token in _TOKEN.findall(text):
+        if token == ",":
+            place[-1] = place[-1] + 1 if isinstance(place[-1], int) else None
+        elif token in "]}":
+            place.pop()
+        elif place and place[-1] is None and token != "\n":
+            place[-1] = json.loads(token, strict=False) if "\\" in token else token[1:-1]
+            if tuple(place) in lines:
+                raise InputError(f"'{place[-1]}' is given twice", file=name, line=line, remedy="Keep one.")
+            lines[tuple(place)] = line
+        elif token != "\n":
+            lines.setdefault(tuple(place), line)
+            if token in "[{":
+                place.append(0 if token == "[" else None)
+            if len(place) > limits.YAML_DEPTH:
+                raise _too_deep(name, line)
+        line += token.count("\n")
+    return lines
+
+
+def _encodable(data: Any) -> Any:
+    """JSON can spell half of a surrogate pair, which no file or request can hold."""
+    if isinstance(data, dict):
+        return {encodable(key): _encodable(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_encodable(item) for item in data]
+    return encodable(data) if isinstance(data, str) else data
+
+
+def _too_deep(name: str, line: int | None) -> InputError:
+    cause = f"it nests deeper than the limit of {limits.YAML_DEPTH} levels"
+    return InputError(cause, file=name, line=line, remedy="Flatten it.")
