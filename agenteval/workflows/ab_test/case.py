@@ -43,7 +43,7 @@ class Fixture:
     files: dict[str, str] = field(default_factory=dict)  # by their place in the workspace
     texts: dict[str, str] = field(default_factory=dict)  # likewise, for files written out in the case
     script: str | None = None  # fills the workspace
-    script_files: list[str] = field(default_factory=list)  # what the script, and not the subject, may read
+    script_folder: str = ""  # what the script, and not the subject, may read
     readable: dict[str, str] = field(default_factory=dict)  # read-only folders, by the name shown
 
 

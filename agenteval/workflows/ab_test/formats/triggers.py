@@ -1,0 +1,38 @@
+"""A case of a trigger set: a query, and whether the skill should be chosen for it."""
+
+from agenteval.core.ab_test.graders import SkillChosen
+from agenteval.files.library import Entry
+from agenteval.workflows.ab_test.case import CaseCriterion, EvalCase, Fixture
+from agenteval.workflows.ab_test.formats.evals_json import criteria_keys
+from agenteval.workflows.ab_test.formats.json_item import Item
+
+QUERY = ("query", "prompt", "task", "input")
+LISTS = {"should_trigger": True, "should_not_trigger": False}
+
+_KEYS = ("should_trigger", "shouldTrigger")
+_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def is_trigger(item: Item) -> bool:
+    """A case with criteria of its own tests more than the choice."""
+    return not item.fields.keys().isdisjoint(_KEYS) and not criteria_keys(item)
+
+
+def skill_named(item: Item) -> str:
+    """A set for several skills names the one to be chosen, in place of true."""
+    name = item.text(*_KEYS) if is_trigger(item) else ""
+    return "" if name.lower() in _WORDS else name
+
+
+def fill(case: EvalCase, item: Item, skill: Entry | None) -> None:
+    given = next(item.get(key) for key in _KEYS if key in item.fields)
+    wanted = True if skill_named(item) else _WORDS.get(str(given).lower())
+    case.prompt, case.should_trigger, case.fixture = item.text(*QUERY), bool(wanted), Fixture()
+    if not case.prompt:
+        case.skip("has no query", 'Add "query", with what a user would type.')
+    if wanted is None:
+        case.skip("does not say whether the skill should be chosen", 'Set "should_trigger" to true or false.')
+    grader = SkillChosen(skill.qualified if skill else case.subject, bool(wanted))
+    # The text names no skill, so that a renamed skill's cases are not taken for edited ones.
+    text = "Chooses the skill" if wanted else "Does not choose the skill"
+    case.criteria = [CaseCriterion(id="G1", text=text, line=case.line, grader=grader)]
