@@ -1,6 +1,5 @@
 """Checks that code makes on what a subject did: its calls, its files and its last message."""
 
-import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from typing import Literal
 
 from agenteval.core.errors import NotJudged
 from agenteval.core.patterns import search
-from agenteval.core.transcript import Transcript
+from agenteval.core.transcript import Transcript, workspace_path
 
 _GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -43,7 +42,7 @@ class Target:
             return transcript.trace()
         if self.part == "files":
             return "\n".join(_paths(transcript, ("created",)))
-        path = posixpath.normpath(self.path)
+        path = workspace_path(self.path)
         file = next((each for each in transcript.files if each.path == path), None)
         if file and file.change != "deleted" and file.text is None:
             raise NotJudged(f"{path} is binary or too large, so its text cannot be checked.")

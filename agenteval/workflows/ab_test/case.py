@@ -1,5 +1,6 @@
 """A test case, whichever format it was read from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -87,7 +88,17 @@ class EvalCase:
 
 @dataclass(frozen=True)
 class CaseFile:
-    """`problems` are those that belong to no one case."""
+    """`problems` are those that belong to no one case. Each `broken` one among them cost a whole file."""
 
     cases: list[EvalCase]
     problems: list[InputError]
+    broken: list[InputError] = field(default_factory=list)
+
+    @classmethod
+    def joined(cls, files: Iterable["CaseFile"]) -> "CaseFile":
+        whole = cls([], [])
+        for each in files:
+            whole.cases.extend(each.cases)
+            whole.problems.extend(each.problems)
+            whole.broken.extend(each.broken)
+        return whole

@@ -1,47 +1,189 @@
-"""How a case is put to the skill or agent that it tests."""
+"""How a case is put to the skill or agent that it tests, or why it cannot be."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
-from agenteval.core.errors import InputError
+from agenteval.core.ab_test.graders import FileMade, tools_named
+from agenteval.core.errors import InputError, first_few
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
 from agenteval.files.library import Library
-from agenteval.files.library import Subject as Instructions
 from agenteval.files.templates import prompt
 from agenteval.subjects.subject import Subject
+from agenteval.subjects.tools import READING, TOOLS, WRITING, grant
+from agenteval.subjects.workspace import Workspace, read_files
 from agenteval.workflows.ab_test.case import CaseError, EvalCase
+from agenteval.workflows.ab_test.versions import SubjectKind, Version, load_version
+from agenteval.workflows.ab_test.workspaces import read_workspace
+
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+TRIGGER_STEPS = 3  # a model may first try a tool that it does not have
+
+_ALLOW = "Pass --allow-commands, if you trust this repository."
+_NOT_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|pdf|docx?|xlsx?|pptx?|zip|mp[34]|wav|mov)\Z", re.IGNORECASE)
 
 
 @dataclass
 class Setup:
-    """A case and what it names in one library. It runs unless it is exempt or has `problems`."""
+    """A case with one version of its subject. It runs unless it is exempt or has `problems`."""
 
     case: EvalCase
+    tools: bool
     problems: list[InputError]
     warnings: list[InputError]
-    instructions: Instructions | None = None
+    notes: list[str]
     models: list[ModelRef] = field(default_factory=list)
+    name: str = ""  # of what gets the verdict
+    kind: SubjectKind | None = None
+    file: str | None = None  # None if this version has no such subject
+    files: list[str] = field(default_factory=list)
+    fingerprint: str = ""
+    preloaded: list[str] = field(default_factory=list)
+    model: str | None = None  # the one that the case or the subject asks for
+    _version: Version | None = None
+    _effort: str | None = None
+    _granted: tuple[str, ...] = ()
+    _workspace: Workspace | None = None
+    _from_skill: Workspace = field(default_factory=Workspace)  # input files that are the skill's own
 
-    def subject(self, model: ModelRef) -> Subject:
-        system = prompt("ab-test-system", subject=self.instructions)
-        return Subject(model, Request(system, prompt("ab-test", test_input=self.case.prompt)))
+    def subject(self, model: ModelRef, skill: bool = True) -> Subject:
+        """Without `skill` it has the same request, files, tools and effort, and nothing of what is tested."""
+        case, version, workspace = self.case, self._version, self._workspace
+        assert version
+        own, preloaded = (version.own, version.preloaded) if skill else (None, [])
+        kind = version.instructions.entry.kind if own and version.instructions else None
+        system = prompt(
+            "ab-test-system",
+            kind=kind,
+            text=own.text if own else "",
+            preloaded=preloaded,
+            one_turn=not self.tools,
+            appended=case.system,
+        )
+        named = [*case.fixture.files, *case.fixture.texts] if case.fixture else []
+        named = [place or "." for place in named if place not in self._from_skill.files]
+        request = Request(system, prompt("ab-test", test_input=case.prompt, files=named), effort=self._effort)
+        if workspace is None:
+            return Subject(model, request)
+        if skill and self._from_skill.files:
+            workspace = replace(workspace, files={**workspace.files, **self._from_skill.files})
+        is_trigger = case.should_trigger is not None
+        return Subject(
+            model,
+            request,
+            workspace=workspace,
+            tools=self._granted,
+            skills=tuple(version.listed) if skill else (),
+            preloaded=(*preloaded, *([own] if own and kind != "agent" else [])),
+            max_steps=TRIGGER_STEPS if is_trigger else case.max_steps,
+            timeout=case.timeout,
+            stop_at="Skill" if is_trigger else None,
+        )
+
+    def skip(self, predicate: str, remedy: str | None) -> None:
+        self.problems.append(CaseError(self.case, predicate, remedy))
 
 
-def set_up(config: Config, case: EvalCase, library: Library) -> Setup:
-    setup = Setup(case, list(case.problems), list(case.warnings))
-    if case.exempt:
+def set_up(
+    config: Config, case: EvalCase, library: Library, *, tools: bool = False, earlier: Library | None = None
+) -> Setup:
+    """`library` is today's, and supplies the fixture. With `earlier`, the subject comes from that instead."""
+    tools = tools or case.fixture is not None
+    setup = Setup(case, tools, list(case.problems), list(case.warnings), list(case.notes), name=case.subject)
+    if case.exempt or not case.subject:
         return setup
     for name in case.models or ():
         try:
             setup.models.append(config.model(name))
         except InputError as error:
-            setup.problems.append(CaseError(case, f"cannot run: {error.cause}", error.remedy))
+            setup.skip(f"cannot run: {error.cause}", error.remedy)
     try:
-        setup.instructions = library.subject(case.subject)
+        version = load_version(case, earlier or library, library, tools)
     except InputError as error:
-        setup.problems.append(CaseError(case, error.cause, error.remedy))
-    else:
-        remedy = f"Both models go without it. Check `skills:` in {setup.instructions.entry.file}."
-        setup.warnings += [CaseError(case, cause, remedy) for cause in setup.instructions.missing]
+        subject = "" if case.subject == case.name else f"tests {case.subject}, which "
+        setup.skip(subject + error.cause, error.remedy)
+        return setup
+    _adopt(setup, version)
+    if not setup.problems:
+        _grant_tools(config, setup, version)
+    if tools and not setup.problems:
+        try:
+            _add_workspace(config, setup, library, earlier or library)
+        except InputError as error:
+            setup.skip(f"cannot be given {error.file}: {error.cause}", error.remedy)
     return setup
+
+
+def _adopt(setup: Setup, version: Version) -> None:
+    case, loaded = setup.case, version.instructions
+    setup._version, setup.name, setup.kind, setup.file = version, version.name, version.kind, version.file
+    setup.files, setup.fingerprint, setup.model = version.files, version.fingerprint, case.model
+    setup.notes += version.notes
+    if loaded is None:
+        return
+    setup.model, setup.preloaded = case.model or loaded.model, [entry.file for entry in loaded.preloaded]
+    remedy = f"Both sides go without it. Check `skills:` in {loaded.entry.file}."
+    setup.warnings += [CaseError(case, cause, remedy) for cause in loaded.missing]
+    if loaded.effort in EFFORTS:
+        setup._effort = loaded.effort
+    elif loaded.effort:
+        remedy = f"In {loaded.entry.file}, write one of {', '.join(EFFORTS)}."
+        setup.warnings.append(CaseError(case, f"runs without `effort: {loaded.effort}`", remedy))
+
+
+def _grant_tools(config: Config, setup: Setup, version: Version) -> None:
+    """A criterion that the subject could not meet with these tools would score it low for our own lack."""
+    case, loaded = setup.case, version.instructions
+    if case.should_trigger is not None:
+        return
+    if not setup.tools:
+        if needing := next((each for each in case.criteria if each.grader), None):
+            remedy = "Add **Workspace:** and a folder to the case, or pass --tools."
+            setup.problems.append(CaseError(case, f"has no tools, and {needing.text} needs them", remedy, needing.line))
+        return
+    declared = [*READING, *case.tools] if case.tools is not None else loaded.tools if loaded else None
+    given = grant(declared, commands=config.allow_commands)
+    barred = loaded.disallowed_tools if loaded else []
+    setup._granted = tuple(tool for tool in given.tools if tool not in barred)
+    setup.notes += given.notes
+    has = {*setup._granted, *(["Skill"] if case.plugins else [])}
+    for criterion in case.criteria:
+        wanted = tools_named(criterion.grader)
+        if isinstance(criterion.grader, FileMade) and has.isdisjoint([*WRITING, "Bash"]):
+            wanted = {"Write": criterion.grader.wanted}
+        for tool in [tool for tool in wanted if tool not in has]:
+            if wanted[tool] and not criterion.id.startswith("R"):
+                setup.skip(f"needs the tool {tool} for {criterion.id}", _how_to_get(config, tool))
+            else:
+                setup.notes.append(f"{criterion.id} of {case.name} cannot fail, since {tool} is not given.")
+
+
+def _how_to_get(config: Config, tool: str) -> str:
+    if tool == "Skill":
+        return "Here the skill is put in the prompt. A trigger set tests whether it is chosen."
+    if tool not in TOOLS:
+        return f"agenteval has only {', '.join(TOOLS)}."
+    if tool == "Bash" and not config.allow_commands:
+        return _ALLOW
+    return "Add it to the case's `allowed_tools`, or to the agent's `tools:`."
+
+
+def _add_workspace(config: Config, setup: Setup, today: Library, library: Library) -> None:
+    """A case may list the skill's own files as its input. Each side must then get its own, or none."""
+    case, loaded = setup.case, setup._version.instructions if setup._version else None
+    inputs = case.fixture.files if case.fixture else {}
+    entry = today.entry_at(case.subject_file or "") or next(iter(today.matches(case.subject)), None)
+    own: list[str] = []
+    if entry and loaded and case.fixture and (inputs or case.fixture.folder is not None):
+        text, under = today.load(entry).text, f"{entry.folder}/"
+        parts = (name for name in today.folder_files(entry) if name.removeprefix(under) in text)
+        own = [entry.file, *parts] if inputs else [entry.file]
+    setup._workspace = workspace = read_workspace(config, today.source, case, own)
+    places = {place: name for place, name in inputs.items() if name in own and library.source.is_file(name)}
+    read = read_files(library.source, places.values())
+    setup._from_skill = Workspace({place: read[name] for place, name in places.items()})
+    if workspace.setup and not config.allow_commands:
+        setup.skip("has a set-up script, which is a command", _ALLOW)
+    if "Bash" not in setup._granted and (binary := list(filter(_NOT_TEXT.search, inputs))):
+        setup.skip(f"needs Bash to open {first_few(binary, 3)}, as Read shows only text", _ALLOW)

@@ -63,6 +63,11 @@ class _Written(_Execution):
     graders: list[Any] = Field(default_factory=list)
 
 
+def case_file(source: Source, folder: str) -> str | None:
+    """The file that makes a folder a case, if it is one."""
+    return next((name for each in CASE_FILES if source.is_file(name := f"{folder}/{each}")), None)
+
+
 def parse_case(library: Library, file: str, eval_folder: str) -> EvalCase:
     """A broken file is a problem of this case alone."""
     folder = posixpath.dirname(file)
@@ -141,8 +146,7 @@ def _add_context(case: EvalCase, source: Source, folder: str, eval_folder: str, 
 
 
 def _is_shared(source: Source, name: str) -> bool:
-    is_case = any(source.is_file(f"{name}/{each}") for each in CASE_FILES)
-    return not is_case and posixpath.basename(name) not in ("results", "README.md")
+    return not case_file(source, name) and posixpath.basename(name) not in ("results", "README.md")
 
 
 def _add_graders(case: EvalCase, source: Source, folder: str, documents: list[Document]) -> None:
