@@ -36,6 +36,10 @@ class CaseError(InputError):
         self.predicate = predicate
 
 
+class Unsupported(InputError):
+    """A case is well written, and needs something that agenteval lacks."""
+
+
 @dataclass
 class Fixture:
     """What the workspace starts with. Files and folders are named from the repository's root."""

@@ -1,30 +1,68 @@
 """What is wrong with the cases of a repository, found with no calls: for `doctor` and `init`."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from agenteval.core.ab_test.verdict import FEWEST_TRIALS
-from agenteval.core.errors import InputError
+from agenteval.core.checked import Checked
+from agenteval.core.errors import InputError, first_few
+from agenteval.core.usage import plural
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
 from agenteval.files.library import Library
 from agenteval.files.paths import shown
-from agenteval.workflows.ab_test.formats.files import definition_files, read_cases
+from agenteval.workflows.ab_test.case import CaseError, Unsupported
+from agenteval.workflows.ab_test.formats.files import definition_files, is_definition, read_cases
 from agenteval.workflows.ab_test.formats.markdown import CASE_FORM
 from agenteval.workflows.ab_test.subjects import set_up
+
+MOST_NAMED = 50
 
 
 def check_definition(config: Config, path: Path) -> list[InputError]:
     """Every problem in one definition file, in the order of its lines."""
+    library = Library.of(config)
     try:
-        parsed = read_cases(config, path)
+        parsed = read_cases(config, library, path)
     except InputError as error:
         return [error]
-    library, problems = Library.at(config.root), list(parsed.problems)
+    problems = list(parsed.problems)
     if not parsed.cases:
         problems.append(InputError("it holds no test case", file=shown(config.root, path), remedy=CASE_FORM))
     for setup in (set_up(config, case, library) for case in parsed.cases):
-        problems += setup.problems + setup.warnings
+        problems += setup.problems + setup.case.heading_problems + setup.warnings
     return sorted(problems, key=lambda problem: problem.line or 0)
+
+
+def check_suites(config: Config) -> Checked:
+    """How many cases in other tools' formats can run, and which skills have no case in any format."""
+    library = Library.of(config)
+    found = read_cases(config, library)
+    setups = [set_up(config, case, library) for case in found.cases if not case.exempt]
+    tested = {file for setup in setups for file in setup.files}
+    names = {entry.name for entry in library.entries if entry.file in tested}  # a copy counts as tested too
+    untested = [each for each in library.entries if each.kind == "skill" and each.name not in names]
+    untested_names = list(dict.fromkeys(library.name_of(each) or each.qualified for each in untested))
+    notes = [f"Skills with no case: {first_few(untested_names, MOST_NAMED)}."] if untested else []
+
+    setups = [setup for setup in setups if not is_definition(config.root / setup.case.file)]
+    problems = [each for each in found.problems if not is_definition(config.root / (each.file or ""))]
+    if not setups and not problems:
+        return Checked("There is no evals.json, trigger set or plugin case.", notes=notes, applies=False)
+    skipped: dict[str, list[str]] = defaultdict(list)
+    for setup in setups:
+        for problem in setup.problems:
+            if isinstance(problem, CaseError):
+                skipped[str(InputError(f"it {problem.predicate}", remedy=problem.remedy))].append(setup.case.name)
+            elif isinstance(problem, Unsupported):
+                skipped[str(InputError(problem.cause, remedy=problem.remedy))].append(setup.case.name)
+            else:
+                problems.append(problem)
+        notes += map(str, setup.warnings)
+    notes += [f"Skipped ({first_few(cases, 3)}): {reason}" for reason, cases in skipped.items()]
+    ready, files = sum(not setup.problems for setup in setups), {setup.case.file for setup in setups}
+    count = f"{ready}/{plural(len(setups), 'case')} in {plural(len(files), 'file')} can run."
+    return Checked(count, problems, [count, *notes] if problems else notes)
 
 
 def check_trials(config: Config) -> list[InputError]:
@@ -37,8 +75,8 @@ def check_trials(config: Config) -> list[InputError]:
 
 
 def definition_models(config: Config) -> list[ModelRef]:
-    library = Library.at(config.root)
-    cases = (case for path in definition_files(config) for case in read_cases(config, path).cases)
+    library = Library.of(config)
+    cases = read_cases(config, library, suites=False).cases
     return [model for case in cases for model in set_up(config, case, library).models]
 
 

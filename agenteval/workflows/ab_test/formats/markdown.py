@@ -42,7 +42,7 @@ Item = tuple[str, int]  # a text and its line
 
 
 def parse_definitions(text: str, file: str) -> CaseFile:
-    document = Markdown(text, file)
+    document = Markdown(text, file, html=False)
     blocks, strays = split_cases(document)
     cases = [_case(document, file, block) for block in blocks]
     problems = [InputError(cause, file=file, line=line, remedy=fix) for line, cause, fix in document.hidden]

@@ -7,6 +7,7 @@ from agenteval.files.library import Library
 from agenteval.workflows.ab_test.check import check_definition, list_subjects
 from agenteval.workflows.ab_test.formats.files import definition_files
 from agenteval.workflows.ab_test.formats.markdown import parse_definitions
+from tests.support.growth import MARKDOWN, assert_ends, assert_linear
 from tests.workflows.ab_test.cases import FILE, case
 
 LISTS = "\n\n**GREEN criteria**\n- g\n\n**RED indicators**\n- r\n"
@@ -115,7 +116,7 @@ def test_whatever_is_in_a_fence_is_input(lines, green, red):
 @given(pieces)
 def test_any_text_gives_cases_that_are_whole_or_explained(lines):
     for found in parse("\n".join(lines)):
-        assert found.problems or all(essence(found))
+        assert found.problems or found.heading_problems or found.exempt or all(essence(found))
 
 
 @pytest.mark.parametrize(
@@ -129,6 +130,18 @@ def test_any_text_gives_cases_that_are_whole_or_explained(lines):
         (case() + "**Test input:** again", 16, "second Test input"),
         (case() + "```\n" + case(), 16, "fence is never closed"),
         (case() + "<!-- later\n" + case(), 16, "comment is never closed"),
+        (case(models="main -> HEAD"), 1, "`agenteval ab-test --against main`"),
+        (case(green=["`regex: ^.{10000000}$`"]), 9, "limit of 100,000"),
+        (case(green=["`used: Bash (`"]), 9, "valid pattern"),
+        (case(green=["`file-matches: a.txt`"]), 9, "`file-matches: PATH REGEX`"),
+        (case(green=["`file: *.md`"]), 9, "Add **Workspace:**"),
+        (case() + "**Workspace:** gone", 1, "_docs/model-tests/gone: no such folder"),
+        (case() + "**Workspace:** ../../..", 1, "outside the repository"),
+        (case() + "**Workspace:**", 16, "must name one folder"),
+        (case() + "## Legend\n**GREEN criteria**\n- more", 17, "belongs to no case"),
+        ("Intro\n\n**Test input:** x" + LISTS, 3, "under no case's heading"),
+        (case() + "## More\n> Test input: x", 17, "under no case's heading"),
+        (case().replace("the notes.", "it.\n**Context:** more"), 6, "ends its Test input"),
         (case("note"), 1, "Did you mean 'notes'?"),
         ("# Nothing\n", None, "holds no test case"),
     ],
@@ -138,6 +151,72 @@ def test_each_problem_has_a_place_and_a_remedy(repo, text, line, cause):
     (problem,) = check_definition(configure({}), repo.write(FILE, text))
     assert (problem.file, problem.line, bool(problem.remedy)) == (FILE, line, True)
     assert cause in str(problem)
+
+
+@pytest.mark.parametrize(
+    ("written", "scored", "warned"),
+    [
+        (" `contains: 2.1`\n- a", ["`contains: 2.1`", "a"], []),
+        ("\n-First\n- a\n-Last", ["First", "a", "Last"], []),
+        ("\n• First\n• Second\n\n1.Third", ["First", "Second", "Third"], []),
+        ("\n- a\n  -v is passed", ["a -v is passed"], []),
+        (" Is short\n- a", ["a"], [3]),
+        ("\n- a\n\n---\n- b\n- c", ["a"], [7]),
+        ("\n- a\n\nAlso polite.\n\n| x |\n|---|\n\n> b\n\n[c]: d", ["a"], [6, 8, 11, 13]),
+        ("\n- a\n\n</details>\n\n---", ["a"], []),
+        ("\n- a\n\n**Also:**\n• b", ["a"], [6]),
+    ],
+)
+def test_all_text_among_the_criteria_is_scored_or_warned_of(written, scored, warned):
+    (found,) = parse(f"### a (Opus -> Haiku)\n**Test input:** x\n**GREEN criteria:**{written}")
+    assert ([each.text for each in found.criteria], [each.line for each in found.warnings]) == (scored, warned)
+
+
+@pytest.mark.parametrize("above", ["", case("a"), "### ~~a~~\n\n"])
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "###b (Opus -> Haiku)",
+        "**b (Opus -> Haiku)**",
+        "b (Opus -> Haiku)\n===",
+        "<details>\n### b (Opus -> Haiku)",
+        "<details>\n<summary>b (Opus -> Haiku)</summary>\n",
+        "## b (Opus to Haiku)",
+    ],
+)
+def test_a_case_is_found_however_it_is_headed(above, heading):
+    *before, last = parse(f"{above}{heading}\n**Test input:** x{LISTS}")
+    assert (last.name, *essence(last)[2:], last.problems) == ("b", "x", ["g"], ["r"], [])
+    assert bool(last.heading_problems) == (" to " in heading)
+    assert [(each.name, each.problems, each.warnings) for each in before] == [("a", [], [])] * bool(above)
+
+
+@given(st.lists(st.sampled_from([*case().split("\n"), "## b", "**c (A -> B)**", "#### d", "<details>", "---"])))
+def test_every_test_input_is_in_a_case_or_named(lines):
+    found = parse("\n".join(lines))
+    named = sum("second Test input" in each.cause for one in found for each in one.problems)
+    empty = sum(line == "**Test input:**" for line in lines) - len(found) - named
+    assert empty <= sum(not text.strip("-") or text[0] in "*#" for text in [*lines[1:], ""])
+    assert bool(found) or "**Test input:**" not in lines
+
+
+@pytest.mark.parametrize("path", ["in put", "`./in put/`", "[the files](in put)"])
+def test_a_workspace_is_named_from_the_file(path):
+    text = f"### a (Opus -> Haiku)\n**Test input:** x\n**Workspace:** {path}{LISTS}"
+    (found,) = parse_definitions(text, "docs/cases.md").cases
+    assert (found.prompt, found.fixture.folder, found.warnings) == ("x", "docs/in put", [])
+
+
+def test_blank_lines_in_an_input_cost_nothing():
+    given_text = "Summarise:\n" + "    \n" * 5000 + "the end"
+    (found,) = assert_ends(lambda: parse(case().replace("Draft the notes.", given_text)))
+    assert found.prompt == given_text
+
+
+def test_reading_definitions_is_linear():
+    within = [case("{}"), case(models="{}"), case().replace("Draft", "{}"), case(green=["{}"]), case() + "{}"]
+    pieces = ["**Test input:**\n", "**GREEN criteria**\n", "### a (b -> c)\n", "->", "EXEMPTED", "•", *MARKDOWN]
+    assert_linear(parse, pieces, within=within, shapes=60)
 
 
 def test_a_closed_fence_may_end_the_file():

@@ -1,0 +1,34 @@
+import pytest
+
+from agenteval.core.errors import NotJudged
+from agenteval.files import javascript_regex
+from agenteval.files.javascript_regex import find, javascript_fault
+
+
+@pytest.mark.parametrize(
+    ("pattern", "flags", "text", "found"),
+    [
+        (r"(?<w>é+)\k<w>", "i", "aÉéb éé", ["Éé", "éé"]),
+        (r"a$", "", "a\n", []),
+        (r"\d", "", "٣", []),
+        (r"[^]", "", "\n", ["\n"]),
+        ("a", "y", "aaba", ["a", "a"]),
+        ("a", "", "\ud800a", ["a"]),
+    ],
+)
+def test_it_is_javascript_and_not_python(pattern, flags, text, found):
+    assert javascript_fault(pattern, flags) is None
+    assert (find(pattern, flags, text, every=True), find(pattern, flags, text)) == (found, found[:1])
+
+
+def test_a_pattern_that_never_ends_is_stopped_and_the_next_one_runs(monkeypatch):
+    monkeypatch.setattr(javascript_regex, "REGEX_SECONDS", 0.05)
+    with pytest.raises(NotJudged, match="Simplify it"):
+        find("^(a+)+$", "", "a" * 60 + "!")
+    assert find("b", "", "abc") == ["b"]
+
+
+def test_the_current_folder_supplies_no_module(repo):
+    repo.write("json.py", "raise SystemExit")
+    javascript_regex._child.cache_clear()
+    assert find("b", "", "abc") == ["b"]
