@@ -27,14 +27,16 @@ def test_a_pattern_that_would_fill_the_memory_is_refused_with_its_line(pattern):
 
 
 @pytest.mark.parametrize(
-    "pattern", [".{0,10000000}", "(?s).{2000,}", r"\{1000000\}", "[{1000000}]", r"\d{100}-\d{100}-\d{100}", "(?i)a{2}"]
+    "pattern",
+    [".{0,10000000}", "(?s).{2000,}", r"\{1000000\}", "[{1000000}]", r"\d{100}-\d{100}-\d{100}", "(?i)a{2}"],
 )
 def test_ordinary_repeats_are_allowed(pattern):
     assert pattern_fault(pattern) is None
 
 
 @pytest.mark.parametrize(
-    ("text", "inner"), [("`a`", "a"), ("`` `a` ``", "`a`"), ("`a` and `b`", ""), ("`a` b", ""), ("``", ""), ("``a`", "")]
+    ("text", "inner"),
+    [("`a`", "a"), ("`` `a` ``", "`a`"), ("`a` and `b`", ""), ("`a` b", ""), ("``", ""), ("``a`", "")],
 )
 def test_a_code_span(text, inner):
     assert code_span(text) == inner

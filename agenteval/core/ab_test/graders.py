@@ -132,7 +132,9 @@ class ToolOrder:
         before, after = self.before.positions(transcript, find), self.after.positions(transcript, find)
         if not before or not after:
             return Grade(False, f"{self.after if before else self.before} was never called.")
-        reason = f"{self.before} was first used in call {before[0] + 1}, and {self.after} in call {after[0] + 1}."
+        reason = (
+            f"{self.before} was first used in call {before[0] + 1}, and {self.after} in call {after[0] + 1}."
+        )
         return Grade(before[0] < after[0], reason, transcript.calls[min(before[0], after[0])].compact)
 
 
@@ -170,7 +172,9 @@ class SkillChosen:
         return f"{'Chooses' if self.wanted else 'Does not choose'} the skill {self.skill}"
 
     def grade(self, transcript: Transcript, find: Find) -> Grade:
-        calls = [call for call in transcript.calls if call.tool == "Skill" and isinstance(call.arguments, dict)]
+        calls = [
+            call for call in transcript.calls if call.tool == "Skill" and isinstance(call.arguments, dict)
+        ]
         chosen = {str(call.arguments.get("skill")).strip().removeprefix("/"): call for call in calls}
         if own := chosen.get(self.skill) or chosen.get(self.skill.rpartition(":")[2]):
             return Grade(self.wanted, f"It chose {self.skill}.", own.compact)

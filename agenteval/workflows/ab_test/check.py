@@ -6,13 +6,13 @@ from pathlib import Path
 from agenteval.core.ab_test.verdict import FEWEST_TRIALS
 from agenteval.core.checked import Checked
 from agenteval.core.errors import InputError, first_few
-from agenteval.core.usage import plural
 from agenteval.core.models import ModelRef
+from agenteval.core.usage import plural
 from agenteval.files.config import Config
 from agenteval.files.library import Library
 from agenteval.files.paths import shown
 from agenteval.workflows.ab_test.case import CaseError, Unsupported
-from agenteval.workflows.ab_test.formats.files import definition_files, is_definition, read_cases
+from agenteval.workflows.ab_test.formats.files import is_definition, read_cases
 from agenteval.workflows.ab_test.formats.markdown import CASE_FORM
 from agenteval.workflows.ab_test.subjects import set_up
 
@@ -53,7 +53,9 @@ def check_suites(config: Config) -> Checked:
     for setup in setups:
         for problem in setup.problems:
             if isinstance(problem, CaseError):
-                skipped[str(InputError(f"it {problem.predicate}", remedy=problem.remedy))].append(setup.case.name)
+                skipped[str(InputError(f"it {problem.predicate}", remedy=problem.remedy))].append(
+                    setup.case.name
+                )
             elif isinstance(problem, Unsupported):
                 skipped[str(InputError(problem.cause, remedy=problem.remedy))].append(setup.case.name)
             else:

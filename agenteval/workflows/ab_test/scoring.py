@@ -33,7 +33,9 @@ async def score_output(scope: Scope, label: str, case: EvalCase, output: Output)
                 scope, name, task=case.prompt, text=output.text, criteria=criteria, transcript=transcript
             )
         elif (text := focus.read(transcript)) is None:
-            scores += [Score.of(each, "unmet", f"There is no file {focus}.", None, "code") for each in criteria]
+            scores += [
+                Score.of(each, "unmet", f"There is no file {focus}.", None, "code") for each in criteria
+            ]
         else:
             if text not in output.text:
                 scope.keep(f"{name}-text.md", text)
@@ -85,7 +87,9 @@ def _find(pattern: Pattern, text: str, every: bool) -> list[str]:
 
 def _placed(found: Score, shown: str, target: Target | None) -> Score:
     """The score with its quote's place in the whole transcript, which ends with the files and the last message."""
-    at = (shown.rfind if target and target.part != "trace" else shown.find)(found.quote) if found.quote else -1
+    at = (
+        (shown.rfind if target and target.part != "trace" else shown.find)(found.quote) if found.quote else -1
+    )
     span = Span.of(shown, at, at + len(found.quote)) if at >= 0 else find_quote(found.quote, shown)
     if span is None and found.decided_by == "code":
         span = closest_line(found.quote or found.criterion, shown)

@@ -140,7 +140,9 @@ def _grant_tools(config: Config, setup: Setup, version: Version) -> None:
     if not setup.tools:
         if needing := next((each for each in case.criteria if each.grader), None):
             remedy = "Add **Workspace:** and a folder to the case, or pass --tools."
-            setup.problems.append(CaseError(case, f"has no tools, and {needing.text} needs them", remedy, needing.line))
+            setup.problems.append(
+                CaseError(case, f"has no tools, and {needing.text} needs them", remedy, needing.line)
+            )
         return
     declared = [*READING, *case.tools] if case.tools is not None else loaded.tools if loaded else None
     given = grant(declared, commands=config.allow_commands)

@@ -45,7 +45,9 @@ def load_version(case: EvalCase, library: Library, today: Library, tools: bool) 
         return _description(case, loaded, today)
     entry = loaded.entry
     files, fingerprint = _identity(library, entry, tools)
-    version = Version(library.name_of(entry) or entry.name, entry.kind, entry.file, files, fingerprint, loaded)
+    version = Version(
+        library.name_of(entry) or entry.name, entry.kind, entry.file, files, fingerprint, loaded
+    )
     texts = {entry: loaded.text, **loaded.preloaded}
     own, *version.preloaded = (
         _skill(library, each) if tools else Skill(each.name, "", text) for each, text in texts.items()
@@ -54,7 +56,9 @@ def load_version(case: EvalCase, library: Library, today: Library, tools: bool) 
     if tools:
         version.notes = _left_out(library, entry.plugin_folder, [own, *version.preloaded])
     elif commands := own.commands if entry.kind != "agent" else []:
-        version.notes = [f"A case with no tools does not run the inline commands of {entry.file}: {commands[0]}"]
+        version.notes = [
+            f"A case with no tools does not run the inline commands of {entry.file}: {commands[0]}"
+        ]
     return version
 
 
@@ -79,7 +83,9 @@ def _plugin(case: EvalCase, library: Library) -> Version:
         raise InputError("has no skill", remedy="Put the case in its plugin, or name that under `plugins:`.")
     parts = [_identity(library, entry, True) for entry in entries]
     files = [name for names, _ in parts for name in names]
-    version = Version(case.subject, "plugin", case.plugins[0] or ".", files, digest([each for _, each in parts]))
+    version = Version(
+        case.subject, "plugin", case.plugins[0] or ".", files, digest([each for _, each in parts])
+    )
     if len(entries) == 1:
         only = entries[0]
         version.name, version.kind, version.file = library.name_of(only) or only.name, only.kind, only.file
@@ -87,7 +93,10 @@ def _plugin(case: EvalCase, library: Library) -> Version:
     for entry in entries:
         loaded, skill = library.load(entry), _skill(library, replace(entry, name=entry.qualified))
         if command in (f"/{entry.name}", f"/{entry.qualified}"):  # typed by the user, so not left to choice
-            version.instructions, version.own = loaded, replace(skill, text=fill_arguments(skill.text, arguments))
+            version.instructions, version.own = (
+                loaded,
+                replace(skill, text=fill_arguments(skill.text, arguments)),
+            )
         elif _is_listed(loaded):
             version.listed.append(skill)
     version.notes = [note for folder in case.plugins for note in _left_out(library, folder, version.listed)]
@@ -109,7 +118,9 @@ def _left_out(library: Library, folder: str | None, skills: list[Skill]) -> list
         if plugin.manifest.get(key) or library.source.is_file(posixpath.join(folder, file))
     ]
     if any(_PLUGIN_ROOT in skill.text for skill in skills):
-        notes.append(f"Of {_PLUGIN_ROOT} in the plugin {plugin.name}, only each skill's own folder is readable.")
+        notes.append(
+            f"Of {_PLUGIN_ROOT} in the plugin {plugin.name}, only each skill's own folder is readable."
+        )
     return notes
 
 
@@ -127,7 +138,9 @@ def _skill(library: Library, entry: Entry) -> Skill:
         raise InputError(f"cannot be given {error.file}: {error.cause}", remedy=error.remedy) from None
     if entry.folder is None or entry.plugin_folder is None:
         return skill
-    own = posixpath.normpath(posixpath.join(_PLUGIN_ROOT, entry.folder.removeprefix(entry.plugin_folder).lstrip("/")))
+    own = posixpath.normpath(
+        posixpath.join(_PLUGIN_ROOT, entry.folder.removeprefix(entry.plugin_folder).lstrip("/"))
+    )
     return replace(skill, text=skill.text.replace(f"{own}/", f"{skill.path}/"))
 
 

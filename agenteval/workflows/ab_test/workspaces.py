@@ -15,7 +15,9 @@ from agenteval.workflows.ab_test.case import EvalCase, Fixture
 from agenteval.workflows.ab_test.formats.plugin_cases import case_file
 
 
-def read_workspace(config: Config, source: Source, case: EvalCase, left_out: Collection[str] = ()) -> Workspace:
+def read_workspace(
+    config: Config, source: Source, case: EvalCase, left_out: Collection[str] = ()
+) -> Workspace:
     """`left_out` names files of the repository that are not to be copied. Raises InputError."""
     fixture, workspace = case.fixture or Fixture(), Workspace()
     hidden = [*named_in(config.settings), case.file]
@@ -32,14 +34,18 @@ def read_workspace(config: Config, source: Source, case: EvalCase, left_out: Col
     files = dict(workspace.files)
     for place, name in fixture.files.items():
         if source.is_file(name) and _is_key(source, name, name, hidden):
-            raise InputError("it holds cases or their answers", file=name, remedy="Take it out of the case's files.")
+            raise InputError(
+                "it holds cases or their answers", file=name, remedy="Take it out of the case's files."
+            )
         for inner, file in read_files(source, shown(name), name).items():
             files[posixpath.join(place, inner) if source.is_folder(name) else place] = file
     files |= {place: File(text.encode()) for place, text in fixture.texts.items()}
     if fixture.script:
         # The script runs where it lies, since it finds its neighbours by its own path.
         beside = read_files(source, dict.fromkeys([fixture.script, *shown(fixture.script_folder)]))
-        workspace = Workspace(setup=f"exec bash {shlex.quote(f'/setup/{fixture.script}')}", setup_files=beside)
+        workspace = Workspace(
+            setup=f"exec bash {shlex.quote(f'/setup/{fixture.script}')}", setup_files=beside
+        )
     return replace(
         workspace,
         files=files,
@@ -57,7 +63,11 @@ def _is_key(source: Source, file: str, named: str, hidden: list[str]) -> bool:
             return True
         for name in lineage(path)[:-1]:
             parent, base = posixpath.split(name)
-            if base in ("graders", "prompt.md") and case_file(source, parent) and "evals" in parent.split("/"):
+            if (
+                base in ("graders", "prompt.md")
+                and case_file(source, parent)
+                and "evals" in parent.split("/")
+            ):
                 return True
             is_output = base == "evals" or (base == "results" and posixpath.basename(parent) == "evals")
             if name not in allowed and (is_output or fits_any(name, hidden)):

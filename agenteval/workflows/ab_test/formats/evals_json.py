@@ -19,7 +19,9 @@ _CRITERIA = {
 }
 _STATEMENT = ("text", "description", "assertion", "criterion", "check")
 _OPERAND = ("value", "pattern", "values", "expected")
-_OPERATOR = re.compile(r"(?:not[_-])?(?:contains(?:[_-](?:string|text|any|all))?|regex|matches)|exact_match|file_exists")
+_OPERATOR = re.compile(
+    r"(?:not[_-])?(?:contains(?:[_-](?:string|text|any|all))?|regex|matches)|exact_match|file_exists"
+)
 
 
 def criteria_keys(item: Item) -> list[str]:
@@ -74,7 +76,9 @@ def _statement(value: Any) -> str:
     return text
 
 
-def _add_file(case: EvalCase, fixture: Fixture, source: Source, bases: list[str], value: Any, line: int) -> None:
+def _add_file(
+    case: EvalCase, fixture: Fixture, source: Source, bases: list[str], value: Any, line: int
+) -> None:
     fields = value if isinstance(value, dict) else {"path": value}
     path = first_text(fields, "path", "name", "filename").replace("\\", "/")
     if not path:
@@ -87,7 +91,9 @@ def _add_file(case: EvalCase, fixture: Fixture, source: Source, bases: list[str]
     names = (posixpath.normpath(posixpath.join(base, path)) for base in bases)
     name = next((name for name in names if source.is_file(name) or source.is_folder(name)), None)
     if name is None:
-        remedy = "Add it to the repository, or correct its path, which starts at the skill's or the eval folder."
+        remedy = (
+            "Add it to the repository, or correct its path, which starts at the skill's or the eval folder."
+        )
         case.skip(f"needs the file {path}, which is missing", remedy, line)
         return
     fixture.files[place] = name

@@ -20,7 +20,9 @@ _SAMPLES = {"fixtures", "__fixtures__", "testdata"}
 _IN_SUITE = {"results", "mocks", "files", "evals"}
 
 
-def read_cases(config: Config, library: Library, path: Path | None = None, *, suites: bool = True) -> CaseFile:
+def read_cases(
+    config: Config, library: Library, path: Path | None = None, *, suites: bool = True
+) -> CaseFile:
     """The cases of a file, a folder or the whole repository. Among several, a broken file is only a problem."""
     if path and is_definition(path):
         return _read_definition(config, path)
@@ -87,7 +89,9 @@ def suite_files(library: Library, wanted: str = "") -> list[str]:
         for name, top in tops.items()
         if top and posixpath.basename(name) in CASE_FILES and (folder := posixpath.dirname(name)) != top
     }
-    found = [name for name, top in tops.items() if _is_json_suite(name, top) and cases.isdisjoint(lineage(name))]
+    found = [
+        name for name, top in tops.items() if _is_json_suite(name, top) and cases.isdisjoint(lineage(name))
+    ]
     found += [case_file(source, folder) or "" for folder in cases if cases.isdisjoint(lineage(folder)[1:])]
     return sorted({source.real(name) or name: name for name in sorted(found, reverse=True)}.values())
 
@@ -147,6 +151,8 @@ def _from_root(config: Config, path: Path) -> str:
 
 def _lies_in(library: Library, case: EvalCase, folder: str) -> bool:
     """A skill's cases need not be in its own folder."""
-    subjects = [case.subject_file] if case.subject_file else [each.file for each in library.matches(case.subject)]
+    subjects = (
+        [case.subject_file] if case.subject_file else [each.file for each in library.matches(case.subject)]
+    )
     real = library.source.real(folder)
     return any(folder in lineage(name) or real in lineage(name) for name in [case.file, *subjects])

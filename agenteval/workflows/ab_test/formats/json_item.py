@@ -40,4 +40,6 @@ class Item:
 
 
 def first_text(fields: dict[str, Any], *keys: str) -> str:
-    return next((text.strip() for key in keys if isinstance(text := fields.get(key), str) and text.strip()), "")
+    return next(
+        (text.strip() for key in keys if isinstance(text := fields.get(key), str) and text.strip()), ""
+    )

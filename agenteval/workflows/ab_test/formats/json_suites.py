@@ -55,7 +55,9 @@ def parse_suite(library: Library, file: str) -> CaseFile:
     _tell_apart(cases)
     if unread := sorted({key for item in items for key in item.unread}):
         for case in cases:
-            case.notes.append(f"In {file}, these keys are for people only: {one_line(', '.join(unread), 300)}.")
+            case.notes.append(
+                f"In {file}, these keys are for people only: {one_line(', '.join(unread), 300)}."
+            )
     return CaseFile(cases, list(_other_lists(top)))
 
 
@@ -80,7 +82,9 @@ def _other_lists(top: Item) -> Iterator[InputError]:
             continue
         if any(isinstance(each, dict) and not each.keys().isdisjoint(triggers.QUERY) for each in value):
             cause = f"the cases under '{one_line(key, 60)}' are not run"
-            yield InputError(cause, file=top.document.name, line=top.line(key), remedy='Put them under "evals".')
+            yield InputError(
+                cause, file=top.document.name, line=top.line(key), remedy='Put them under "evals".'
+            )
 
 
 def _tell_apart(cases: list[EvalCase]) -> None:

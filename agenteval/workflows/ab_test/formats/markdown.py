@@ -24,7 +24,9 @@ from agenteval.workflows.ab_test.formats.markdown_sections import (
 
 CASE_FORM = "A case is a heading such as `### skill-name (Opus -> Haiku)`."
 
-_GIT_REF = re.compile(r"HEAD(?:[~^]\d*+)*+|main|master|trunk|develop|(?:origin|upstream)/.+|v\d++(?:\.\d++)++")
+_GIT_REF = re.compile(
+    r"HEAD(?:[~^]\d*+)*+|main|master|trunk|develop|(?:origin|upstream)/.+|v\d++(?:\.\d++)++"
+)
 _MARKER = re.compile(r"\s*+(?:[-+*]|\d++[.)])\s*+(?:\[[ xX]\]\s)?")
 _NESTED = re.compile(r"(?:[-+*]|\d++[.)])\s")
 _TYPED_BULLET = re.compile(r"\A(?: {0,3}[•◦▪‣●·]\s*+|[–—]\s++|(?:-|\d{1,3}[.)])(?=[^\W\d]|[`\"]))")
@@ -42,10 +44,10 @@ Item = tuple[str, int]  # a text and its line
 
 
 def parse_definitions(text: str, file: str) -> CaseFile:
-    document = Markdown(text, file, html=False)
+    document = Markdown(text)
     blocks, strays = split_cases(document)
     cases = [_case(document, file, block) for block in blocks]
-    problems = [InputError(cause, file=file, line=line, remedy=fix) for line, cause, fix in document.hidden]
+    problems = _unclosed(document, text, file)
     headless = False
     for mark in strays:
         if mark.field == INPUT:
@@ -75,7 +77,9 @@ def _case(document: Markdown, file: str, block: Block) -> EvalCase:
             items[mark.field] += scored
             for text, line in unused:
                 remedy = "Make it an item of the list, above any `---`, or move it under **Notes**."
-                case.warn(f"has text in its {mark.field} that is not scored: '{one_line(text, 60)}'", remedy, line)
+                case.warn(
+                    f"has text in its {mark.field} that is not scored: '{one_line(text, 60)}'", remedy, line
+                )
         elif mark.field == WORKSPACE:
             _read_workspace(case, lines, mark.start + 1)
         elif not mark.field:
@@ -94,7 +98,9 @@ def _case(document: Markdown, file: str, block: Block) -> EvalCase:
         for number, (text, line) in enumerate(scored, 1):
             try:
                 grader = _grader(text, file, line)
-                case.criteria.append(CaseCriterion(id=f"{label[0]}{number}", text=text, line=line, grader=grader))
+                case.criteria.append(
+                    CaseCriterion(id=f"{label[0]}{number}", text=text, line=line, grader=grader)
+                )
             except InputError as error:
                 case.problems.append(error)
     return case
@@ -111,7 +117,9 @@ def _read_models(case: EvalCase, title: str) -> None:
                 f"To compare two versions, run `agenteval ab-test --against {names[0]}`. "
                 f"If it is a model, put its provider first, as in openai:{ref}."
             )
-            case.heading_problems.append(CaseError(case, f"names the git ref {ref} where a model belongs", remedy))
+            case.heading_problems.append(
+                CaseError(case, f"names the git ref {ref} where a model belongs", remedy)
+            )
         else:
             case.models = (names[0], names[1])
         return
@@ -188,7 +196,9 @@ def _entry(lines: list[str]) -> str:
     if "```" in text:
         return text
     first, *more = [line.rstrip() for line in text.split("\n") if line.strip()] or [""]
-    return first + "".join(f"\n{line}" if _NESTED.match(line.lstrip()) else f" {line.lstrip()}" for line in more)
+    return first + "".join(
+        f"\n{line}" if _NESTED.match(line.lstrip()) else f" {line.lstrip()}" for line in more
+    )
 
 
 def _grader(text: str, file: str, line: int) -> Grader | None:
@@ -197,7 +207,8 @@ def _grader(text: str, file: str, line: int) -> Grader | None:
     rule = _TOOL_RULE.fullmatch(code_span(text))
     if not rule:
         return None
-    kind, (subject, source, *_) = rule[1], [*rule[2].split(maxsplit=1), "", ""]
+    kind, words = str(rule[1]), str(rule[2]).split(maxsplit=1)
+    subject, source = "".join(words[:1]), "".join(words[1:])
     if not subject or (kind == "file-matches" and not source):
         raise InputError(f"`{kind}:` is incomplete", file=file, line=line, remedy=f"Write `{_FORMS[kind]}`.")
     if kind == "file":
@@ -209,3 +220,23 @@ def _grader(text: str, file: str, line: int) -> Grader | None:
     if kind == "used":
         return ToolUsed(Calls(subject, pattern if source else None))
     return Matches(pattern, Target("file", subject))
+
+
+def _unclosed(document: Markdown, text: str, file: str) -> list[InputError]:
+    """A fence or comment that is never closed would silently hide every case after it."""
+    last = document.tokens[-1] if document.tokens else None
+    if (
+        last
+        and last.type == "fence"
+        and last.map
+        and last.map[1] - last.map[0] - 1 <= len(last.content.splitlines())
+    ):
+        what, line, closer = "code fence", last.map[0] + 1, last.markup
+    elif (at := text.rfind("<!--")) > text.rfind("-->") and not document.text(
+        text.count("\n", 0, at), len(document.lines)
+    ).strip():
+        what, line, closer = "comment", text.count("\n", 0, at) + 1, "-->"
+    else:
+        return []
+    cause = f"this {what} is never closed, so it hides the rest of the file"
+    return [InputError(cause, file=file, line=line, remedy=f"Close it with {closer}.")]

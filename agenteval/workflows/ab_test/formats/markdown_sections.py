@@ -87,7 +87,9 @@ def _marks(document: Markdown, prose: dict[int, str]) -> list[Mark]:
     for number, line in prose.items():
         if bold := _BOLD.fullmatch(line):
             after = _AFTER_LABEL.match(bold["rest"])
-            mark = Mark(number, LABEL, plain(bold["title"]), bold["rest"][after.end() if after else 0 :].strip())
+            mark = Mark(
+                number, LABEL, plain(bold["title"]), bold["rest"][after.end() if after else 0 :].strip()
+            )
             is_label = after or mark.title.endswith(":")
             known = mark.field not in (None, WORKSPACE)
             if (known and (is_label or not mark.rest[0].isalnum())) or (is_label and not bold["indent"]):
@@ -151,7 +153,8 @@ def _is_part_of_input(mark: Mark, section: Mark) -> bool:
 def _missed_headings(marks: list[Mark], blocks: list[Block], prose: dict[int, str]) -> list[Mark]:
     """For each Test input that no case can run, the line above it that its author meant as a heading."""
     firsts = {
-        next((mark.start for mark, _ in block.sections if mark.field == INPUT), None): block for block in blocks
+        next((mark.start for mark, _ in block.sections if mark.field == INPUT), None): block
+        for block in blocks
     }
     headings = {mark.start: mark for mark in marks if mark.level < LABEL and not mark.field}
     taken = [mark.start for mark in marks if mark.field not in (None, WORKSPACE)]

@@ -103,13 +103,17 @@ def _fill(case: EvalCase, source: Source, folder: str, eval_folder: str) -> None
     case.model, case.system, case.env = written.model, written.append_system_prompt.strip(), written.env
     case.max_steps, case.timeout = written.max_turns, written.timeout_seconds
     if written.allowed_tools is not None:
-        case.tools = [tool for each in written.allowed_tools for tool in re.findall(r"[^\s,(]++(?:\([^()]*+\))?", each)]
+        case.tools = [
+            tool for each in written.allowed_tools for tool in re.findall(r"[^\s,(]++(?:\([^()]*+\))?", each)
+        ]
     case.plugins = [_joined(folder, path) for path in written.plugins] or case.plugins
     case.notes += [] if written.runs is None else [RUNS_NOTE]
     if not case.prompt:
         case.skip("has no prompt", "Write it in prompt.md, or under `execution.prompt` in case.yaml.")
     for key in [key for key in written.env if not re.fullmatch(r"EVAL_[A-Z0-9_]*", key)]:
-        case.skip(f"sets the variable {one_line(key, 60)}", "A case may only set names that start with EVAL_.")
+        case.skip(
+            f"sets the variable {one_line(key, 60)}", "A case may only set names that start with EVAL_."
+        )
     if mocks := next((each for each in (folder, eval_folder) if source.files(f"{each}/mocks")), None):
         case.skip(f"uses the MCP mocks in {mocks}/mocks, which are not supported", _ELSEWHERE)
     _add_context(case, source, folder, eval_folder, written.context)
@@ -123,7 +127,9 @@ def _fields(case: EvalCase, document: Document) -> dict[str, Any]:
         for key in part.model_extra or ():
             cause = f"'{key}' is not a known key, so it is not used"
             line = document.line(*place, key)
-            case.warnings.append(InputError(cause, file=document.name, line=line, remedy="Check its spelling."))
+            case.warnings.append(
+                InputError(cause, file=document.name, line=line, remedy="Check its spelling.")
+            )
     known = ((part, key) for part in (written.execution, written) for key in part.model_fields_set)
     return {key: getattr(part, key) for part, key in known if key in type(part).model_fields}
 
@@ -133,9 +139,14 @@ def _add_context(case: EvalCase, source: Source, folder: str, eval_folder: str, 
     if context.history_file:
         case.skip("continues a conversation (`history_file`), which is not supported", _ELSEWHERE)
     if context.scaffold_script:
-        case.fixture.script, case.fixture.script_folder = _joined(folder, context.scaffold_script), eval_folder
+        case.fixture.script, case.fixture.script_folder = (
+            _joined(folder, context.scaffold_script),
+            eval_folder,
+        )
         if not source.is_file(case.fixture.script):
-            case.skip(f"needs the script {case.fixture.script}, which is missing", "Correct `scaffold_script`.")
+            case.skip(
+                f"needs the script {case.fixture.script}, which is missing", "Correct `scaffold_script`."
+            )
         # A script often copies from a folder beside the cases.
         case.files += [each for each in source.children(eval_folder) if _is_shared(source, each)]
     for path in context.add_dirs:
@@ -161,7 +172,9 @@ def _add_graders(case: EvalCase, source: Source, folder: str, documents: list[Do
             found.append((header, posixpath.basename(name).removesuffix(".md"), body))
         elif not posixpath.basename(name).startswith("."):
             remedy = "A grader is a Markdown file with `type:` in its frontmatter."
-            case.warnings.append(InputError("this is no grader, so it is not scored", file=name, remedy=remedy))
+            case.warnings.append(
+                InputError("this is no grader, so it is not scored", file=name, remedy=remedy)
+            )
     if not found:
         case.skip("has no grader", "Add graders/NAME.md, or `graders:` in case.yaml.")
     for each in found:

@@ -50,7 +50,9 @@ class _Call(Authored):
 
 
 _Looked = Annotated[_Source, BeforeValidator(_as_source)]
-_Called = Annotated[_Call, BeforeValidator(lambda value: {"tool": value} if isinstance(value, str) else value)]
+_Called = Annotated[
+    _Call, BeforeValidator(lambda value: {"tool": value} if isinstance(value, str) else value)
+]
 
 
 class _Grader(Authored):
@@ -114,11 +116,19 @@ def add_grader(case: EvalCase, document: Document, name: str = "", body: str = "
     if isinstance(written, _Baseline):
         remedy = "Use an llm grader, and --against to compare with an earlier version."
         raise _fault(document, "type", "a `baseline` grader is not supported", remedy, Unsupported)
-    criterion = CaseCriterion(id=f"G{len(case.criteria) + 1}", text="", line=document.line(), file=document.name)
+    criterion = CaseCriterion(
+        id=f"G{len(case.criteria) + 1}", text="", line=document.line(), file=document.name
+    )
     if isinstance(written, _Llm):
         criterion.text, criterion.focus = written.criteria.strip(), _target(document, "focus", written.focus)
         if criterion.focus.path.lower().endswith(_NOT_TEXT):
-            raise _fault(document, "focus", "the judge cannot be shown an image", "Grade a text in its place.", Unsupported)
+            raise _fault(
+                document,
+                "focus",
+                "the judge cannot be shown an image",
+                "Grade a text in its place.",
+                Unsupported,
+            )
     else:
         criterion.grader = _grader(document, written)
         criterion.text = f"{written.name or kind}: {criterion.grader}"
@@ -158,11 +168,19 @@ def _pattern(document: Document, key: str, source: str, flags: str = "") -> Patt
 
 def _target(document: Document, key: str, written: _Source) -> Target:
     if written.source == "mock_calls":
-        raise _fault(document, key, "MCP mocks are not supported", "Run this case with `claude plugin eval`.", Unsupported)
+        raise _fault(
+            document,
+            key,
+            "MCP mocks are not supported",
+            "Run this case with `claude plugin eval`.",
+            Unsupported,
+        )
     if written.source == "file" and not written.path:
         raise _fault(document, key, f"`{key}` names no file", "Add `path:`.")
     return Target(written.source, written.path)
 
 
-def _fault(document: Document, key: str, cause: str, remedy: str, kind: type[InputError] = InputError) -> InputError:
+def _fault(
+    document: Document, key: str, cause: str, remedy: str, kind: type[InputError] = InputError
+) -> InputError:
     return kind(cause, file=document.name, line=document.line(key), remedy=remedy)

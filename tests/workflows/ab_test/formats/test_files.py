@@ -40,7 +40,13 @@ def test_a_repository_a_folder_and_a_file(repo, mixed):
 
 def test_what_only_looks_like_a_suite_is_passed_over(repo, mixed):
     before = names()
-    for folder in ("evals/files/x", "tests/fixtures/x", "node_modules/x", "notes-workspace/old", "qa/group/deep/in"):
+    for folder in (
+        "evals/files/x",
+        "tests/fixtures/x",
+        "node_modules/x",
+        "notes-workspace/old",
+        "qa/group/deep/in",
+    ):
         suite(repo, [one()], f"{folder}/evals/evals.json")
     repo.write("evals/benchmark.json", json.dumps({"cases": [{"score": 1}]}))
     repo.write("qa/results/2026/prompt.md", "A copy.")

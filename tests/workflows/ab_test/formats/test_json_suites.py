@@ -145,4 +145,6 @@ def test_json_keeps_numbers_as_spelt_and_mends_half_a_surrogate():
 
 def test_reading_json_is_linear():
     pieces = ['"a",', "[],", "{},", "\\\\", '\\"', "1,", "[", '{"a":', '"', ",", "\\ud800"]
-    assert_linear(lambda text: parse_json(text, "x"), pieces, within=["[{}0]", '["{}"]', '{"{}": 1}'], shapes=40)
+    assert_linear(
+        lambda text: parse_json(text, "x"), pieces, within=["[{}0]", '["{}"]', '{"{}": 1}'], shapes=40
+    )

@@ -169,7 +169,10 @@ def test_each_problem_has_a_place_and_a_remedy(repo, text, line, cause):
 )
 def test_all_text_among_the_criteria_is_scored_or_warned_of(written, scored, warned):
     (found,) = parse(f"### a (Opus -> Haiku)\n**Test input:** x\n**GREEN criteria:**{written}")
-    assert ([each.text for each in found.criteria], [each.line for each in found.warnings]) == (scored, warned)
+    assert ([each.text for each in found.criteria], [each.line for each in found.warnings]) == (
+        scored,
+        warned,
+    )
 
 
 @pytest.mark.parametrize("above", ["", case("a"), "### ~~a~~\n\n"])
@@ -191,7 +194,9 @@ def test_a_case_is_found_however_it_is_headed(above, heading):
     assert [(each.name, each.problems, each.warnings) for each in before] == [("a", [], [])] * bool(above)
 
 
-@given(st.lists(st.sampled_from([*case().split("\n"), "## b", "**c (A -> B)**", "#### d", "<details>", "---"])))
+@given(
+    st.lists(st.sampled_from([*case().split("\n"), "## b", "**c (A -> B)**", "#### d", "<details>", "---"]))
+)
 def test_every_test_input_is_in_a_case_or_named(lines):
     found = parse("\n".join(lines))
     named = sum("second Test input" in each.cause for one in found for each in one.problems)
@@ -215,7 +220,15 @@ def test_blank_lines_in_an_input_cost_nothing():
 
 def test_reading_definitions_is_linear():
     within = [case("{}"), case(models="{}"), case().replace("Draft", "{}"), case(green=["{}"]), case() + "{}"]
-    pieces = ["**Test input:**\n", "**GREEN criteria**\n", "### a (b -> c)\n", "->", "EXEMPTED", "•", *MARKDOWN]
+    pieces = [
+        "**Test input:**\n",
+        "**GREEN criteria**\n",
+        "### a (b -> c)\n",
+        "->",
+        "EXEMPTED",
+        "•",
+        *MARKDOWN,
+    ]
     assert_linear(parse, pieces, within=within, shapes=60)
 
 

@@ -15,7 +15,9 @@ SKILL_USED = {"type": "tool_used", "tool": "Skill"}
 def test_prompt_md_wins_and_its_graders_come_last(repo):
     plugin(repo)
     plugin_case(repo, FOUND, tags=["old"], runs=5, execution={"max_turns": 4, "model": "haiku"})
-    header = "description: Not: YAML\ntags: smoke\nmax_turns: 20\nallowed_tools: [Read, Bash(go test:*)]\nmodle: x"
+    header = (
+        "description: Not: YAML\ntags: smoke\nmax_turns: 20\nallowed_tools: [Read, Bash(go test:*)]\nmodle: x"
+    )
     repo.write("evals/first/prompt.md", f"---\n{header}\n---\n\nAsk this.\n")
     repo.write("evals/first/graders/a.md", "---\ntype: llm\nweight: 2\n---\n\nPASS if polite.\n")
     repo.write("evals/first/graders/b.md", "---\ntype: regex\nflags: i\nmatch: count:2\n---\n\nb\\d\n")
@@ -31,7 +33,10 @@ def test_prompt_md_wins_and_its_graders_come_last(repo):
         (Matches(Pattern("b\\d", "i"), count=2), None, False),
         (ToolUsed(Calls("Skill")), None, True),
     ]
-    assert [(each.file, each.line) for each in case.warnings] == [(case.file, 6), ("evals/first/graders/d.md", None)]
+    assert [(each.file, each.line) for each in case.warnings] == [
+        (case.file, 6),
+        ("evals/first/graders/d.md", None),
+    ]
     assert ["`runs`" in case.notes[0], "`weight`" in case.notes[1], case.problems] == [True, True, []]
 
 
@@ -89,7 +94,10 @@ def test_a_broken_grader_is_named_with_its_own_line(repo):
     plugin(repo)
     repo.write("evals/a/prompt.md", "Go.")
     repo.write("evals/a/graders/g.md", '---\ntype: regex\n\npattern: "\\d"\n---\n')
-    repo.write("evals/b/case.yaml", "execution: {prompt: Go}\ngraders:\n- type: llm\n  criteria: x\n- type: regex\n  pattern: (")
+    repo.write(
+        "evals/b/case.yaml",
+        "execution: {prompt: Go}\ngraders:\n- type: llm\n  criteria: x\n- type: regex\n  pattern: (",
+    )
     assert [(each.file, each.line) for case in read().cases for each in case.problems] == [
         ("evals/a/graders/g.md", 4),
         ("evals/b/case.yaml", 6),
