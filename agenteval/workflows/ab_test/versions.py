@@ -158,7 +158,8 @@ def _neighbours(library: Library, entry: Entry) -> list[Skill]:
 def _skills_in(library: Library, folder: str) -> list[Entry]:
     """A plugin's skills and commands, or those below a plain folder. Of several copies, the first."""
     found: dict[str, Entry] = {}
-    for entry in library.entries:
+    for listed in library.entries:
+        entry = library.entry_at(library.source.real(listed.file) or "") or listed  # .claude/ may link to it
         inside = entry.plugin_folder == folder if folder in library.plugins else folder in lineage(entry.file)
         if inside and entry.kind != "agent":
             found.setdefault(entry.qualified, entry)

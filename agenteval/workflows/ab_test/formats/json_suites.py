@@ -40,7 +40,7 @@ def parse_suite(library: Library, file: str) -> CaseFile:
         case = EvalCase("", named or top.text(*_SKILL_KEYS), file, item.line(), files=[file])
         entry = finder.find(case.subject, own_first=not named)
         if entry:
-            case.subject, case.subject_file = library.name_of(entry) or entry.qualified, entry.file
+            case.subject, case.subject_file = library.name_of(entry) or entry.name, entry.file
         label = item.text("name", "id") or (item.text(*triggers.QUERY) if is_trigger else "") or str(number)
         parts = (case.subject, "trigger" if is_trigger else "", one_line(label, 60))
         case.name = "/".join(filter(None, parts))

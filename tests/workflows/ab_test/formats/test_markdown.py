@@ -128,7 +128,7 @@ def test_any_text_gives_cases_that_are_whole_or_explained(lines):
         (case(red=()), 1, "has no RED indicators"),
         (case(green=["`regex: (`"]), 9, "not a valid pattern"),
         (case() + "**Test input:** again", 16, "second Test input"),
-        (case() + "```\n" + case(), 16, "fence is never closed"),
+        (case() + "**Notes**\n```\n" + case(), 17, "fence is never closed"),
         (case() + "<!-- later\n" + case(), 16, "comment is never closed"),
         (case(models="main -> HEAD"), 1, "`agenteval ab-test --against main`"),
         (case(green=["`regex: ^.{10000000}$`"]), 9, "limit of 100,000"),
@@ -195,14 +195,17 @@ def test_a_case_is_found_however_it_is_headed(above, heading):
 
 
 @given(
-    st.lists(st.sampled_from([*case().split("\n"), "## b", "**c (A -> B)**", "#### d", "<details>", "---"]))
+    st.lists(
+        st.sampled_from([*case().split("\n")[6:], "### a (A -> B)", "## b", "**c (A -> B)**", "---", None])
+    )
 )
 def test_every_test_input_is_in_a_case_or_named(lines):
-    found = parse("\n".join(lines))
-    named = sum("second Test input" in each.cause for one in found for each in one.problems)
-    empty = sum(line == "**Test input:**" for line in lines) - len(found) - named
-    assert empty <= sum(not text.strip("-") or text[0] in "*#" for text in [*lines[1:], ""])
-    assert bool(found) or "**Test input:**" not in lines
+    found = parse("\n".join("**Test input:** go" if line is None else line for line in lines))
+    inputs = sum(bool(each.prompt) for each in found)
+    named = sum(
+        "Test input" in each.cause and "has no" not in each.cause for one in found for each in one.problems
+    )
+    assert inputs + named == lines.count(None)
 
 
 @pytest.mark.parametrize("path", ["in put", "`./in put/`", "[the files](in put)"])
@@ -255,7 +258,7 @@ def test_places_are_searched_in_order(repo):
     ]
     for place in reversed(places):
         repo.write(place, f"---\nname: x\n---\nFrom {place}")
-        assert Library.at(repo.path).subject("x").text == f"From {place}"
+        assert Library.of(configure({})).load("x").text == f"From {place}"
 
 
 def test_a_name_in_two_plugins_needs_its_plugin(repo):
@@ -264,7 +267,7 @@ def test_a_name_in_two_plugins_needs_its_plugin(repo):
     (problem,) = check_definition(configure({}), repo.write(FILE, case("access") + case("b:access")))
     assert "ambiguous" in problem.cause and problem.remedy == "Write a:access or b:access."
     assert list_subjects(repo.path) == [("a:access", first), ("b:access", second), ("helper", agent)]
-    assert list(Library.at(repo.path).subject("helper").preloaded.values()) == ["b"]
+    assert list(Library.of(configure({})).load("helper").preloaded.values()) == ["b"]
 
 
 @pytest.mark.parametrize("value", [" a, p:b", " [a, b] # both", "\n  - a\n  - b\nmodel: opus"])
@@ -272,5 +275,5 @@ def test_preloaded_skills_in_each_form(repo, value):
     for name in "ab":
         repo.write(f"plugins/p/skills/{name}/SKILL.md", name.upper())
     repo.write("agents/x.md", f"---\ndescription: Not: YAML\nskills:{value}\n---\nBody")
-    subject = Library.at(repo.path).subject("x")
+    subject = Library.of(configure({})).load("x")
     assert (subject.text, list(subject.preloaded.values()), subject.missing) == ("Body", ["A", "B"], [])
