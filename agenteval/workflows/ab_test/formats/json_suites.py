@@ -19,6 +19,7 @@ from agenteval.workflows.ab_test.formats.json_item import Item
 SUITE_FORM = 'A suite is {"skill_name": ..., "evals": [{"prompt": ..., "expectations": [...]}]}.'
 
 _LISTS = ("evals", "test_cases", "cases", "evaluations", "tests", "scenarios", "queries")
+_FOR_PEOPLE = {"description", "expected_output", "note", "notes", "passed", "rationale", "reason", "trap"}
 _SKILL_KEYS = ("skill_name", "skill")
 
 
@@ -42,7 +43,7 @@ def parse_suite(library: Library, file: str) -> CaseFile:
         if entry:
             case.subject, case.subject_file = library.name_of(entry) or entry.name, entry.file
         label = item.text("name", "id") or (item.text(*triggers.QUERY) if is_trigger else "") or str(number)
-        parts = (case.subject, "trigger" if is_trigger else "", one_line(label, 60))
+        parts = (entry.name if entry else case.subject, "trigger" if is_trigger else "", one_line(label, 60))
         case.name = "/".join(filter(None, parts))
         case.tags = item.words("tags") + item.words("category")
         if not case.subject:
@@ -53,11 +54,9 @@ def parse_suite(library: Library, file: str) -> CaseFile:
             evals_json.fill(case, item, library.source, entry)
         cases.append(case)
     _tell_apart(cases)
-    if unread := sorted({key for item in items for key in item.unread}):
+    if unread := sorted({key for item in items for key in item.unread} - _FOR_PEOPLE):
         for case in cases:
-            case.notes.append(
-                f"In {file}, these keys are for people only: {one_line(', '.join(unread), 300)}."
-            )
+            case.notes.append(f"In {file}, these keys are not used: {one_line(', '.join(unread), 300)}.")
     return CaseFile(cases, list(_other_lists(top)))
 
 
@@ -107,6 +106,8 @@ class _SkillFinder:
         self._only = skills[0] if len({entry.name for entry in skills}) == 1 else None
         stem = posixpath.basename(self.file).removesuffix(".json")
         self._hints = [stem.removesuffix("-evals").removesuffix(".evals"), posixpath.basename(above[0])]
+        if not self._own:  # a plugin's main skill often has its name
+            self._hints += [self.library.plugins[each].name for each in above if each in self.library.plugins]
 
     def find(self, name: str, *, own_first: bool) -> Entry | None:
         """The skill that holds the file, else the one named, else the only one. The root holds every file."""

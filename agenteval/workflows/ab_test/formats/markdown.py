@@ -44,10 +44,10 @@ Item = tuple[str, int]  # a text and its line
 
 
 def parse_definitions(text: str, file: str) -> CaseFile:
-    document = Markdown(text)
+    document = Markdown(text, file, html=False)
     blocks, strays = split_cases(document)
     cases = [_case(document, file, block) for block in blocks]
-    problems = _unclosed(document, text, file)
+    problems = [InputError(cause, file=file, line=line, remedy=fix) for line, cause, fix in document.hidden]
     headless = False
     for mark in strays:
         if mark.field == INPUT:
@@ -220,23 +220,3 @@ def _grader(text: str, file: str, line: int) -> Grader | None:
     if kind == "used":
         return ToolUsed(Calls(subject, pattern if source else None))
     return Matches(pattern, Target("file", subject))
-
-
-def _unclosed(document: Markdown, text: str, file: str) -> list[InputError]:
-    """A fence or comment that is never closed would silently hide every case after it."""
-    last = document.tokens[-1] if document.tokens else None
-    if (
-        last
-        and last.type == "fence"
-        and last.map
-        and last.map[1] - last.map[0] - 1 <= len(last.content.splitlines())
-    ):
-        what, line, closer = "code fence", last.map[0] + 1, last.markup
-    elif (at := text.rfind("<!--")) > text.rfind("-->") and not document.text(
-        text.count("\n", 0, at), len(document.lines)
-    ).strip():
-        what, line, closer = "comment", text.count("\n", 0, at) + 1, "-->"
-    else:
-        return []
-    cause = f"this {what} is never closed, so it hides the rest of the file"
-    return [InputError(cause, file=file, line=line, remedy=f"Close it with {closer}.")]

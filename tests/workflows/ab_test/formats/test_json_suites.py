@@ -38,12 +38,24 @@ def test_each_shape_gives_the_same_case(repo, data):
 def test_lines_tags_red_indicators_and_keys_for_people(repo):
     skill(repo)
     checks = ["Is short", {"type": "not_contains", "text": "TODO"}, {"weight": 2}]
-    suite(repo, [one(expectations=checks, forbidden=["Invents"], category="smoke", trap="It rambles"), one()])
+    suite(
+        repo,
+        [
+            one(
+                expectations=checks,
+                forbidden=["Invents"],
+                category="smoke",
+                trap="It rambles",
+                rubric="Be fair",
+            ),
+            one(),
+        ],
+    )
     first, second = read().cases
     assert criteria(first) == [("G1", "Is short"), ("G2", "not_contains: TODO"), ("R1", "Invents")]
     assert (first.line, [each.line for each in first.criteria], first.tags) == (2, [6, 7, 16], ["smoke"])
     assert [(each.line, "not scored" in each.cause) for each in first.warnings] == [(11, True)]
-    assert first.notes == [f"In {FILE}, these keys are for people only: trap."]
+    assert first.notes == [f"In {FILE}, these keys are not used: rubric."]
     assert second.name == "notes/1 (2)"
 
 
