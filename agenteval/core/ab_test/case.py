@@ -39,7 +39,7 @@ class AbTestCase(Case):
 
     name: str = ""
     exempt: bool = False
-    subject_kind: Literal["skill", "agent", "command"] | None = None
+    subject_kind: Literal["skill", "agent", "command", "plugin"] | None = None
     subject_file: str | None = None
     preloaded: list[str] = Field(default_factory=list)
     trials: int = 1

@@ -82,14 +82,14 @@ def _job(config: Config, setup: Setup, folder: ResultsFolder, margin: float) -> 
     case = AbTestCase(
         id=written.name, name=written.name, file=written.file, line=written.line, status="skipped"
     )
-    if setup.problems or setup.instructions is None:
+    if setup.problems or setup.file is None:
         case.exempt, case.gates = written.exempt, not written.exempt
         case.message = why_skipped(setup, named=True)
         return Job(case)
     sides = _heading_sides(setup)
     case.status, case.trials = "error", trials
-    case.subject_kind, case.subject_file = setup.instructions.entry.kind, setup.instructions.entry.file
-    case.preloaded = [entry.file for entry in setup.instructions.preloaded]
+    case.subject_kind, case.subject_file = setup.kind, setup.file
+    case.preloaded = setup.preloaded
     case.baseline, case.proposed = (
         SideFigures(label=side.label, model=str(side.subject.model)) for side in sides
     )

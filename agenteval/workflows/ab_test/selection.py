@@ -22,7 +22,8 @@ def select(
 ) -> tuple[list[Setup], list[str]]:
     """The chosen cases, and warnings about them."""
     paths = definition_files(config) if file is None else [named(config.root, file)]
-    files = [read_cases(config, path) for path in paths]
+    library = changes.library if changes else Library.of(config)
+    files = [read_cases(config, library, path) for path in paths]
     warnings = [str(problem) for each in files for problem in each.problems]
     written = [case for each in files for case in each.cases]
     if not written and file is not None:
@@ -36,7 +37,8 @@ def select(
     if written and not chosen:
         names = listed(list(dict.fromkeys(case.name for case in written)), ", ")
         raise InputError(f"no case has '{name}' in its name", file=file, remedy=f"The cases are: {names}.")
-    library = changes.library if changes else Library.of(config)
+    for each in chosen:
+        each.problems += each.heading_problems
     cases = [set_up(config, case, library) for case in chosen]
     if changes:
         if changes.edited_settings.isdisjoint(["provider", "tiers"]):  # these choose every case's models
@@ -69,9 +71,10 @@ def listed(items: list[str], joint: str) -> str:
 
 def _affected(setup: Setup, changes: Changes, library: Library) -> bool:
     """Deleting a file counts even where another of the same name takes its place."""
+    loaded = setup._version and setup._version.instructions
     names = [] if setup.case.exempt else [(setup.case.subject, False)]
-    names += [(skill, True) for skill in (setup.instructions.wanted if setup.instructions else ())]
-    files = [setup.case.file] + [
+    names += [(skill, True) for skill in (loaded.wanted if loaded else ())]
+    files = [setup.case.file, *setup.case.files, *setup.files] + [
         entry.file
         for source in (library, changes.earlier)
         for name, skills_only in names
