@@ -79,6 +79,10 @@ class Scope:
         self.run.observer.call_finished()
         return reply
 
+    def has_reply(self, label: str, model: ModelRef, request: Request) -> bool:
+        """Whether the run being resumed already made this call."""
+        return self.run.journal.replay(digest(self.case_id, label, str(model), request)) is not None
+
     def remember(self, label: str, inputs: object, text: str) -> None:
         """Journal the result of work that is no model call, such as a command."""
         self.run.journal.note(digest(self.case_id, label, inputs), text)

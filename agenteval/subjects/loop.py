@@ -22,6 +22,10 @@ def has_native_tools(model: ModelRef) -> bool:
     return model.provider not in ("local", "claude-code")
 
 
+def step_label(label: str, step: int) -> str:
+    return f"{label}-step{step:02}"
+
+
 async def run_native_loop(
     scope: Scope, label: str, model: ModelRef, request: Request, toolbox: Toolbox
 ) -> None:
@@ -29,7 +33,7 @@ async def run_native_loop(
     request, step = replace(request, tools=toolbox.tools), 0
     while toolbox.is_open:
         step += 1
-        reply = await whole_reply(scope, f"{label}-step{step:02}", model, request)
+        reply = await whole_reply(scope, step_label(label, step), model, request)
         toolbox.note_turn(reply)
         if not reply.calls:
             return
@@ -60,7 +64,7 @@ async def run_json_loop(
     history: tuple[Message, ...] = ()
     while toolbox.is_open:
         asked = question(shape, request.system, text, history=history)
-        answer = await ask(scope, f"{label}-step{len(history) // 2 + 1:02}", model, asked)
+        answer = await ask(scope, step_label(label, len(history) // 2 + 1), model, asked)
         call = answer.value.as_call(toolbox)
         if isinstance(call, str):
             toolbox.note_turn(replace(as_reply(answer), text=call))

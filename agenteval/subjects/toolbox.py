@@ -1,6 +1,7 @@
 """What the tool loop and the tool server need of a set of tools."""
 
-from typing import Protocol
+import json
+from typing import Any, Protocol
 
 from agenteval.core.messages import Reply, Tool, ToolCall, ToolResult
 
@@ -24,3 +25,8 @@ class Toolbox(Protocol):
 
     async def use(self, call: ToolCall) -> ToolResult:
         """A call that is wrong gets a failed result, which says what to do about it."""
+
+
+def storable(arguments: Any) -> Any:
+    """A call's arguments with no half of a surrogate pair, which could not be written to a file."""
+    return json.loads(json.dumps(arguments, ensure_ascii=False).encode("utf-8", "replace"))

@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import json
 import shlex
 import shutil
 from collections.abc import Callable
@@ -25,7 +24,7 @@ from agenteval.subjects.scratch import SETUP, WORKSPACE, Scratch
 from agenteval.subjects.shell import Ran, Shell, WorkspaceLost
 from agenteval.subjects.skills import INLINE_COMMAND, Skill
 from agenteval.subjects.subject import Subject
-from agenteval.subjects.toolbox import Refused
+from agenteval.subjects.toolbox import Refused, storable
 from agenteval.subjects.tools import TOOLS, WRITING, Bash, UseSkill, described
 from agenteval.subjects.workspace import Workspace
 
@@ -102,8 +101,7 @@ class Workbench:
         async with self._one_at_a_time:
             if self._is_over:
                 return ToolResult(call.id, "The trial is over. Make no more calls.", failed=True)
-            # Half a surrogate pair could not be stored.
-            arguments = json.loads(json.dumps(call.arguments, ensure_ascii=False).encode("utf-8", "replace"))
+            arguments = storable(call.arguments)
             made = Call(
                 step=self.transcript.steps, tool=encodable(call.name), arguments=arguments, said=self._said
             )

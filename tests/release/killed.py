@@ -3,6 +3,8 @@
 import hashlib
 import json
 
+from tests.support.server import Use
+
 COMMANDS = {
     "ab-test": "ab-test --trials 4",
     "meta-eval": "meta-eval all --trials 3",
@@ -31,6 +33,8 @@ def respond(call):
         return {"findings": ["It divides by zero."], "verdict": "UNSATISFIED"}
     if "tool" in call.keys:
         return {"tool": "submit", "outcome": "insufficient_evidence"}
+    if "submit" in call.tools:
+        return Use("submit", {"outcome": "insufficient_evidence"})
     return "Version 2 ships on 1 March."
 
 

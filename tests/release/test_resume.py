@@ -30,7 +30,8 @@ def project(repo, server):
     return restore
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+# The battery now asks in another way, so its trials are finished as they began: the next test has that.
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name != "battery"])
 def test_every_stored_reply_to_an_unchanged_request_is_reused(cli, server, repo, project, name):
     whole = cli(f"{COMMANDS[name]} {FLAGS}")
     needed = Counter(map(fingerprint, server.calls))
@@ -47,10 +48,12 @@ def test_every_stored_reply_to_an_unchanged_request_is_reused(cli, server, repo,
     assert (cli(f"{COMMANDS[name]} {FLAGS} --resume").json["runId"], server.calls) == (killed.name, [])
 
 
-@pytest.mark.parametrize(("name", "left"), [("ab-test", 8 - 5), ("evaluate", 0), ("dispatch", 1)])
+@pytest.mark.parametrize(
+    ("name", "left"), [("ab-test", 8 - 5), ("evaluate", 0), ("dispatch", 1), ("battery", 3 - 2)]
+)
 def test_no_finished_subject_call_is_repeated(cli, server, project, name, left):
     project(name)
-    cli(f"{COMMANDS[name]} {FLAGS} --resume")
+    assert cli(f"{COMMANDS[name]} {FLAGS} --resume").status in (0, 1)
     assert sum(not call.is_scoring for call in server.calls) == left
 
 

@@ -30,10 +30,12 @@ def battery_run(
     ] = None,
     driver: Annotated[
         str | None,
-        option("--driver NAME", "baseline (default), scripted, model, claude-code or command.", _WHO),
+        option(
+            "--driver NAME", "baseline (default), scripted, model, model-json, claude-code or command.", _WHO
+        ),
     ] = None,
     model: Annotated[
-        str | None, option("--model MODEL", "For the model and claude-code drivers. Default: sonnet.", _WHO)
+        str | None, option("--model MODEL", "For the drivers that run a model. Default: sonnet.", _WHO)
     ] = None,
     script: Annotated[Path | None, option("--script FILE", "Calls for the scripted driver.", _WHO)] = None,
     command: Annotated[

@@ -35,6 +35,7 @@ DRIVERS = {
     "baseline": "",
     "scripted": "--script",
     "model": "--model",
+    "model-json": "--model",
     "claude-code": "--model",
     "command": "--command",
 }
@@ -160,7 +161,7 @@ def _driver_name(driver: str | None, given: Mapping[str, object]) -> str:
 def _investigator(config: Config, driver: str, model: str | None) -> ModelRef | None:
     model = "sonnet" if model is None else model
     if driver != "claude-code":
-        return config.model(model) if driver == "model" else None
+        return config.model(model) if DRIVERS[driver] == "--model" else None
     found = resolve_model(model, "claude-code", config.settings.tiers)
     if found.provider not in ("claude-code", "anthropic"):
         raise InputError(f"Claude Code cannot run {found}", remedy="Use --driver model for that.")
@@ -176,7 +177,9 @@ def _driver(
     cases: Path,
 ) -> Driver:
     if model:
-        return ModelDriver(model) if name == "model" else ClaudeCodeDriver(model)
+        if name == "claude-code":
+            return ClaudeCodeDriver(model)
+        return ModelDriver(model, as_json=name == "model-json")
     if script:
         return ScriptedDriver(named(config.root, script), case_ids(cases))
     return CommandDriver(command) if command else BASELINE.driver

@@ -1,6 +1,7 @@
 """Drivers play the investigator. These hand the investigation's tools to a model or to another program."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any
 
 from agenteval.core.errors import NotJudged
@@ -10,7 +11,7 @@ from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import question
 from agenteval.runs.scope import Scope
-from agenteval.subjects.loop import run_json_loop
+from agenteval.subjects.loop import has_native_tools, run_json_loop, run_native_loop, step_label
 from agenteval.subjects.programs import ClaudeCode, Command, require_mcp, run_program
 from agenteval.workflows.battery import tools
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Step
@@ -36,18 +37,28 @@ class Driver(ABC):
 
 
 class ModelDriver(Driver):
-    def __init__(self, model: ModelRef) -> None:
-        self._model = model
+    """The model's own tool calls. Where it has none, or `as_json` is set, each reply is one call in JSON."""
+
+    def __init__(self, model: ModelRef, *, as_json: bool = False) -> None:
+        self._model, self._as_json = model, as_json or not has_native_tools(model)
 
     def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
-        first = _briefing(assignment, limits, as_json=True)
-        return _estimate(
-            self._model, question(tools.Action, first.system, first.prompt).request, limits, trials
-        )
+        if self._as_json:
+            first = _first_json_request(assignment, limits)
+        else:
+            first = replace(_briefing(assignment, limits), tools=tools.described())
+        return _estimate(self._model, first, limits, trials)
 
     async def investigate(self, scope: Scope, label: str, investigation: Investigation) -> None:
-        first = _briefing(investigation.assignment, investigation.limits, as_json=True)
-        await run_json_loop(scope, label, self._model, first, investigation, tools.Action)
+        assignment, limits, model = investigation.assignment, investigation.limits, self._model
+        # The first release always used JSON. A trial that it began goes on that way, and is not paid for twice.
+        if self._as_json or scope.has_reply(
+            step_label(label, 1), model, _first_json_request(assignment, limits)
+        ):
+            first = _briefing(assignment, limits, as_json=True)
+            await run_json_loop(scope, label, model, first, investigation, tools.Action)
+        else:
+            await run_native_loop(scope, label, model, _briefing(assignment, limits), investigation)
 
 
 class _ProgramDriver(Driver):
@@ -122,6 +133,11 @@ def _briefing(assignment: Assignment, limits: Limits, *, as_json: bool = False) 
         prompt("battery-system", tools=tools.described() if as_json else ()),
         prompt("battery-task", target=assignment.target, steps=limits.steps),
     )
+
+
+def _first_json_request(assignment: Assignment, limits: Limits) -> Request:
+    first = _briefing(assignment, limits, as_json=True)
+    return question(tools.Action, first.system, first.prompt).request
 
 
 def _estimate(model: ModelRef, first: Request, limits: Limits, trials: int) -> list[Planned]:

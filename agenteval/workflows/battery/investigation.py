@@ -15,7 +15,7 @@ from agenteval.core.messages import Reply, Tool, ToolCall, ToolResult
 from agenteval.core.quotes import is_quotable
 from agenteval.core.records import FORMAT, Record, digest
 from agenteval.core.usage import dollars, plural, total_cost
-from agenteval.subjects.toolbox import Refused
+from agenteval.subjects.toolbox import Refused, storable
 from agenteval.workflows.battery import tools
 from agenteval.workflows.battery.repository import Repository
 from agenteval.workflows.battery.tools import ListFiles, ReadFile, Search
@@ -113,9 +113,15 @@ class Investigation:
 
     def note_turn(self, reply: Reply) -> None:
         self.model, self._turn = reply.model, (reply.cost_usd, reply.seconds)
+        if not reply.calls:
+            self.seconds += reply.seconds
+            self.cost_usd = total_cost((self.cost_usd, reply.cost_usd))
 
     async def use(self, call: ToolCall) -> ToolResult:
-        response = self.call(call.name, call.arguments, cost_usd=self._turn[0], seconds=self._turn[1])
+        cost_usd, seconds = self._turn
+        if seconds is not None:  # a reply that makes several calls is counted with its first
+            self._turn = (cost_usd and 0.0, 0.0)
+        response = self.call(call.name, storable(call.arguments), cost_usd=cost_usd, seconds=seconds)
         return ToolResult(call.id, json.dumps(response, ensure_ascii=False), "refused" in response)
 
     def call(

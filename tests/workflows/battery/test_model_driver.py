@@ -1,4 +1,4 @@
-"""The tool loop and the judge, against a scripted server."""
+"""The loop of JSON replies and the judge, against a scripted server."""
 
 import json
 
@@ -7,7 +7,7 @@ import pytest
 from tests.support.battery import DECLINE, FREEZE, OWN, SECRET, figures, propose
 from tests.support.server import Fail, Say
 
-RUN = f"{OWN} --driver model --json"
+RUN = f"{OWN} --driver model-json --json"
 LOOK = {"tool": "search", "query": "TTL", "path": "", "start": 0, "end": 0, "claims": [], "outcome": "none"}
 
 pytestmark = pytest.mark.usefixtures("cases")
