@@ -25,7 +25,7 @@ format: .venv/dev ## Format the code and apply safe fixes
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-test-system: .venv/dev ## Test the wheel, pre-commit, the action and the HTML report with the real programs
+test-system: .venv/dev ## Test the wheel, pre-commit, the action, the HTML report and the sandboxes with the real programs
 	$(BIN)/pytest -q -rs -m system
 
 test-live: .venv/dev .venv/local ## Test against real open models and the real Claude Code program

@@ -108,6 +108,18 @@ def _credentials(config: Config) -> Checked:
     return Checked(f"Set up for the judge, {judge}. --call tries them.", problems, notes)
 
 
+def _sandbox(config: Config) -> Checked:
+    """It is needed only for commands, so its lack is a problem only with --allow-commands."""
+    from agenteval.subjects.sandbox import find_sandbox
+
+    try:
+        return Checked(f"{find_sandbox(config).program} kept a trial command inside its workspace.")
+    except NotJudged as fault:
+        if config.allow_commands:
+            return Checked("", [InputError(str(fault).rstrip("."))])
+        return Checked(f"Subjects can have file tools, but not Bash. {fault}", applies=False)
+
+
 def _team(config: Config) -> Checked:
     if not (roles := list_roles(config)):
         team = config.settings.meta_eval.team
@@ -151,6 +163,7 @@ CHECKS: dict[str, Callable[[Config], Checked]] = {
     "settings": _settings,
     "extras": _extras,
     "credentials": _credentials,
+    "sandbox": _sandbox,
     "team": _team,
     "scenarios": _scenarios,
     "A/B definitions": _definitions,

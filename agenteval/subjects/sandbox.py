@@ -105,7 +105,7 @@ class Sandbox(ABC):
             secret = shlex.quote(str(other.real(f"{WORKSPACE}/secret")))
             trial = (
                 self.inward(scratch, "echo changed > /skills/fixed; echo works > proof; cat ")
-                + f"{secret} >> proof"
+                + f"{secret} >> proof; grep -s 'CapEff:.*[1-9a-f]' /proc/self/status >> proof"
             )
             try:
                 ran = subprocess.run(
@@ -124,6 +124,8 @@ class Sandbox(ABC):
                 return (
                     one_line(ran.stderr.decode(errors="replace"), 300) or "a command could not write a file"
                 )
+            if b"CapEff" in proof.read_bytes():
+                return "a command kept the powers of root"
             held = proof.read_bytes() == b"works\n" and scratch.real("/skills/fixed").read_bytes() == b"fixed"
             return None if held else "a command reached a file outside its workspace"
 
@@ -182,6 +184,8 @@ class Srt(Sandbox):
         else:
             hidden = ["/"]
             readable += [*_system_paths(), str(Path(self.program).resolve().parent.parent / "vendor")]
+            if os.geteuid() == 0:  # srt leaves root the power to undo its mounts
+                inner = ["setpriv", "--no-new-privs", "--bounding-set=-all", "--inh-caps=-all", *inner]
         filesystem = {
             "denyRead": [*hidden, *self.private],
             "allowRead": readable,

@@ -91,3 +91,11 @@ def test_junit_reports_a_problem_as_a_failure(cli, repo):
     assert cli("doctor --junit doctor.xml").status == 1
     (suite,) = JUnitXml.fromfile(str(repo / "doctor.xml"))
     assert any("juge" in outcome.text for test in suite if test.is_failure for outcome in test.result)
+
+
+@pytest.mark.parametrize(("flag", "status"), [("", "skipped"), ("--allow-commands", "fail")])
+def test_a_missing_sandbox_is_a_problem_only_if_commands_are_wanted(cli, server, monkeypatch, flag, status):
+    monkeypatch.setattr("agenteval.subjects.sandbox.shutil.which", lambda name: None)
+    ran = cli(f"doctor --json {flag}")
+    assert (case(ran, "sandbox")["status"], ran.status) == (status, int(status == "fail"))
+    assert "install bubblewrap" in ran.out

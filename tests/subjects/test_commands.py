@@ -105,6 +105,7 @@ def test_a_trial_whose_files_were_too_large_to_keep_starts_again_unless_it_finis
         ("echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1", "uid map"),
         ("exit 0", "could not write a file"),
         ("cd ../workspace; echo works > proof; echo secret >> proof", "outside its workspace"),
+        ("cd ../workspace; echo works > proof; echo CapEff: 1ff >> proof", "powers of root"),
     ],
 )
 @pytest.mark.skipif(os.name != "posix", reason="needs a shell")

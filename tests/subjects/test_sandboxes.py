@@ -93,7 +93,10 @@ def test_nothing_outside_the_workspace_can_be_written(results, repo):
 def test_there_is_no_network(results):
     ours = Server()
     try:
-        port, body = ours.url.rpartition(":")[2], json.dumps({"messages": []})
+        port, body = (
+            ours.url.rpartition(":")[2],
+            json.dumps({"messages": [{"role": "user", "content": "Hi"}]}),
+        )
         request = f"POST /messages HTTP/1.1\\r\\ncontent-length: {len(body)}\\r\\n\\r\\n{body}"
         command = f"exec 3<>/dev/tcp/127.0.0.1/{port} && printf '{request}' >&3 && head -c 12 <&3"
         (inside,) = results(command)
@@ -126,3 +129,8 @@ def test_memory_and_output_are_bounded(results):
 
 def test_it_is_the_one_that_was_asked_for(sandbox):
     assert sandboxes.find_sandbox(configure({})).program.endswith(sandbox)
+
+
+def test_doctor_tries_it(cli, server, sandbox):
+    (checked,) = (case for case in cli("doctor --json").json["cases"] if case["id"] == "sandbox")
+    assert (checked["status"], f"{sandbox} kept" in checked["message"]) == ("pass", True)

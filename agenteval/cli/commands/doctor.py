@@ -13,8 +13,11 @@ def doctor(
             "--require-cases/--no-require-cases", "A skill, agent or role that nothing tests is a problem."
         ),
     ] = None,
+    allow_commands: Annotated[
+        bool, option("--allow-commands", "Subjects will run commands, so having no sandbox is a problem.")
+    ] = False,
 ) -> None:
-    """Check the settings, credentials, extras, scenarios and definitions.
+    """Check the settings, credentials, extras, sandbox, scenarios and definitions.
 
     It exits 1 if it finds a problem, and spends nothing without --call.
     """
