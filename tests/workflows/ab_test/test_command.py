@@ -48,7 +48,8 @@ def test_the_sample_runs_and_says_what_it_left_out(cli, server, repo, sample):
         "pass",
     ]
     assert ran.json["summary"]["headline"] == "3/3 passed, 1 skipped, 2 exempted"
-    skipped, missing = ran.json["warnings"]
+    aside, skipped, missing = ran.json["warnings"]
+    assert "text in its RED indicators that is not scored" in aside
     assert "half-written has no GREEN criteria" in skipped and "elsewhere:not-installed" in missing
     assert "elsewhere:not-installed" in (repo / RESULTS / "01-writers-report.md").read_text(encoding="utf-8")
     assert "Write SQL keywords in upper case." in subject_calls(server)[-1].system
