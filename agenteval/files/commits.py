@@ -28,7 +28,7 @@ def staged(top: Path) -> Incoming:
         branch = ask(top, "symbolic-ref", "--quiet", "--short", "HEAD") or ""
         published = f"--remotes=*/{branch}" if _is_trunk(top, branch) else "--remotes"
         shared = [each for commit in merged for each in _shared(top, commit, [published])]
-        head = _with_their_changes(top, head, shared, tree)
+        head = _with_their_changes(top, head, tree, shared)
     return Incoming("the staged change", head, tree)
 
 
@@ -42,7 +42,7 @@ def pushed(top: Path, ref: str, local: str, remote: str) -> Incoming | None:
     base = ask(top, "merge-base", commit, *shared) if shared else None
     if base == commit:
         return None
-    return Incoming(branch, base and _with_their_changes(top, base, [*shared, *known], commit), commit)
+    return Incoming(branch, base and _with_their_changes(top, base, commit, shared, known), commit)
 
 
 def commit_of(top: Path, tree: str, *parents: str) -> str:
@@ -65,19 +65,25 @@ def _shared(top: Path, commit: str, published: Sequence[str]) -> list[str]:
     return git(top, "merge-base", "--independent", *edge).split() if len(edge) > 1 else edge
 
 
-def _with_their_changes(top: Path, base: str, others: Sequence[str], tree: str) -> str:
-    """`base`, with each file that one of `others` changed and that `tree` has exactly as they left it.
+def _with_their_changes(
+    top: Path, base: str, tree: str, merged: Sequence[str], replaced: Sequence[str] = ()
+) -> str:
+    """`base`, with each file that another commit changed and that `tree` has exactly as they left it.
 
-    A file that they merely have does not count: going back to their older text is a change.
+    What only a `merged` commit changed is taken in any case, so that it does not matter which of them git
+    chose as `base`. A file that they merely have does not count: going back to their older text is a change.
     """
-    forks = {other: ask(top, "merge-base", base, other) for other in others if other != base}
-    ours = differences(top, base, tree) if forks else {}
-    lines = [
-        f"{theirs.new_mode} {theirs.new_id}\t{name}\0"
-        for other, fork in forks.items()
-        for name, theirs in differences(top, fork or git(top, "mktree").strip(), other).items()
-        if name in ours and (ours[name].new_mode, ours[name].new_id) == (theirs.new_mode, theirs.new_id)
-    ]
+    others = [other for other in dict.fromkeys([*merged, *replaced]) if other != base]
+    final = differences(top, base, tree) if others else {}
+    lines = []
+    for other in others:
+        fork = ask(top, "merge-base", base, other) or git(top, "mktree").strip()
+        ours = differences(top, fork, base)
+        for name, theirs in differences(top, fork, other).items():
+            entry = (theirs.new_mode, theirs.new_id)
+            kept = name in final and (final[name].new_mode, final[name].new_id) == entry
+            if kept or (other in merged and name not in ours):
+                lines.append(f"{theirs.new_mode} {theirs.new_id}\t{name}\0")
     if not lines:
         return base
     with tempfile.TemporaryDirectory(prefix="agenteval-") as folder:

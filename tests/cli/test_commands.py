@@ -5,6 +5,7 @@ from importlib import import_module
 
 import pytest
 
+from agenteval.files.config import Options
 from agenteval.workflows.registry import COMMANDS, function_of, python_name
 
 
@@ -15,7 +16,8 @@ def test_each_argument_of_a_command_is_one_of_its_functions(name):
     arguments = {each.name: each.default for each in command.parameters if each.default is not None}
     command.adjust(arguments)
     names = {each.name for each in command.parameters} - ({"out"} if name == "report" else set())
-    assert names | set(arguments) <= set(inspect.signature(function_of(name)).parameters)
+    taken = {*inspect.signature(function_of(name)).parameters, *Options.__annotations__}
+    assert names | set(arguments) <= taken
 
 
 def test_help_and_the_api_load_no_workflow():

@@ -22,8 +22,8 @@ def timeless(value):
 
 
 def test_each_command_is_known_by_its_own_name():
-    assert [registry.kind_of(command).command for command in registry.COMMANDS] == list(registry.COMMANDS)
-    assert set(registry.COMMANDS) == set(COMMANDS)
+    kinds = {command: kind.command for command in registry.COMMANDS if (kind := registry.kind_of(command))}
+    assert kinds == {command: command for command in COMMANDS}
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -36,9 +36,15 @@ def test_catching_up_with_main_brings_in_nothing_new(cli, repo, server, topic, h
     assert (ran.status, "theirs/spec.md" in ran.out, "ours/spec.md" in ran.out) == (1, True, False)
 
 
-def test_going_back_to_the_older_text_that_main_still_has_is_a_change(cli, repo, server):
+@pytest.mark.parametrize("year_of_main", [2031, 2033])
+def test_going_back_to_the_older_text_that_main_still_has_is_a_change(
+    cli, repo, server, monkeypatch, year_of_main
+):
+    """Of two merge bases, git chooses by date."""
     publish(repo, "main", {"spec.md": VAGUE})
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2032-01-01T00:00:00Z")
     tip = publish(repo, "topic", {"spec.md": GOOD})
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year_of_main}-01-01T00:00:00Z")
     publish(repo, "main", {"other.txt": ""})
     repo.git("switch", "-q", "topic")
     repo.git("merge", "--no-edit", "main")
