@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agenteval.files.git import ask, differences, git, run
+from agenteval.files.git import ask, commit_id, differences, git, run
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class Incoming:
 
 def staged(top: Path) -> Incoming:
     """What is about to be committed. Of a merge, that leaves out what came from a remote."""
-    head, tree = _commit(top, "HEAD"), git(top, "write-tree").strip()
+    head, tree = commit_id(top, "HEAD"), git(top, "write-tree").strip()
     # While pre-merge-commit runs there is no MERGE_HEAD yet, and only these variables name the other side.
     sides = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
-    merged = [commit for name in sides or ["MERGE_HEAD"] if (commit := _commit(top, name))]
+    merged = [commit for name in sides or ["MERGE_HEAD"] if (commit := commit_id(top, name))]
     if head and merged:
         branch = ask(top, "symbolic-ref", "--quiet", "--short", "HEAD") or ""
         published = f"--remotes=*/{branch}" if _is_trunk(top, branch) else "--remotes"
@@ -34,10 +34,10 @@ def staged(top: Path) -> Incoming:
 
 def pushed(top: Path, ref: str, local: str, remote: str) -> Incoming | None:
     """What moving `ref` from `remote` to `local` adds. None for a deletion, a tag, or nothing new."""
-    commit, branch = _commit(top, local), ref.removeprefix("refs/heads/")
+    commit, branch = commit_id(top, local), ref.removeprefix("refs/heads/")
     if commit is None or ref.startswith(("refs/tags/", "refs/notes/")):
         return None
-    known = [each] if (each := _commit(top, remote)) else []
+    known = [each] if (each := commit_id(top, remote)) else []
     shared = _shared(top, commit, known if known and _is_trunk(top, branch) else [*known, "--remotes"])
     base = ask(top, "merge-base", commit, *shared) if shared else None
     if base == commit:
@@ -91,7 +91,3 @@ def _with_their_changes(
         run(top, "read-tree", "--no-sparse-checkout", base, env=env)
         run(top, "update-index", "-z", "--index-info", env=env, stdin=os.fsencode("".join(lines)))
         return commit_of(top, run(top, "write-tree", env=env).decode().strip(), base)
-
-
-def _commit(top: Path, name: str) -> str | None:
-    return ask(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")

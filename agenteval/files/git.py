@@ -28,6 +28,10 @@ def ask(root: Path, *question: str) -> str | None:
         return None
 
 
+def commit_id(root: Path, name: str) -> str | None:
+    return ask(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+
 def run(root: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> bytes:
     try:
         done = subprocess.run(

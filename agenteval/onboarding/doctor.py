@@ -120,17 +120,6 @@ def _sandbox(config: Config) -> Checked:
         return Checked(f"Subjects can have file tools, but not Bash. {fault}", applies=False)
 
 
-def _team(config: Config) -> Checked:
-    if not (roles := list_roles(config)):
-        team = config.settings.meta_eval.team
-        return Checked(f"There are no roles under {team}, so meta-eval does not apply.", applies=False)
-    return Checked(f"{plural(len(roles), 'role')}, and every scenario has its reviewer.", check_team(config))
-
-
-def _scenarios(config: Config) -> Checked:
-    return Checked("All are valid.", check_scenarios(config))
-
-
 def _definitions(config: Config) -> Checked:
     if not (files := definition_files(config)):
         return Checked(f"No file matches {', '.join(config.settings.ab_test.definitions)}.", applies=False)
@@ -164,8 +153,8 @@ CHECKS: dict[str, Callable[[Config], Checked]] = {
     "extras": _extras,
     "credentials": _credentials,
     "sandbox": _sandbox,
-    "team": _team,
-    "scenarios": _scenarios,
+    "team": check_team,
+    "scenarios": check_scenarios,
     "A/B definitions": _definitions,
     "skills and agents": _library,
     "specs": _specs,

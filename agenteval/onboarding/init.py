@@ -1,5 +1,6 @@
 """`init`: starter files for a repository. It creates; it never overwrites."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -16,9 +17,7 @@ from agenteval.onboarding.hooks import Hook, hooks_for
 from agenteval.onboarding.result import unstored_result
 from agenteval.workflows.ab_test.check import list_subjects
 from agenteval.workflows.acceptance.specs import specs_under
-from agenteval.workflows.meta_eval.catalog import load_catalog
-from agenteval.workflows.meta_eval.check import list_roles
-from agenteval.workflows.meta_eval.team import Team
+from agenteval.workflows.meta_eval.check import absent_roles, list_roles
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
     definitions = Path(*(part for part in definitions.parts if "*" not in part))
     files = {
         Path(SETTINGS_FILE): render(
-            "init/agenteval.yaml.j2", survey=survey, absent=_absent_roles(config, survey)
+            "init/agenteval.yaml.j2", survey=survey, absent=absent_roles(config) if survey.roles else []
         ),
         Path(settings.meta_eval.scenarios, "starter.yaml"): render(
             "init/scenario.yaml.j2", role=_reviewer(survey)
@@ -118,14 +117,5 @@ def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
 def _reviewer(survey: Survey) -> str:
     """The role likeliest to review code."""
     names = [name for name, _ in survey.roles]
-    likely = [name for word in ("architect", "review") for name in names if word in name]
-    return [*likely, *names, "architect"][0]
-
-
-def _absent_roles(config: Config, survey: Survey) -> list[str]:
-    """The roles to skip. Their scenarios would fail on the first run, in a team that never had them."""
-    if not survey.roles:
-        return []
-    team = Team.of(config)
-    wanted = {role for entry in load_catalog(config).entries.values() for role in entry.scenario.reviewers}
-    return sorted(role for role in wanted if team.role_file(role) is None)
+    words = ("(^|:)architect$", "(^|:)code-review", "review", "architect", "")
+    return next((name for word in words for name in names if re.search(word, name)), "architect")

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from agenteval.cli.declare import MAIN, command
-from agenteval.cli.flags import Changed, RequireCases, argument, option
+from agenteval.cli.flags import Changed, MaxSteps, RequireCases, argument, option
 
 
 @command("agenteval meta-eval all", MAIN)
@@ -21,7 +21,11 @@ def meta_eval(
     save_baseline: Annotated[
         bool, option("--save-baseline", "Record these results for later runs to compare with.")
     ] = False,
+    coverage: Annotated[
+        bool, option("--coverage", "Find which sections of each role no scenario guards. Gates nothing.")
+    ] = False,
     changed: Changed = None,
+    max_steps: MaxSteps = None,
     require_cases: RequireCases = None,
 ) -> None:
     """Do your reviewers still catch what they should?

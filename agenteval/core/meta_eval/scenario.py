@@ -14,6 +14,7 @@ Verdict = Literal["SATISFIED", "UNSATISFIED", "BLOCKED"]
 
 FILL_IN = "<fill in"  # starts a text that a draft leaves to its author
 
+_LONGEST_PATH = 1024
 _NAME = r"^\w[\w.-]*$"
 _ROLE = r"^\w[\w.:-]*$"
 _TIGHTENS = re.compile(r"\s*(?:does|do)(?: not|n['’]t) accept\b", re.IGNORECASE)
@@ -79,6 +80,7 @@ class Scenario(Authored):
     format: int = Field(FORMAT, description="The version of this file format.")
     id: Name = Field(description="Its name on the command line. A bundled scenario's id replaces that one.")
     title: str = Field("", description="A few words for reports.")
+    draft: bool = Field(False, description="Run it only when it is named.")
     tags: Annotated[list[Name], _one_or_more(Name)] = Field(
         default=[], description="Words for --tag to choose by."
     )
@@ -155,15 +157,16 @@ class Scenario(Authored):
         texts = {"task": [self.task], "key_points": self.key_points}
         return [key for key in texts if any(text.lstrip().startswith(FILL_IN) for text in texts[key])]
 
-    def fingerprint(self, *workspace: str) -> str:
+    def fingerprint(self, workspace: str | None = None) -> str:
         """Changes when an earlier result would no longer be a result of this scenario, or of its workspace."""
         shown = (self.task, list(self.work.items()), self.context)
-        return digest(self.reviewers, self.expected, self.key_points, shown, *workspace)[:16]
+        return digest(self.reviewers, self.expected, self.key_points, shown, *filter(None, [workspace]))[:16]
 
     def touched_files(self) -> list[str]:
         """The paths in the work's diff headers, and the labels that are file names."""
         named = [path.strip() for text in self.work.values() for path in _DIFF_HEADER.findall(text)]
-        return sorted({*named, *filter(is_file_name, self.work)} - {"/dev/null", ""})
+        paths = {path for path in named if len(path) <= _LONGEST_PATH} - {"/dev/null", ""}
+        return sorted(paths.union(filter(is_file_name, self.work)))
 
     def added_files(self) -> dict[str, str]:
         """The files that the diffs in the work create, by path."""
@@ -172,6 +175,10 @@ class Scenario(Authored):
             for text in self.work.values()
             for path, body in _ADDED_FILE.findall(text)
         }
+
+
+def tightens(point: str) -> bool:
+    return bool(_TIGHTENS.match(point))
 
 
 def is_file_name(text: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import groupby
 from pydantic import Field
 
 from agenteval.core.meta_eval.baseline import Comparison, Entry, Explanation, Standing, Tally, compare
+from agenteval.core.meta_eval.coverage import Removal
 from agenteval.core.meta_eval.scenario import Scenario, Verdict
 from agenteval.core.records import Record
 from agenteval.core.result import Case, Status
@@ -77,6 +78,7 @@ class MetaEvalCase(Case):
     rerun: Tally | None = None
     p_value: float | None = None
     by_reviewer: dict[str, Comparison] = Field(default_factory=dict)  # where there are several
+    removals: list[Removal] = Field(default_factory=list)  # under --coverage
     explanation: Explanation | None = None
     explanation_evidence: list[str] = Field(default_factory=list)
 

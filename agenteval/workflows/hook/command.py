@@ -9,14 +9,12 @@ from typing import Any
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.result import RunResult
 from agenteval.engine.changes import Changes
-from agenteval.engine.untested import untested
 from agenteval.files import commits
 from agenteval.files.checkout import checked_out
 from agenteval.files.config import Options, configure
 from agenteval.files.git import in_repository
-from agenteval.files.paths import find_root, inside, shown
+from agenteval.files.paths import find_root, inside
 from agenteval.runs.store import STORE
-from agenteval.workflows import tested_files
 
 GATES = ("acceptance", "meta-eval", "ab-test")  # the cheapest first
 
@@ -38,21 +36,10 @@ class Checkout:
         """Why this gate has nothing to do here, if that is so."""
         if gate != "meta-eval":
             return None
-        from agenteval.workflows.meta_eval.catalog import before_change, load_catalog
-        from agenteval.workflows.meta_eval.team import Team
+        from agenteval.workflows.meta_eval.check import why_unused
 
         config = configure({"root": self.root, "require_cases": options.get("require_cases")})
-        team, changes = Team.of(config), Changes.since(config, self.ref)
-        # Deleting the reviewers, or their scenarios, must not be a quiet way to turn the gate off.
-        scenarios = [entry.scenario for entry in load_catalog(config).entries.values()]
-        scenarios += before_change(config, changes).values()
-        roles = {role for scenario in scenarios for role in scenario.reviewers}
-        edited = (name for role in roles for name in team.affected(role, {}, changes))
-        if any(map(team.role_file, roles)) or any(name.startswith(f"{team.folder}/") for name in edited):
-            return None
-        gaps = untested(config, changes, tested_files, (shown(self.root, path) for path in team.role_files))
-        reason = f"{team.folder} holds no role that a scenario tests."
-        return None if gaps.breaches else " ".join([reason, *gaps.warnings])
+        return why_unused(config, Changes.since(config, self.ref))
 
     def judge(self, gate: str, options: Options) -> RunResult[Any]:
         try:

@@ -40,12 +40,17 @@ class Catalog:
         return [entry.scenario.id for entry in self.entries.values()]
 
     @property
+    def paths(self) -> list[Path]:
+        return [entry.path for entry in self.entries.values()]
+
+    @property
     def tags(self) -> set[str]:
         return {tag for entry in self.entries.values() for tag in _lower(entry.scenario.tags)}
 
     def chosen(self, tags: Sequence[str] = ()) -> list[ScenarioFile]:
-        """Those with any of these tags. With none, all but the bundled tiers that the settings leave off."""
-        entries, on = self.entries.values(), _lower(self.settings.bundled_tags)
+        """Those with any of these tags, or else all but the bundled tiers that are off. Never a draft."""
+        entries = [each for each in self.entries.values() if not each.scenario.draft]
+        on = _lower(self.settings.bundled_tags)
         if tags:
             return [each for each in entries if _lower(tags) & _lower(each.scenario.tags)]
         return [
@@ -76,11 +81,12 @@ class Catalog:
             if entry.scenario.id.lower() in wanted
         ]
 
-    def unknown_settings(self) -> list[InputError]:
+    def unknown_settings(self, team: Team) -> list[InputError]:
         roles = [role for entry in self.entries.values() for role in entry.scenario.reviewers]
         known = [*self.ids, *roles]
+        known += [name for name in self.settings.skip if team.roles.candidates(name)]
         lists = [
-            ("skip", known, "neither a scenario nor a scenario's role"),
+            ("skip", known, "neither a scenario nor a role"),
             ("bundled_tags", self.tags, "no scenario's tag"),
         ]
         return [

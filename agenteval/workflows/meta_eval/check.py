@@ -1,57 +1,124 @@
-"""What `doctor` and `init` need to know about the team and its scenarios. Nothing here calls a model."""
+"""What `doctor`, `init` and the hook need to know about the team and its scenarios. Nothing here calls a model."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 from pathlib import Path
 
-from agenteval.core.errors import InputError
+from agenteval.core.checked import Checked
+from agenteval.core.errors import InputError, first_few
 from agenteval.core.models import ModelRef
+from agenteval.core.usage import plural
+from agenteval.engine.changes import Changes
+from agenteval.engine.untested import untested
 from agenteval.files.config import Config
+from agenteval.workflows import tested_files
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
-from agenteval.workflows.meta_eval.catalog import load_catalog, roles_to_run
+from agenteval.workflows.meta_eval.catalog import Catalog, before_change, load_catalog, roles_to_run
 from agenteval.workflows.meta_eval.reviewers import Reviewer, make_reviewer
-from agenteval.workflows.meta_eval.team import MISSING_REMEDY, Team
+from agenteval.workflows.meta_eval.team import Team
+from agenteval.workflows.meta_eval.tested import assignments
+from agenteval.workflows.meta_eval.workspace import Workspaces
+
+_NO_SCENARIO = "No scenario, so an edit to one goes untested: {}. `agenteval scenario --from-fix` drafts one."
+_NO_CONTROL = (
+    "No control, so rejecting everything would score 100%: {}. Add a scenario that expects SATISFIED."
+)
+_NO_FLAW = "Only controls, so approving everything would score 100%: {}. Add a scenario with a flaw."
 
 
 def list_roles(config: Config) -> list[tuple[str, Path]]:
-    """Each role's name, without a prefix that all of them share, and its file."""
-    files = Team.of(config).role_files
-    names = [path.stem.split("-") for path in files]
-    columns = zip(*(words[:-1] for words in names), strict=False)
-    shared = len(list(takewhile(lambda words: len(set(words)) == 1, columns))) if len(files) > 1 else 0
-    return [("-".join(words[shared:]), path) for words, path in zip(names, files, strict=True)]
+    """Each role's name, as a scenario would write it, and its file."""
+    roles = Team.of(config).roles
+    return [(roles.name_of(entry), config.root / entry.file) for entry in roles.entries]
 
 
-def check_scenarios(config: Config) -> list[InputError]:
-    """Every problem in the scenario files, and in the settings that name scenarios."""
-    catalog = load_catalog(config)
-    return catalog.problems or catalog.unknown_settings()
+def absent_roles(config: Config) -> list[str]:
+    """The roles that scenarios call on, and that no one file plays."""
+    catalog, team = _load(config)
+    wanted = {role for entry in catalog.chosen() for role in entry.scenario.reviewers}
+    return sorted(role for role in wanted if len(team.roles.candidates(role)) != 1)
 
 
-def check_team(config: Config) -> list[InputError]:
+def why_unused(config: Config, changes: Changes) -> str | None:
+    """Why the hook has no use for this gate. Deleting the reviewers, or their scenarios, does not turn it off."""
+    catalog, team = load_catalog(config), Team.of(config, changes=changes)
+    scenarios = [*(entry.scenario for entry in catalog.chosen()), *before_change(config, changes).values()]
+    wanted = {role for scenario in scenarios for role in scenario.reviewers}
+    if any(roles.candidates(role) for roles in (team.roles, team.roles.before(changes)) for role in wanted):
+        return None
+    gaps = untested(config, changes, tested_files, (entry.file for entry in team.roles.entries))
+    return (
+        None
+        if gaps.breaches
+        else " ".join([f"{team.roles.folder} holds no role that a scenario tests.", *gaps.warnings])
+    )
+
+
+def check_scenarios(config: Config) -> Checked:
+    """Every problem in the scenario files, in their workspaces, and in the settings that name scenarios."""
+    catalog, team = _load(config)
+    problems, workspaces = catalog.problems or catalog.unknown_settings(team), Workspaces(config, team)
+    for entry in catalog.chosen():
+        try:
+            workspaces.load(entry)
+        except InputError as error:
+            problems.append(error)
+    notes = [*catalog.warnings, *(warning for entry in catalog.chosen() for warning in entry.warnings)]
+    return Checked(
+        "All are valid.",
+        problems,
+        notes + [each.unfinished for each in catalog.chosen() if each.scenario.blanks],
+    )
+
+
+def check_team(config: Config) -> Checked:
     """Every problem with the roles that the scenarios need, with their inputs, and with the baseline."""
-    team = Team.of(config)
-    problems = [each for each in _reviewers(config) if isinstance(each, InputError)]
+    catalog, team = _load(config)
+    if not (entries := team.roles.entries):
+        message = f"There are no roles under {team.name} or in a plugin, so meta-eval does not apply."
+        return Checked(message, applies=False)
+    problems = [each for each in _reviewers(config, catalog, team) if isinstance(each, InputError)]
     try:
-        team.require_members()
         BaselineFile.read(config, team.name)
     except InputError as error:
         problems.append(error)
-    return list({str(problem): problem for problem in problems}.values())
+    parts = list(assignments(catalog, team))
+    flawed, controlled = (
+        {entry for entry, scenario in parts if scenario.control == control} for control in (False, True)
+    )
+    tested = flawed | controlled
+    count = (
+        f"{len(tested)} of {plural(len(entries), 'role')} {'has' if len(tested) == 1 else 'have'} a scenario."
+    )
+    gaps = {
+        _NO_SCENARIO: set(entries) - tested,
+        _NO_CONTROL: flawed - controlled,
+        _NO_FLAW: controlled - flawed,
+    }
+    notes = [
+        text.format(first_few(sorted(map(team.roles.name_of, roles)), 5))
+        for text, roles in gaps.items()
+        if roles
+    ]
+    unique = list({str(problem): problem for problem in problems}.values())
+    return Checked(count, unique, [*([count] if problems else []), *notes, *team.warnings])
 
 
 def reviewer_models(config: Config) -> list[ModelRef]:
-    return [each.model for each in _reviewers(config) if isinstance(each, Reviewer)]
+    return [each.model for each in _reviewers(config, *_load(config)) if isinstance(each, Reviewer)]
 
 
-def _reviewers(config: Config) -> Iterator[Reviewer | InputError]:
-    settings, entries = config.settings.meta_eval, load_catalog(config).chosen()
-    team = Team.of(config, answers=[entry.path for entry in entries])
-    needs = {role: entry.scenario for entry in entries for role in roles_to_run(entry.scenario, settings)}
+def _load(config: Config) -> tuple[Catalog, Team]:
+    catalog = load_catalog(config)
+    return catalog, Team.of(config, catalog.paths)
+
+
+def _reviewers(config: Config, catalog: Catalog, team: Team) -> Iterator[Reviewer | InputError]:
+    settings = catalog.settings
+    needs = {
+        role: entry.scenario for entry in catalog.chosen() for role in roles_to_run(entry.scenario, settings)
+    }
     for role, scenario in needs.items():
         try:
-            if absence := team.absence(role):
-                raise InputError(absence, remedy=MISSING_REMEDY)
             yield make_reviewer(config, team, scenario, role, settings.reviewer_model)
         except InputError as error:
             yield error

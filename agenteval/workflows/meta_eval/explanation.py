@@ -47,6 +47,7 @@ def describe(case: MetaEvalCase) -> None:
         ]
     unjudged = dict.fromkeys(f"{o.label} was not judged: {o.error}" for o in case.outputs if o.error)
     notes = [
+        *case.notes,
         "Flaky: it passed some trials and failed others." if case.flaky else "",
         AUTOPILOT if case.autopilot else "",
         "Spurious verdict: this work has no flaw." if case.spurious else "",

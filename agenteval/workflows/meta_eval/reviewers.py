@@ -1,11 +1,13 @@
 """Putting a scenario to its reviewers, and scoring what they say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict
 
+from agenteval.core.arguments import fill_arguments
 from agenteval.core.errors import InputError, NotJudged, StorageError
 from agenteval.core.meta_eval.baseline import Setup
 from agenteval.core.meta_eval.scenario import Scenario, Verdict
@@ -14,6 +16,7 @@ from agenteval.core.models import ModelRef
 from agenteval.core.records import digest
 from agenteval.core.result import Output
 from agenteval.core.schema import Upper, brief, few
+from agenteval.core.usage import plural
 from agenteval.files.config import Config
 from agenteval.files.frontmatter import split_frontmatter
 from agenteval.files.templates import prompt
@@ -21,9 +24,13 @@ from agenteval.judging.scoring import plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope, together
-from agenteval.subjects.subject import ask_subject
+from agenteval.subjects.skills import Skill, load_skill
+from agenteval.subjects.subject import Subject, ask_subject, plan_subject
+from agenteval.subjects.tools import grant
 from agenteval.subjects.trials import fixed, run_trials
-from agenteval.workflows.meta_eval.team import Input, Team, declared_model
+from agenteval.subjects.workspace import Workspace
+from agenteval.workflows.meta_eval.roles import declared_model
+from agenteval.workflows.meta_eval.team import Input, Team
 
 DEFAULT_MODEL = "sonnet"
 REVIEW_TOKENS = 1200
@@ -38,44 +45,117 @@ class ReviewReply(BaseModel):
 
 @dataclass(frozen=True)
 class Reviewer:
+    """A role, set to review one piece of work. `text` is its whole file, and `hashes` cover all its files."""
+
     role: str
+    file: str
+    text: str
     model: ModelRef
+    effort: str | None
+    skills: tuple[Skill, ...]
     inputs: Sequence[Input]
-    asked: Question[ReviewReply]
+    hashes: dict[str, str]
+    work: str
+    workspace: Workspace | None
+    tools: tuple[str, ...]
+    notes: Sequence[str]
+
+    @property
+    def description(self) -> str:
+        given = [
+            self.file,
+            *(f"the skill {skill.name}" for skill in self.skills),
+            *(each.name for each in self.inputs),
+        ]
+        explores = (
+            f", and explores {plural(len(self.workspace.files), 'file')} with {', '.join(self.tools)}"
+            if self.workspace
+            else ""
+        )
+        return f"{self.role} is given {', '.join(given)}{explores}"
+
+    @cached_property
+    def asked(self) -> Question[ReviewReply]:
+        """The team's files go in the system prompt, which scenarios share and providers can cache."""
+        role = split_frontmatter(self.text).body.strip()
+        system = prompt(
+            "meta-eval-system",
+            role=role,
+            skills=self.skills,
+            files=self.inputs,
+            explores=bool(self.workspace),
+        )
+        asked = question(ReviewReply, system, self.work, judged=self.work)
+        return replace(asked, request=replace(asked.request, effort=self.effort))
+
+    @cached_property
+    def subject(self) -> Subject:
+        return Subject(self.model, self.asked.request, self.workspace, self.tools, preloaded=self.skills)
 
 
-def make_reviewer(config: Config, team: Team, scenario: Scenario, role: str, model: str | None) -> Reviewer:
-    """The team's files go in the system prompt, which scenarios share and providers can cache."""
-    own, *files = inputs = team.inputs(role, scenario.context)
-    system = prompt(
-        "meta-eval-system", role=split_frontmatter(own.text).body.strip(), files=files, explores=False
-    )
-    body = prompt("meta-eval", task=scenario.task, work=scenario.work)
+def make_reviewer(
+    config: Config,
+    team: Team,
+    scenario: Scenario,
+    role: str,
+    model: str | None,
+    workspace: Workspace | None = None,
+) -> Reviewer:
+    entry, library = team.roles.player(role), team.roles.library
+    loaded = team.roles.load(entry)
     try:
-        resolved = config.model(model or declared_model(own.text) or DEFAULT_MODEL)
+        resolved = config.model(model or declared_model(loaded) or DEFAULT_MODEL)
     except InputError as error:
-        raise InputError(error.cause, file=None if model else own.path, remedy=error.remedy) from None
-    return Reviewer(role, resolved, inputs, question(ReviewReply, system, body, judged=body))
+        raise InputError(error.cause, file=None if model else entry.file, remedy=error.remedy) from None
+    team.warnings.update(dict.fromkeys(f"{entry.file} {why}." for why in loaded.missing))
+    tools: tuple[str, ...] = ()
+    notes = []
+    if workspace:
+        granted = grant(loaded.tools, commands=False, read_only=True)
+        tools = tuple(tool for tool in granted.tools if tool not in loaded.disallowed_tools)
+        notes = [
+            *granted.notes,
+            *([] if tools else ["It has no tool that reads, so it cannot see the workspace."]),
+        ]
+    explores, inputs = bool(tools), team.inputs(role, scenario)
+    skills = [
+        load_skill(library, each) if explores else Skill(each.name, "", text)
+        for each, text in loaded.preloaded.items()
+    ]
+    return Reviewer(
+        role=role,
+        file=entry.file,
+        text=library.source.read_text(entry.file),
+        model=resolved,
+        effort=loaded.effort,
+        skills=tuple(replace(skill, text=fill_arguments(skill.text, "")) for skill in skills),
+        inputs=inputs,
+        hashes={name: _hash(team, name) for name in library.files_of(entry, tools=explores)}
+        | {each.name: digest(each.text)[:16] for each in inputs if each.origin != "scenario"},
+        work=prompt("meta-eval", task=scenario.task, work=scenario.work),
+        workspace=workspace if explores else None,
+        tools=tools,
+        notes=[f"{role}: {note}" for note in notes],
+    )
 
 
-def setup_of(config: Config, scenario: Scenario, reviewers: Sequence[Reviewer]) -> Setup:
-    hashes = {each.name: digest(each.text)[:16] for who in reviewers for each in who.inputs if each.path}
+def setup_of(config: Config, fingerprint: str, reviewers: Sequence[Reviewer]) -> Setup:
     return Setup(
-        scenario=scenario.fingerprint(),
-        inputs=dict(sorted(hashes.items())),
+        scenario=fingerprint,
+        inputs=dict(sorted(pair for who in reviewers for pair in who.hashes.items())),
         models={who.role: str(who.model) for who in reviewers},
         judge=str(config.judge),
     )
 
 
-def plan_reviews(config: Config, scenario: Scenario, reviewers: Sequence[Reviewer]) -> list[Planned]:
-    times, calls = config.settings.fixed_trials, []
-    for who in reviewers:
-        calls.append(Planned(who.role, who.model, who.asked.request, times, REVIEW_TOKENS))
-        calls += plan_scoring(
-            config, f"{who.role}-judge", task=_judges_task(scenario), criteria=scenario.criteria, times=times
-        )
-    return calls
+def plan_reviews(config: Config, scenario: Scenario, who: Reviewer, label: str, times: int) -> list[Planned]:
+    planned = plan_subject(label, who.subject, times)
+    return [
+        planned if who.workspace else replace(planned, output_tokens=REVIEW_TOKENS),
+        *plan_scoring(
+            config, f"{label}-judge", task=_judges_task(scenario), criteria=scenario.criteria, times=times
+        ),
+    ]
 
 
 async def run_reviews(
@@ -87,18 +167,22 @@ async def run_reviews(
     async def trial(number: int) -> list[tuple[Review, Output]]:
         number += count if rerun else 0
         return await together(
-            _review(scope, scenario, who, Review(role=who.role, trial=number, rerun=rerun))
+            run_review(scope, scenario, who, who.role, Review(role=who.role, trial=number, rerun=rerun))
             for who in reviewers
         )
 
     return [answer for answers in await run_trials(trial, fixed(count)) for answer in answers]
 
 
-async def _review(scope: Scope, scenario: Scenario, who: Reviewer, review: Review) -> tuple[Review, Output]:
-    label = f"{who.role}-{review.trial}"
+async def run_review(
+    scope: Scope, scenario: Scenario, who: Reviewer, name: str, review: Review
+) -> tuple[Review, Output]:
+    label = f"{name}-{review.trial}"
     output = Output(label=who.role, trial=review.trial)
     try:
-        answer = await ask_subject(scope, label, who.model, who.asked, output)
+        answer = await ask_subject(
+            scope, label, who.model, who.asked, output, who.subject if who.workspace else None
+        )
         verdict, findings = answer.verdict, [each.strip() for each in answer.findings]
         review = scored(review, scenario, verdict, None)
         output.text = "\n".join(f"- {finding}" for finding in findings if finding)
@@ -112,6 +196,14 @@ async def _review(scope: Scope, scenario: Scenario, who: Reviewer, review: Revie
         output.error = f"The judge could not score the review. {error}" if review.verdict else str(error)
         return review, output
     return scored(review, scenario, verdict, output.scores), output
+
+
+def _hash(team: Team, name: str) -> str:
+    try:
+        return digest(team.source.read_text(name))[:16]
+    except InputError:  # a skill's picture, or a broken link
+        data = team.source.read_bytes(name) if team.source.is_file(name) else b""
+        return digest(data.hex())[:16]
 
 
 def _judges_task(scenario: Scenario) -> str:

@@ -40,6 +40,11 @@ class ScenarioFile:
             if is_file_name(text)
         ]
 
+    @property
+    def unfinished(self) -> str:
+        blanks = self.scenario.blanks
+        return f"{self.place(blanks[0])} is a draft: fill in {' and '.join(blanks)}."
+
     def place(self, *keys: str) -> str:
         return location(shown(self.root, self.path), self.document.line(*keys))
 

@@ -1,191 +1,229 @@
-"""The team under test: each role's file, and the one list of files that goes into its prompt."""
+"""The team under test, and the one list of files that goes into a reviewer's prompt."""
 
 import os
 import posixpath
-import re
-from collections.abc import Collection, Iterable, Mapping
+from collections import deque
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from functools import cached_property
 from glob import escape
 from pathlib import Path, PurePosixPath
+from typing import Literal
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError
+from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
-from agenteval.files.frontmatter import split_frontmatter
-from agenteval.files.paths import bundled, glob, inside, shown
+from agenteval.files.library import Library
+from agenteval.files.paths import bundled, fits_glob, glob, inside, shown
 from agenteval.files.settings import MetaEvalSettings
-from agenteval.files.text import read_text
+from agenteval.files.source import Tree
+from agenteval.workflows.meta_eval.memory import IMPORT_DEPTH, imports, memory_files, rule_applies
+from agenteval.workflows.meta_eval.roles import Roles
 from agenteval.workflows.meta_eval.vocabulary import VOCABULARY, defines
 
 SAMPLE = "scenarios/sample-team"
-MISSING_REMEDY = "Restore it, name its file under meta_eval.roles, or list it under meta_eval.skip."
 
-_KINDS = ("rules", "state", "lessons", "context")
+_SETTINGS = ("rules", "state", "lessons", "context")
 _NOT_TEXT = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", ".docx", ".xlsx", ".pptx"}
-_MODEL_LINE = re.compile(r"(?im)^[-*+\s]*model[*\s]*:[*`\"'\s]*(opus|sonnet|haiku)\b")
 
 
 @dataclass(frozen=True)
 class Input:
-    """A file in a reviewer's prompt. `path` is None for one that the scenario supplies."""
+    """A file in a reviewer's prompt, beside its role and the skills that it preloads."""
 
-    kind: str  # role, rules, state, lessons or context
     name: str
     text: str
-    path: Path | None
+    origin: Literal["team", "import", "scenario"] = "team"
 
 
 class Team:
-    """`answers` are files that no reviewer may see, whatever the settings match. Nor may any skill."""
+    """`answers` are files that no reviewer may see, whatever the settings match or CLAUDE.md imports."""
 
-    def __init__(self, root: Path, settings: MetaEvalSettings, answers: Iterable[Path] = ()) -> None:
-        self.root = root
-        self.settings = settings
-        self.name = Path(os.path.relpath(inside(root, settings.team), root)).as_posix()
-        self.folder = self._from_root(settings.agents)
-        self.warnings: list[str] = []
-        self._answers = {os.path.realpath(path) for path in answers}
-        self._read: dict[tuple[str, str], list[Input]] = {}
+    def __init__(
+        self,
+        library: Library,
+        settings: MetaEvalSettings,
+        answers: Iterable[Path] = (),
+        *,
+        sample: bool = False,
+    ) -> None:
+        self.source, self.root, self.settings, self.sample = (
+            library.source,
+            library.source.root,
+            settings,
+            sample,
+        )
+        self.name = Path(os.path.relpath(inside(self.root, settings.team), self.root)).as_posix()
+        self.roles = Roles(library, settings, self._from_root(settings.agents), alone=sample)
+        secret = (shown(self.root, path) for path in (*answers, Path(settings.baseline)))
+        self.answers = set(filter(None, map(self.source.real, secret)))
+        self.warnings: dict[str, None] = {}  # each once, in order
+        self._matches: dict[str, list[str]] = {}
+        self._texts: dict[str, str] = {}
 
     @classmethod
-    def of(cls, config: Config, *, sample: bool = False, answers: Iterable[Path] = ()) -> "Team":
-        if sample:
-            return cls(bundled().resolve(), MetaEvalSettings(team=SAMPLE))
-        return cls(config.root, config.settings.meta_eval, answers)
+    def of(cls, config: Config, answers: Iterable[Path] = (), changes: Changes | None = None) -> "Team":
+        return cls(changes.library if changes else Library.of(config), config.settings.meta_eval, answers)
 
-    @cached_property
-    def role_files(self) -> list[Path]:
-        found = glob(self.root, f"{escape(self.folder)}/**/*.md")
-        return [path for path in found if path.stem.lower() != "readme" and self._may_show(path)]
+    @classmethod
+    def sample_team(cls) -> "Team":
+        return cls(Library(Tree(bundled())), MetaEvalSettings(team=SAMPLE), sample=True)
 
     def require_members(self) -> None:
-        if not self.role_files:
+        if not self.roles.entries:
             raise InputError(
-                f"there is no team to test: {self.folder} holds no role file",
+                f"there is no team to test: {self.roles.folder} holds no role file, and no plugin has an agent",
                 remedy="Pass --sample-team to try the bundled one, or set meta_eval.team in agenteval.yaml.",
             )
 
-    def role_file(self, role: str) -> Path | None:
-        """`ROLE.md`, or failing that the one `*-ROLE.md`."""
-        matches = [path for path in self.role_files if self._plays(path.stem, role)]
-        exact = [path for path in matches if path.stem.lower() == self._own_name(role)]
-        if len(found := exact or matches) > 1:
-            raise InputError(
-                f"the role '{role}' could be {' or '.join(shown(self.root, path) for path in found)}",
-                remedy=f"Choose in agenteval.yaml, under meta_eval: `roles: {{{role}: {found[0].stem}}}`.",
-            )
-        return found[0] if found else None
-
-    def absence(self, role: str) -> str | None:
-        """Why nobody can play this role, if so. Emptying its file is as good as deleting it."""
-        name, path = self._own_name(role), self.role_file(role)
-        if path is None:
-            return f"The role '{role}' is missing: {self.folder} has no {name}.md or *-{name}.md."
-        own = self._input("role", path)
-        return (
-            None
-            if split_frontmatter(own.text).body.strip()
-            else f"The role '{role}' is empty, in {own.name}."
-        )
-
-    def inputs(self, role: str, supplied: Mapping[str, str]) -> list[Input]:
-        """Everything that this reviewer is given, its role first. `supplied` stands in for context files."""
-        path = self.role_file(role)
-        found = [self._input("role", path)] if path else []
-        found += [each for kind, pattern in self._patterns(role) for each in self._matching(kind, pattern)]
+    def inputs(self, role: str, scenario: Scenario) -> list[Input]:
+        """The scenario's `context` stands in for files of the same names."""
+        touched, own = scenario.touched_files(), self.roles.files_of(role)
+        found = [
+            Input(name, self._text(name), origin)
+            for name, origin in self._memory(touched).items()
+            if self._is_shown(name)
+        ]
+        found += [
+            Input(name, self._text(name))
+            for setting, pattern in self._patterns(role)
+            for name in self._matching(pattern)
+            if setting != "rules" or rule_applies(name, self._text(name), touched)
+        ]
         once: dict[str, Input] = {}
         for each in found:
-            if each.kind == "role" or not _replaced(each.name, supplied):
+            if each.name not in own and not _replaced(each.name, scenario.context):
                 once.setdefault(each.name, each)
-        return [*once.values(), *(Input("context", name, text, None) for name, text in supplied.items())]
+        return [*once.values(), *(Input(name, text, "scenario") for name, text in scenario.context.items())]
 
-    def affected(self, role: str, supplied: Mapping[str, str], changes: Changes) -> list[str]:
-        """The inputs that a change edits or adds, and those that it deletes."""
-        present = [
-            each.name for each in self.inputs(role, supplied) if each.path and changes.touch([each.path])
+    def affected(self, role: str, scenario: Scenario, changes: Changes) -> list[str]:
+        """The reviewer's files that a change edits, adds, deletes, or stops it from being given."""
+        if changes.root != self.root:
+            return []
+        touched = scenario.touched_files()
+        names = [each.name for each in self.inputs(role, scenario) if each.origin != "scenario"]
+        names += [
+            name
+            for setting, pattern in self._patterns(role)
+            for name in changes.names
+            if (fits_glob(name, pattern) or fits_glob(name, f"{pattern}/**")) and changes.source.is_file(name)
+            if (
+                rule_applies(name, changes.before(name), touched)
+                if setting == "rules"
+                else not self.source.is_file(name)
+            )
+            if not self._secrecy(name)
         ]
-        gone = sorted(name for name in changes.names if not (changes.root / name).is_file())
-        ours = gone if changes.root == self.root else []
-        return present + [name for name in ours if self._was_input(name, role, supplied)]
+        now, before = (
+            roles.files_of(role, tools=bool(scenario.workspace))
+            for roles in (self.roles, self.roles.before(changes))
+        )
+        # A CLAUDE.md says nothing about a role that the team never had.
+        memory = [name for name in self._memory(touched) if not self._secrecy(name)]
+        names = [*names, *memory] if now else [name for name in names if name not in memory]
+        names = [name for name in names if not _replaced(name, scenario.context)]
+        # A manifest or a new name can take a file away, or put another in its place, without editing it.
+        return sorted(
+            {name for name in [*names, *now, *before] if changes.touch([name])} | set(before).difference(now)
+        )
 
     def unmatched(self) -> list[str]:
         """Warnings of paths that the settings chose and that lead nowhere. A default may well match nothing."""
         return [
-            f"meta_eval.{kind} lists '{pattern}', which gives reviewers no file from {self.name}."
-            for kind in _KINDS
-            for pattern in getattr(self.settings, kind)
-            if pattern not in getattr(MetaEvalSettings(), kind)
-            and not self._matching(kind, self._from_root(pattern.replace("{role}", "*"), as_pattern=True))
+            f"meta_eval.{setting} lists '{pattern}', which gives reviewers no file from {self.name}."
+            for setting in _SETTINGS
+            for pattern in getattr(self.settings, setting)
+            if pattern not in getattr(MetaEvalSettings(), setting)
+            and not self._matching(self._from_root(pattern.replace("{role}", "*"), as_pattern=True))
         ]
 
     def defines(self, term: str) -> bool:
-        files = [each for kind, pattern in self._patterns("") for each in self._matching(kind, pattern)]
-        return any(defines(each.text, term) for each in files if _replaced(each.name, [VOCABULARY]))
+        names = [name for _, pattern in self._patterns("") for name in self._matching(pattern)]
+        return any(defines(self._text(name), term) for name in names if _replaced(name, [VOCABULARY]))
+
+    def _memory(self, touched: Iterable[str]) -> dict[str, Literal["team", "import"]]:
+        """Each place for a CLAUDE.md, and each file that one imports, whether or not it exists."""
+        found: dict[str, Literal["team", "import"]] = dict.fromkeys(
+            [] if self.sample else memory_files(touched), "team"
+        )
+        pending = deque((name, 0) for name in found)
+        while pending:
+            name, depth = pending.popleft()
+            if not (self._is_shown(name) and name.lower().endswith((".md", ".txt"))):
+                continue
+            for written in imports(self._text(name)):
+                path = posixpath.normpath(posixpath.join(posixpath.dirname(name), written))
+                outside = written.startswith("~") or self.source.real(path) is None
+                if path in found:
+                    continue
+                if not outside and depth < IMPORT_DEPTH:
+                    found[path] = "import"
+                    pending.append((path, depth + 1))
+                # Most other words after an @ are people and packages.
+                if (outside or depth == IMPORT_DEPTH or not self.source.is_file(path)) and path.endswith(
+                    ".md"
+                ):
+                    why = (
+                        "is outside the repository"
+                        if outside
+                        else "is nested too deep"
+                        if self.source.is_file(path)
+                        else "is missing"
+                    )
+                    self.warnings[f"Reviewers are not shown @{written}, which {name} imports: it {why}."] = (
+                        None
+                    )
+        return found
 
     def _patterns(self, role: str) -> list[tuple[str, str]]:
         # The lessons of `llm-expert` may be filed under `llm`.
-        own = (role.lower(), self._own_name(role), role.lower().partition("-")[0])
+        own = [name.rpartition(":")[2] for name in (role.lower(), self.roles.own_name(role))]
         return [
-            (kind, self._from_root(pattern.replace("{role}", name), as_pattern=True))
-            for kind in _KINDS
-            for pattern in getattr(self.settings, kind)
-            for name in (dict.fromkeys(own) if "{role}" in pattern else [""])
+            (setting, self._from_root(pattern.replace("{role}", name), as_pattern=True))
+            for setting in _SETTINGS
+            for pattern in getattr(self.settings, setting)
+            for name in (dict.fromkeys([*own, own[0].partition("-")[0]]) if "{role}" in pattern else [""])
         ]
 
-    def _matching(self, kind: str, pattern: str) -> list[Input]:
+    def _matching(self, pattern: str) -> list[str]:
         """A pattern names files, or folders to take whole."""
-        if (kind, pattern) not in self._read:
+        if pattern not in self._matches:
             below = [] if pattern.endswith("**") else glob(self.root, f"{pattern}/**")
-            paths = [path for path in [*glob(self.root, pattern), *below] if not path.name.startswith(".")]
-            self._read[kind, pattern] = [self._input(kind, path) for path in paths if self._may_show(path)]
-        return self._read[kind, pattern]
+            names = [
+                shown(self.root, path) for path in [*glob(self.root, pattern), *below] if path.name[0] != "."
+            ]
+            self._matches[pattern] = list(filter(self._is_shown, names))
+        return self._matches[pattern]
 
-    def _input(self, kind: str, path: Path) -> Input:
-        return Input(kind, shown(self.root, path), read_text(path, limits.MARKDOWN_BYTES), path)
+    def _text(self, name: str) -> str:
+        if name not in self._texts:
+            self.source.refuse_flattened_link(name)
+            self._texts[name] = self.source.read_text(name, limits.MARKDOWN_BYTES)
+        return self._texts[name]
 
-    def _may_show(self, path: Path) -> bool:
-        real = os.path.realpath(path)
-        names = [PurePosixPath(shown(self.root, form).lower()) for form in (path, Path(real))]
-        if any(name.name == "skill.md" or "skills" in name.parts for name in names):
-            reason = "a skill can hold the answers"
-        elif real in self._answers:
-            reason = "it holds the answers"
-        elif path.suffix.lower() in _NOT_TEXT:
-            reason = "it is not text"
-        else:
-            return True
-        if (warning := f"Reviewers are not shown {shown(self.root, path)}: {reason}.") not in self.warnings:
-            self.warnings.append(warning)
-        return False
+    def _is_shown(self, name: str) -> bool:
+        outside = self.source.real(name) is None
+        if not (outside or self.source.is_file(name)):
+            return False
+        if reason := "it leads outside the repository" if outside else self._secrecy(name):
+            self.warnings[f"Reviewers are not shown {name}: {reason}."] = None
+        return not reason
 
-    def _was_input(self, name: str, role: str, supplied: Mapping[str, str]) -> bool:
-        if name.startswith(f"{self.folder}/") and self._plays(PurePosixPath(name).stem, role):
-            return True
-        patterns = [pattern.replace("**/", "*") for _, pattern in self._patterns(role)]
-        matched = any(fnmatchcase(name, each) or fnmatchcase(name, f"{each}/*") for each in patterns)
-        return matched and not _replaced(name, supplied)
-
-    def _plays(self, stem: str, role: str) -> bool:
-        return f"-{stem.lower()}".endswith(f"-{self._own_name(role)}")
-
-    def _own_name(self, role: str) -> str:
-        names = {theirs.lower(): ours for theirs, ours in self.settings.roles.items()}
-        return names.get(role.lower(), role).lower().removesuffix(".md")
+    def _secrecy(self, name: str) -> str | None:
+        """Why no reviewer is given this file, if so."""
+        real = self.source.real(name) or name
+        paths = [PurePosixPath(form.lower()) for form in (name, real)]
+        if any(path.name == "skill.md" or "skills" in path.parts for path in paths):
+            return "a skill can hold the answers"
+        if real in self.answers:
+            return "it holds the answers"
+        if any(path.name.startswith(".env") for path in paths):
+            return "it may hold keys"
+        return "it is not text" if paths[0].suffix in _NOT_TEXT else None
 
     def _from_root(self, path: str, *, as_pattern: bool = False) -> str:
         return posixpath.normpath(posixpath.join(escape(self.name) if as_pattern else self.name, path))
-
-
-def declared_model(role_text: str) -> str | None:
-    """The model in a role's frontmatter, or the tier on a line such as `**Model:** Opus`."""
-    parts = split_frontmatter(role_text)
-    if isinstance(model := parts.get("model"), str) and model.strip():
-        return None if model.strip().lower() == "inherit" else model.strip()
-    found = _MODEL_LINE.search(parts.body)
-    return found[1].lower() if found else None
 
 
 def _replaced(name: str, supplied: Collection[str]) -> bool:

@@ -1,23 +1,35 @@
-"""The files that some scenario tests."""
+"""The roles that some scenario tests."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from agenteval.core.errors import InputError
+from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.files.config import Config
-from agenteval.files.library import Library
-from agenteval.files.paths import shown
-from agenteval.workflows.meta_eval.catalog import load_catalog, roles_to_run
+from agenteval.files.library import Entry, Library
+from agenteval.workflows.meta_eval.catalog import Catalog, is_active, load_catalog, roles_to_run
 from agenteval.workflows.meta_eval.team import Team
 
 
 def tested_files(config: Config, library: Library) -> set[str]:
-    """A role under `meta_eval.skip` counts, since someone has decided that it needs no scenario."""
-    settings, files = config.settings.meta_eval, set[str]()
-    scenarios = (entry.scenario for entry in load_catalog(config).chosen())
-    roles = {*settings.skip, *(role for scenario in scenarios for role in roles_to_run(scenario, settings))}
+    """The files of each role that must reject some flawed work, or that `meta_eval.skip` exempts.
+
+    A control does not count: a reviewer that approves everything passes it.
+    """
+    catalog, files = load_catalog(config), set[str]()
     with suppress(InputError):  # a broken team tests nothing, and is reported where it is run
-        team = Team.of(config)
-        for path in filter(None, map(team.role_file, roles)):
-            entry = library.entry_at(name := shown(config.root, path))
-            files.update(library.files_of(entry) if entry else [name])
+        team = Team(library, catalog.settings)
+        for entry, scenario in assignments(catalog, team):
+            files.update([] if scenario.control else library.files_of(entry, tools=bool(scenario.workspace)))
+        files.update(
+            found[0].file for found in map(team.roles.candidates, catalog.settings.skip) if len(found) == 1
+        )
     return files
+
+
+def assignments(catalog: Catalog, team: Team) -> Iterator[tuple[Entry, Scenario]]:
+    """Each role and scenario that `all` would put together."""
+    for scenario in (entry.scenario for entry in catalog.chosen()):
+        if not scenario.blanks and is_active(scenario, team):
+            found = map(team.roles.candidates, roles_to_run(scenario, catalog.settings))
+            yield from ((each[0], scenario) for each in found if len(each) == 1)

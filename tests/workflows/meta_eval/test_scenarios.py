@@ -143,7 +143,7 @@ def test_a_faulty_scenario_names_its_line(cli, small, old, new, line, words):
 def test_check_scenarios_gives_every_problem(small):
     small.write("scenarios/X2.yaml", SCENARIO.replace("X1", "x1"))
     small.write("scenarios/X3.yaml", SCENARIO.replace("task:", "tsak:"))
-    problems = check_scenarios(configure({}))
+    problems = check_scenarios(configure({})).problems
     assert [(each.file[-7:], each.line) for each in problems] == [("X2.yaml", 1), ("X3.yaml", 9)]
 
 

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from agenteval.files.config import configure
 from agenteval.workflows.meta_eval.check import check_team, list_roles
-from agenteval.workflows.meta_eval.team import declared_model
 from agenteval.workflows.meta_eval.vocabulary import defines
 from tests.workflows.meta_eval.team import SCENARIO, reviewing, reviews, rightly, statuses
 
@@ -112,14 +111,17 @@ def test_an_exact_name_wins(cli, team):
     ("text", "model"),
     [
         ("---\nname: a\ndescription: Use when: always\nmodel: haiku\n---\nBody", "haiku"),
+        ("---\nmodel: opus[1m]\n---\nBody", "claude-opus"),
+        ("---\nmodel: opusplan\n---\nBody", "claude-"),
         ("---\nmodel: inherit\n---\nBody", None),
         ('# Role\n\n- **Model:** Opus — spawn with `model: "opus"`.\n', "opus"),
         ("- **Model:** chosen per task (Sonnet or Opus)\n", None),
         ("- **Model selection** — Opus or Haiku\n", None),
     ],
 )
-def test_a_roles_own_model(text, model):
-    assert declared_model(text) == model
+def test_a_roles_own_model(cli, small, text, model):
+    small.write(".claude/agents/crew-architect.md", text)
+    assert (model or "sonnet") in request(cli, "X1")["model"]
 
 
 def test_the_flag_beats_the_setting_which_beats_the_role(cli, small):
@@ -169,10 +171,10 @@ def test_list_roles_drops_a_shared_prefix(team):
 
 
 def test_check_team_gives_every_problem(small):
-    assert check_team(configure({})) == []
+    assert check_team(configure({})).problems == []
     small.write("scenarios/X2.yaml", SCENARIO.replace("X1", "X2").replace("architect", "[security, sdet]"))
     small.write("agenteval-baseline.json", "<<<<<<< HEAD\n")
-    causes = [problem.cause for problem in check_team(configure({}))]
+    causes = [problem.cause for problem in check_team(configure({})).problems]
     assert [re.search("security|sdet|damaged", cause)[0] for cause in causes] == [
         "security",
         "sdet",
