@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from agenteval.workflows.runs.command import runs as runs
     from agenteval.workflows.runs.history import History as History
     from agenteval.workflows.runs.history import PastRun as PastRun
+    from agenteval.workflows.scenario.command import scenario as scenario
 else:
     # The imports above are the one list of public names: type checkers follow them, and we read them.
     _MODULES = {

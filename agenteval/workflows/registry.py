@@ -18,6 +18,7 @@ COMMANDS = {
     "ab-test": "workflows.ab_test.command",
     "battery run": "workflows.battery.command",
     "battery conformance": "workflows.battery.conformance",
+    "scenario": "workflows.scenario.command",
     "outcome": "workflows.outcome.command",
     "dispatch": "workflows.dispatch.command",
     "calibrate": "workflows.calibrate.command",

@@ -1,0 +1,1 @@
+"""What `scenario` works out from a fix."""

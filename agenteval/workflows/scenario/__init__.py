@@ -1,0 +1,1 @@
+"""`scenario`: drafting meta-eval scenarios from a bug fix."""
