@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from agenteval.core.ab_test.case import AbTestCase as AbTestCase
+    from agenteval.core.ab_test.skill import SkillVerdict as SkillVerdict
     from agenteval.core.acceptance.verdict import AcceptanceCase as AcceptanceCase
     from agenteval.core.battery.grading import BatteryCase as BatteryCase
     from agenteval.core.calibrate.verdict import CalibrationCase as CalibrationCase

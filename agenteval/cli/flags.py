@@ -41,7 +41,12 @@ SHARED = {
     "root": _flag(
         Path | None, "--root DIR", _RUN, "The repository. Default: the enclosing git root, else here."
     ),
-    "trials": _flag(int | None, "--trials N", _RUN, "Run each case this many times. Default: 1."),
+    "trials": _flag(
+        str | None,
+        "--trials N",
+        _RUN,
+        "Run each case this many times. Default: 1. ab-test also takes auto, which stops once the evidence is in.",
+    ),
     "jobs": _flag(int | None, "--jobs -j N", _RUN, "Cases in flight at once. Default: 8, or 1 for ab-test."),
     "timeout": _flag(
         float | None,
@@ -65,6 +70,7 @@ SHARED = {
     "dry_run": _flag(
         bool, "--dry-run", _RUN, "Show what would be sent and its cost. Call and write nothing."
     ),
+    "show_prompts": _flag(bool, "--show-prompts", _RUN, "A dry run that prints every prompt."),
     "yes": _flag(bool, "--yes -y", _RUN, "Do not ask before a run of over 100 calls."),
     "json": _flag(bool, "--json", _OUTPUT, "Print one JSON document, and nothing else, on stdout."),
     "junit": _flag(Path | None, "--junit FILE", _OUTPUT, "Also write a JUnit XML report."),

@@ -1,7 +1,7 @@
 """Running the gates for a git hook, and choosing whether git goes on."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import Any, cast
 
@@ -11,7 +11,7 @@ from agenteval.core.result import RunResult
 from agenteval.files.config import Options, resolve_root
 from agenteval.reports.console import Screen
 from agenteval.reports.views import write_junit
-from agenteval.workflows.hook.command import Checkout, checkouts, chosen_gates
+from agenteval.workflows.hook.command import VERSIONS, Checkout, checkouts, chosen_gates
 
 
 def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], *, push: bool) -> int:
@@ -20,14 +20,13 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
     try:
         gates, root = chosen_gates(names), resolve_root(flags.get("root"))
         with closing(checkouts(root, files, sys.stdin.read() if push else None)) as each:
-            for result in filter(
-                None, (_run_gate(gate, checkout, flags) for checkout in each for gate in gates)
-            ):
-                results.append(result)
-                if result.exit_code == 3:
-                    _warn(f"{result.command} could not judge everything.")
-                elif result.exit_code:
-                    return result.exit_code
+            for checkout in each:
+                for result in _run_gates(gates, checkout, flags):
+                    results.append(result)
+                    if result.exit_code == 3:
+                        _warn(f"{result.command} could not judge everything.")
+                    elif result.exit_code:
+                        return result.exit_code
         return 0
     except InputError as error:
         results.append(RunResult(command="hook", exit_code=2, error=str(error)))
@@ -39,19 +38,29 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
             _warn(str(error))
 
 
-def _run_gate(gate: str, checkout: Checkout, flags: dict[str, Any]) -> RunResult[Any] | None:
-    out, title = Screen(sys.stdout), (f"agenteval {gate}", "bold")
-    try:
-        unused = checkout.unused(gate, cast(Options, flags))
-    except InputError:
-        unused = None  # the gate will meet the same fault, and report it
-    if unused:
-        out.line(title, f"is skipped: {unused}")
-        return None
-    out.line(title, f"on {checkout.name}:")
-    return run_workflow(
-        gate, lambda **options: checkout.judge(gate, cast(Options, options)), {}, dict(flags), advisory=False
-    )
+def _run_gates(gates: Sequence[str], checkout: Checkout, flags: dict[str, Any]) -> Iterator[RunResult[Any]]:
+    out, last_cost = Screen(sys.stdout), 0.0
+    for gate in gates:
+        title = (f"agenteval {gate}", "bold")
+        try:
+            unused = checkout.unused(gate, cast(Options, flags))
+        except InputError:
+            unused = None  # the gate will meet the same fault, and report it
+        if unused:
+            out.line(title, f"is skipped: {unused}")
+            continue
+        out.line(title, f"on {checkout.name}:")
+        result = _run_gate(gate, checkout, flags, last_cost if gate == VERSIONS else 0)
+        last_cost = result.usage.cost_usd or 0
+        if gate != VERSIONS or result.cases or result.exit_code:
+            yield result
+
+
+def _run_gate(gate: str, checkout: Checkout, flags: dict[str, Any], spent: float) -> RunResult[Any]:
+    def judge(**options: Any) -> RunResult[Any]:
+        return checkout.judge(gate, cast(Options, options), spent)
+
+    return run_workflow(gate, judge, {}, dict(flags), advisory=False, always_estimate=True)
 
 
 def _warn(message: str) -> None:

@@ -32,7 +32,9 @@ def run_workflow(
     """A run that could not start gives a result too, with its error and exit status."""
     # With no handler, Python would print the SDK's log lines among ours. ANTHROPIC_LOG still shows them.
     logging.getLogger("anthropic").addHandler(logging.NullHandler())
-    as_json = flags.pop("json", False)
+    as_json, prompts = flags.pop("json", False), flags.pop("show_prompts", False)
+    if prompts:
+        flags["dry_run"] = True
     observer = TerminalObserver(
         Screen(sys.stderr), assume_yes=flags.pop("yes", False), always_estimate=always_estimate
     )
@@ -58,7 +60,7 @@ def run_workflow(
         with suppress(InputError):
             write_junit(flags, result)
         return result
-    show(result, resolve_root(flags.get("root")), as_json=as_json)
+    show(result, resolve_root(flags.get("root")), as_json=as_json, prompts=prompts)
     return result
 
 

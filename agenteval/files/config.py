@@ -45,7 +45,7 @@ class Options(TypedDict, total=False):
     provider: str | None
     tiers: Mapping[str, str] | None
     jobs: int | None
-    trials: int | None
+    trials: int | str | None  # or "auto"
     votes: int | None
     timeout: float | None
     max_tokens: int | None

@@ -8,8 +8,10 @@ from typing import Any
 from agenteval.core.escape import printable
 from agenteval.core.result import RunResult, blocks
 from agenteval.files.paths import shown
+from agenteval.reports.skills import details, standing_alone
 
 SUMMARY_BYTES = 900_000  # GitHub drops a summary of over 1 MiB
+MOST_LINES = 40  # of a skill's figures and diff, in one annotation
 
 
 def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator[str]:
@@ -33,7 +35,7 @@ def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator
     for warning in result.warnings:
         yield command("warning", "warning", warning)
     said = {result.error}
-    for case in sorted(result.cases, key=lambda case: not blocks(case, result.strict)):
+    for case in sorted(standing_alone(result), key=lambda case: not blocks(case, result.strict)):
         blocking = blocks(case, result.strict)
         if case.status == "error" and case.message not in said:
             said.add(case.message)
@@ -46,7 +48,8 @@ def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator
             )
         elif blocking or case.status in ("fail", "inconclusive"):
             title = f"{case.id} {case.verdict or case.status}"
-            yield command("error" if blocking else "warning", title, case.message, case.file, case.line)
+            message = "\n".join([case.message, *details(case)[:MOST_LINES]])
+            yield command("error" if blocking else "warning", title, message, case.file, case.line)
         for finding in case.findings:
             if finding.file:
                 level = "warning" if blocking else "notice"

@@ -8,8 +8,10 @@ from typing import Any
 from agenteval.core.escape import printable
 from agenteval.core.result import RunResult
 from agenteval.files.templates import render
+from agenteval.reports.html_grid import grid
 from agenteval.reports.html_layout import case_views
 from agenteval.reports.html_plots import plots
+from agenteval.reports.skills import standing_alone
 
 _OUTCOMES = {
     0: ("pass", "Passed"),
@@ -33,6 +35,7 @@ def html_report(result: RunResult[Any], *, linked: bool = False) -> str:
         tone=tone,
         outcome=outcome,
         plots=plots,
+        grid=grid,
         linked=linked,
         style=style,
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
@@ -42,7 +45,7 @@ def html_report(result: RunResult[Any], *, linked: bool = False) -> str:
 
 def _outcome(result: RunResult[Any]) -> tuple[str, str]:
     """Exit status 0 reads as a pass only if something passed and nothing was left in doubt."""
-    statuses = {case.status for case in result.cases} - {"skipped"}
+    statuses = {case.status for case in standing_alone(result)} - {"skipped"}
     if result.exit_code == 0 and statuses != {"pass"}:
         return ("inconclusive", "Not blocking") if statuses else ("skipped", "Nothing to run")
     return _OUTCOMES[result.exit_code]

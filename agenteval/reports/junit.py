@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from agenteval.core.errors import location
 from agenteval.core.escape import one_line, printable
 from agenteval.core.result import Case, RunResult, blocks
+from agenteval.reports.skills import details, standing_alone
 
 
 def junit_report(*results: RunResult[Any]) -> str:
@@ -20,20 +21,21 @@ def junit_report(*results: RunResult[Any]) -> str:
 
 
 def _suite(result: RunResult[Any]) -> Element:
-    suite = Element("testsuite", name=f"agenteval {result.command}")
+    flag = f" --{result.params['comparison']}" if "comparison" in result.params else ""
+    suite = Element("testsuite", name=one_line(f"agenteval {result.command}{flag}"))
     if result.started_at:
         suite.set("timestamp", one_line(result.started_at[:19]))
 
-    def add(name: str, outcome: str | None, message: str, details: str = "", kind: str = "") -> Element:
+    def add(name: str, outcome: str | None, message: str, text: str = "", kind: str = "") -> Element:
         test = SubElement(suite, "testcase", name=one_line(name), classname=f"agenteval.{result.command}")
         if outcome:
             child = SubElement(test, outcome, message=one_line(message), type=one_line(kind or outcome))
-            child.text = printable(details)
-        elif details:
-            SubElement(test, "system-out").text = printable(details)
+            child.text = printable(text)
+        elif text:
+            SubElement(test, "system-out").text = printable(text)
         return test
 
-    for case in result.cases:
+    for case in standing_alone(result):
         # An unjudged case may carry a stand-in verdict, which is not what went wrong.
         kind = "not judged" if case.status == "error" else case.verdict or case.status
         test = add(case.id, _outcome(case, result.strict), case.message, _details(case), kind)
@@ -75,4 +77,4 @@ def _details(case: Case) -> str:
         ": ".join(filter(None, (location(finding.file, finding.line), finding.target, finding.message)))
         for finding in case.findings
     ]
-    return "\n".join(filter(None, [case.message, *findings, *case.notes]))
+    return "\n".join(filter(None, [case.message, *findings, *case.notes, *details(case)]))

@@ -11,7 +11,9 @@ from agenteval.files.templates import render, render_with_overrides
 def markdown_report(result: RunResult[Any], config: Config) -> str:
     """A fault in the repository's own template costs a warning on the result, never the report."""
     name = f"reports/{result.command.replace(' ', '-')}.md.j2"
-    if not bundled("templates", name).is_file():
+    if result.command == "ab-test" and "comparison" in result.params:
+        name = "reports/ab-test-skills.md.j2"
+    elif not bundled("templates", name).is_file():
         name = "reports/plain.md.j2"
     if folder := config.settings.report_templates:
         try:

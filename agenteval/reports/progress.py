@@ -8,7 +8,7 @@ from agenteval.core.escape import one_line
 from agenteval.core.result import Case, Plan
 from agenteval.core.usage import plural
 from agenteval.reports.console import Screen, ignoring_write_errors
-from agenteval.reports.terminal import estimate_line
+from agenteval.reports.terminal_plan import estimate_line
 from agenteval.runs.observer import Observer
 
 if TYPE_CHECKING:

@@ -4,25 +4,31 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import first_few, location
-from agenteval.core.result import Case, Plan, RunResult, blocks
-from agenteval.core.usage import dollars, plural
+from agenteval.core.result import Case, RunResult, blocks
 from agenteval.reports.console import Screen
+from agenteval.reports.skills import standing_alone
+from agenteval.reports.terminal_plan import show_plan
+from agenteval.reports.terminal_skill import show_skill
 
 MOST_LISTED = 20  # with more than this many, cases that have nothing to say are only counted
 ADVISORY = "This gate is advisory when it cannot judge."
 _COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "skipped": "dim", "error": "magenta"}
 
 
-def show_result(result: RunResult[Any], root: Path, out: Screen, err: Screen) -> None:
+def show_result(
+    result: RunResult[Any], root: Path, out: Screen, err: Screen, *, prompts: bool = False
+) -> None:
     if result.plan:
-        _show_plan(result, result.plan, out)
+        show_plan(result, result.plan, out, prompts=prompts)
         show_problems(result, root, err)
         return
-    failed = [case for case in result.cases if blocks(case, result.strict)]
-    others = [case for case in result.cases if case.status != "error" and not blocks(case, result.strict)]
+    cases = standing_alone(result)
+    failed = [case for case in cases if blocks(case, result.strict)]
+    others = [case for case in cases if case.status != "error" and not blocks(case, result.strict)]
     if len(others) > MOST_LISTED:
-        others = [case for case in others if case.status != "pass" or case.findings]
+        others = [case for case in others if case.status != "pass" or case.findings or case in result.skills]
     for case in others:
         _show_case(case, out)
     if others:
@@ -63,20 +69,6 @@ def show_problems(result: RunResult[Any], root: Path, err: Screen) -> None:
         err.line(("Error:", "bold red"), result.error)
 
 
-def estimate_line(plan: Plan) -> str:
-    if not plan.calls:
-        return "This run would make no calls."
-    cost = (
-        f"no price is known for {', '.join(plan.unpriced)}"
-        if plan.unpriced
-        else f"roughly {dollars(plan.cost_usd)}"
-    )
-    return (
-        f"This run plans {plural(plan.calls, 'call')}, with about {plan.input_tokens:,} tokens in "
-        f"and {plan.output_tokens:,} out: {cost}. {plan.note}"
-    ).rstrip()
-
-
 def _show_case(case: Case, out: Screen) -> None:
     word = case.verdict or case.status.upper()
     out.line(
@@ -84,6 +76,9 @@ def _show_case(case: Case, out: Screen) -> None:
         (f"{case.id}:" if case.message else case.id, "bold"),
         case.message,
     )
+    if isinstance(case, SkillVerdict):
+        show_skill(case, out)
+        return
     for estimate in case.estimates if len(case.estimates) < 4 else ():
         out.line(f"{estimate.label}: {estimate.text}", indent=2)
     for finding in case.findings:
@@ -103,32 +98,10 @@ def _show_summary(result: RunResult[Any], out: Screen) -> None:
     for note in summary.notes:
         out.line((note, "dim"))
     colour = {0: "green", 1: "red"}.get(result.exit_code, "magenta")
-    if result.exit_code == 0 and any(case.status != "pass" for case in result.cases):
+    if result.exit_code == 0 and any(case.status != "pass" for case in standing_alone(result)):
         colour = "yellow"
     usage = f"({result.usage.text})" if result.run_id or result.usage.calls else ""
     out.line((summary.headline, f"bold {colour}"), (usage, "dim"))
-
-
-def _show_plan(result: RunResult[Any], plan: Plan, out: Screen) -> None:
-    shown: set[str] = set()
-    requests = defaultdict(list)
-    for request in plan.requests:
-        requests[request.case].append(request)
-    for case in result.cases:
-        out.line((f"{case.id}:", "bold"), case.message)
-        for request in requests[case.id]:
-            out.line(
-                (f"{request.label}: {plural(request.times, 'call')} to {request.model}", "cyan"), indent=2
-            )
-            for name, text in (("System prompt", request.system), ("Prompt", request.prompt)):
-                if text in shown:
-                    out.line((f"{name}: as above", "dim"), indent=4)
-                elif text:
-                    out.line((f"{name}:", "dim"), indent=4)
-                    out.block(text, indent=6)
-                    shown.add(text)
-    out.line()
-    out.line(("Dry run: nothing was sent or written.", "bold"), estimate_line(plan))
 
 
 def _evidence(result: RunResult[Any], case: Case, root: Path) -> str | None:

@@ -18,7 +18,7 @@ from agenteval.runs.folder import REPORT
 from agenteval.runs.store import Store
 
 
-def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
+def show(result: RunResult[Any], root: Path, *, as_json: bool, prompts: bool = False) -> None:
     if os.environ.get("GITHUB_ACTIONS") == "true" and not result.plan:
         with ignoring_write_errors(sys.stderr):
             _tell_github(result, root)
@@ -26,7 +26,7 @@ def show(result: RunResult[Any], root: Path, *, as_json: bool) -> None:
         show_problems(result, root, Screen(sys.stderr))
         print_json(result)
     else:
-        show_result(result, root, Screen(sys.stdout), Screen(sys.stderr))
+        show_result(result, root, Screen(sys.stdout), Screen(sys.stderr), prompts=prompts)
 
 
 def print_json(result: RunResult[Any]) -> None:

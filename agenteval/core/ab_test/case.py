@@ -5,12 +5,12 @@ from typing import Literal
 from pydantic import Field
 
 from agenteval.core.records import Record
-from agenteval.core.result import Case
+from agenteval.core.result import Case, Output
 from agenteval.core.stats.intervals import Estimate
 
 
 class SideFigures(Record):
-    """One of the two models. `label` is its outputs' label; the cost is a mean and the time a median."""
+    """One side of a comparison. `label` is its outputs' label. The time is a median, and the rest are means."""
 
     label: str
     model: str
@@ -18,14 +18,22 @@ class SideFigures(Record):
     judged: int = 0
     cost_usd_per_call: float | None = None
     seconds_per_call: float | None = None
+    steps_per_call: float | None = None
+    input_tokens_per_call: int | None = None
+    output_tokens_per_call: int | None = None
 
 
 class CriterionCount(Record):
-    """In how many of each model's judged outputs a GREEN criterion passed, or a RED one was clean."""
+    """In how many of each side's judged outputs a GREEN criterion passed, or a RED one was clean.
+
+    One that is `with_only` cannot be met without the skill, so it is left out of the comparison.
+    """
 
     id: str
     text: str
     line: int
+    file: str | None = None  # if it is not the case's
+    with_only: bool = False
     baseline: int = 0
     proposed: int = 0
 
@@ -35,10 +43,17 @@ class CriterionCount(Record):
 
 
 class AbTestCase(Case):
-    """`file` and `line` are the case's heading. A skipped case has only what could be read."""
+    """`file` and `line` are the case's heading. A skipped case has only what could be read.
+
+    With a `skill`, the case is one prompt of that skill's verdict, and has none of its own.
+    """
 
     name: str = ""
     exempt: bool = False
+    skill: str | None = None
+    prompt: str = ""
+    should_trigger: bool | None = None
+    diff: str = ""  # of the skill's files; only its first case holds it
     subject_kind: Literal["skill", "agent", "command", "plugin"] | None = None
     subject_file: str | None = None
     preloaded: list[str] = Field(default_factory=list)
@@ -54,3 +69,6 @@ class AbTestCase(Case):
     more_trials_cost_usd: float | None = None
     saving_per_thousand_usd: float | None = None
     evidence_files: list[str] = Field(default_factory=list)
+
+    def outputs_of(self, side: SideFigures | None) -> list[Output]:
+        return [output for output in self.outputs if side and output.label == side.label]

@@ -1,121 +1,185 @@
-"""`ab-test`: does a skill or agent still do its job on another model?"""
+"""`ab-test`: is a skill or agent worse after an edit, better than none, or as good on another model?"""
 
-from pathlib import PurePath
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Unpack
 
-from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
+from agenteval.core.ab_test.case import AbTestCase
+from agenteval.core.ab_test.sequential import LIKELY_TRIALS, MOST_TRIALS, Design
+from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import InputError
-from agenteval.core.models import TIERS
+from agenteval.core.records import as_list
 from agenteval.core.result import RunResult
+from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Derived, Job, Kind, Suite
+from agenteval.engine.untested import untested
 from agenteval.files.config import Config, Options, configure
+from agenteval.files.library import Library
 from agenteval.files.paths import StrPath
-from agenteval.runs.planning import Planned
-from agenteval.runs.scope import Scope
+from agenteval.subjects.subject import check_subjects
+from agenteval.workflows import tested_files
 from agenteval.workflows.ab_test.check import check_trials
-from agenteval.workflows.ab_test.comparison import compare
+from agenteval.workflows.ab_test.edits import edit_warnings, skill_diff
+from agenteval.workflows.ab_test.finding import MOST_NAMED, find_cases
+from agenteval.workflows.ab_test.jobs import Entrant, make_jobs, verdict_groups
+from agenteval.workflows.ab_test.options import Comparison, design_of
 from agenteval.workflows.ab_test.results_folder import ResultsFolder
-from agenteval.workflows.ab_test.scoring import plan_scores
-from agenteval.workflows.ab_test.selection import listed, select, why_skipped
-from agenteval.workflows.ab_test.subjects import Setup
+from agenteval.workflows.ab_test.selection import Choice, case_warnings, select
+from agenteval.workflows.ab_test.sides import sides_of
+from agenteval.workflows.ab_test.skill_verdict import skill_verdicts
 from agenteval.workflows.ab_test.summary import summarize
-from agenteval.workflows.ab_test.trials import CaseRun, Side
 
-KIND = Kind("ab-test", AbTestCase, summarize, default_jobs=1)
+KIND = Kind(
+    "ab-test", AbTestCase, summarize, default_jobs=1, lists={"skills": Derived(SkillVerdict, skill_verdicts)}
+)
+
+AUTO_NOTE = (
+    f"That is at {LIKELY_TRIALS} trials. They stop once the evidence is in, and at {MOST_TRIALS} at most."
+)
 
 
 def ab_test(
     file: StrPath | None = None,
     name: str | None = None,
     *,
+    against: str | None = None,
+    without: bool = False,
+    models: str | Sequence[str] | None = None,
+    model: str | None = None,
+    tags: str | Sequence[str] = (),
+    tools: bool = False,
     out: StrPath | None = None,
     margin: float | None = None,
     changed: str | None = None,
     **options: Unpack[Options],
 ) -> RunResult[AbTestCase]:
-    """Run each case on its baseline and its proposed model, score both, and compare. Only FAIL fails.
+    """Run each case on a baseline and a proposed side, score both, and compare. Only FAIL fails.
 
-    `file` is a definition file; without one, the `ab_test.definitions` setting names them. `name` keeps
-    the cases whose name contains it. `out` receives outputs and reports. `margin` is the drop, in points,
-    that a PASS over several trials must rule out. `changed` keeps the cases that the diff from the merge
-    base with that ref can affect.
+    The baseline is the skill at the merge base with the ref `against`, or no skill (`without`), or the first
+    of two `models`. Each skill or agent then gets a verdict, in the result's `skills`. With none of the three,
+    each Markdown case compares the models in its heading. `model` is the one that the first two run on.
+
+    `file` is a file of cases, a folder, or a name. `name` and `tags` narrow the cases, and `changed` keeps
+    those that the diff from the merge base with that ref can affect. `tools` gives tools to every case.
+    `out` receives outputs and reports. `margin` is the drop, in points, that a PASS must rule out.
     """
     config = configure(options)
-    return run_suite(build_suite(config, file, name, out=out, margin=margin, changed=changed), config)
+    comparison = Comparison.of(
+        config, against=against, without=without, models=models, model=model, margin=margin, tools=tools
+    )
+    return run_suite(
+        build_suite(config, comparison, file, name, tags=as_list(tags), out=out, changed=changed), config
+    )
 
 
 def build_suite(
     config: Config,
-    file: StrPath | None,
-    name: str | None,
+    comparison: Comparison,
+    file: StrPath | None = None,
+    name: str | None = None,
     *,
-    out: StrPath | None,
-    margin: float | None,
-    changed: str | None,
+    tags: Sequence[str] = (),
+    out: StrPath | None = None,
+    changed: str | None = None,
 ) -> Suite[AbTestCase]:
-    margin = config.settings.ab_test.margin if margin is None else margin
-    if not 0 < margin < 100:
-        raise InputError(f"--margin is {margin:g}", remedy="Give points above 0 and below 100, such as 10.")
-    folder = ResultsFolder.of(config, out, name, changed=changed is not None)
-    changes = None if changed is None else Changes.since(config, changed)
-    setups, warnings = select(config, file, name, changes)
-    jobs = [_job(config, case, folder, margin) for case in setups]
-    # Other commands share the `trials` setting, so it is no fault while there is no case to run.
-    if any(job.work for job in jobs) and (problems := check_trials(config)):
-        raise problems[0]
-    # A change that leaves a case unable to run, by deleting its skill say, is not a change that affects none.
-    unaffected = changes is not None and not any(case.problems for case in setups)
+    since, against = (
+        None if ref is None else Changes.since(config, ref) for ref in (changed, comparison.against)
+    )
+    changes = against or since
+    library = changes.library if changes else Library.of(config)
+    flagged = comparison.mode != "headings"
+    found = find_cases(
+        config, library, file, name, tags, every_format=flagged, may_be_none=changes is not None
+    )
+    if not flagged and not found.has_headings:
+        comparison = replace(comparison, mode="without")
+    if comparison.model and comparison.mode in ("headings", "models"):
+        raise InputError(
+            "--model does not go with a comparison of two models",
+            remedy="Use it with --against or --without.",
+        )
+    folder = None
+    if out is not None or comparison.mode == "headings":
+        folder = ResultsFolder.of(config, out, [found.name, *tags, "changed" if since else None])
+
+    chosen = select(config, library, found.cases, comparison, changed=since, against=against)
+    entrants = [Entrant(each, sides_of(config, comparison, each) if each.runs else ()) for each in chosen]
+    groups = verdict_groups(comparison, entrants)
+    params = comparison.params(config, verdicts=len(groups))
+    if too_few := _too_few_trials(
+        config, comparison, design_of(params), [[chosen[each] for each in group] for group in groups]
+    ):
+        if not (comparison.in_hook and against):
+            raise too_few
+        params["trials"] = "auto"  # the number was chosen for the hook's other gates
+    design = design_of(params)
+    jobs = make_jobs(config, comparison, design, entrants, folder)
+    if against:
+        for group in groups:
+            jobs[group[0]].case.diff = skill_diff(against, [chosen[each] for each in group])
+    broken = [each for each in found.read.broken if not changes or changes.touch([each.file or ""])]
+    jobs += [
+        Job(
+            AbTestCase(
+                id=each.file or "", file=each.file, line=each.line, status="skipped", message=str(each)
+            )
+        )
+        for each in broken
+    ]
+
+    warnings = [*map(str, found.read.problems), *case_warnings(chosen)]
+    if changes:
+        edited = [each.case.subject for each in chosen] if against else []
+        warnings += changes.warnings + edit_warnings(config, changes, found, edited)
+    # The hook's first step has named these already.
+    gaps = untested(config, None if comparison.in_hook and against else changes, tested_files)
+
+    async def preflight() -> None:
+        check_subjects(config, [side.subject for each in entrants for side in each.sides])
+
     return Suite(
         KIND,
         jobs,
-        params={"trials": config.settings.fixed_trials, "margin": float(margin)},
-        warnings=warnings,
-        if_empty=None if unaffected else listed([why_skipped(case) for case in setups], " "),
-        publish=folder.publish,
+        params=params,
+        warnings=warnings + gaps.warnings,
+        breaches=gaps.breaches,
+        if_empty=_if_empty(chosen, broken, since=since, against=against),
+        publish=folder.publish if folder else None,
+        preflight=preflight,
+        estimate_note=AUTO_NOTE if design.trials is None and groups else None,
     )
 
 
-def _job(config: Config, setup: Setup, folder: ResultsFolder, margin: float) -> Job[AbTestCase]:
-    written, trials = setup.case, config.settings.fixed_trials
-    case = AbTestCase(
-        id=written.name, name=written.name, file=written.file, line=written.line, status="skipped"
-    )
-    if setup.problems or setup.file is None:
-        case.exempt, case.gates = written.exempt, not written.exempt
-        case.message = why_skipped(setup, named=True)
-        return Job(case)
-    sides = _heading_sides(setup)
-    case.status, case.trials = "error", trials
-    case.subject_kind, case.subject_file = setup.kind, setup.file
-    case.preloaded = setup.preloaded
-    case.baseline, case.proposed = (
-        SideFigures(label=side.label, model=str(side.subject.model)) for side in sides
-    )
-    case.criteria = [CriterionCount(id=each.id, text=each.text, line=each.line) for each in written.criteria]
-    reds = sum(criterion.red for criterion in case.criteria)
-    case.message = (
-        f"The {case.subject_kind} {case.subject_file}, with {len(case.criteria) - reds} GREEN and {reds} RED."
-    )
-
-    async def work(scope: Scope) -> AbTestCase:
-        run = CaseRun(scope, written, sides, trials, folder)
-        judged = compare(case, await run.outputs(), margin, scope.usage.cost_usd)
-        judged.evidence_files = sorted(run.written)
-        return judged
-
-    calls = [Planned(side.label, side.subject.model, side.subject.request, trials, 1000) for side in sides]
-    return Job(case, work, calls + plan_scores(config, written, 2 * trials), inputs=written.criteria)
+def _too_few_trials(
+    config: Config, comparison: Comparison, design: Design, groups: Sequence[Sequence[Choice]]
+) -> InputError | None:
+    """Other commands share the `trials` setting, so it is no fault while there is nothing to compare."""
+    for group in groups:
+        if comparison.mode == "headings" and design.trials:
+            return next(iter(check_trials(config)), None)
+        if design.trials and not design.can_fail(len(group)):
+            return InputError(
+                f"with {design.trials} trials of {plural(len(group), 'prompt')}, {group[0].setup.name} could not FAIL "
+                "even if it were wholly broken, because chance could explain it",
+                remedy="Use --trials auto, or more trials, or set `trials` likewise.",
+            )
+    return None
 
 
-def _heading_sides(setup: Setup) -> list[Side]:
-    """The case's own two models, under the shortest labels that tell their files apart."""
-    names = setup.case.models or ()
-    short = [
-        name.capitalize() if name.lower() in TIERS else PurePath(name.removeprefix(f"{model.provider}:")).name
-        for name, model in zip(names, setup.models, strict=True)
-    ]
-    choices = (short, list(names), [f"{short[0]}-baseline", f"{short[1]}-proposed"])
-    labels = next(pair for pair in choices if all(pair) and pair[0].lower() != pair[1].lower())
-    return list(map(Side, labels, map(setup.subject, setup.models)))
+def _if_empty(
+    chosen: Sequence[Choice],
+    broken: Sequence[InputError],
+    *,
+    since: Changes | None,
+    against: Changes | None,
+) -> str | None:
+    """Why nothing would run. A change that affects no case is fine, unless it is what stops one from running."""
+    if against:
+        chosen = [each for each in chosen if each.problems and each.setup.file is None]
+    if (since or against) and not broken and not any(each.problems for each in chosen):
+        return None
+    reasons = [*map(str, broken)] + [each.why_skipped() for each in chosen]
+    more = [f"and {len(reasons) - MOST_NAMED} more"] if len(reasons) > MOST_NAMED else []
+    return " ".join(reasons[:MOST_NAMED] + more)

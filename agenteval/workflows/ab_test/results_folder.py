@@ -1,7 +1,8 @@
 """The results folder, where outputs and reports go beside their copies in the run folder."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from agenteval.core.ab_test.case import AbTestCase
@@ -23,9 +24,10 @@ class ResultsFolder:
     config: Config
     path: Path
     part: str
+    _outputs: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, config: Config, out: StrPath | None, name: str | None, *, changed: bool) -> "ResultsFolder":
+    def of(cls, config: Config, out: StrPath | None, parts: Sequence[str | None]) -> "ResultsFolder":
         """A folder that the user typed may be anywhere. One that the repository names may not."""
         typed = None if out is None else Path(os.path.abspath(expanded(out)))  # noqa: PTH100 - links stay
         path = typed or inside(config.root, config.settings.ab_test.out)
@@ -33,8 +35,7 @@ class ResultsFolder:
         if not nearest.is_dir():
             raise InputError("this is not a folder", file=nearest, remedy="Pass a folder with --out.")
         shard = "shard-{}-of-{}".format(*config.shard) if config.shard else None
-        parts = [file_name(name) if name else None, "changed" if changed else None, shard]
-        return cls(config, path, "".join(f"-{part}" for part in parts if part))
+        return cls(config, path, "".join(f"-{file_name(part)}" for part in (*parts, shard) if part))
 
     def keep_output(self, scope: Scope, name: str, text: str) -> str:
         """Nothing is scored unless it is on disk, so a failure here stops every further call."""
@@ -47,10 +48,21 @@ class ResultsFolder:
             )
             scope.run.gateway.stop(message)
             raise StorageError(message) from None
+        self._outputs[name] = text
         return shown(self.config.root, self.path / name)
 
     def publish(self, result: RunResult[AbTestCase], report: str) -> list[Path]:
-        """A report for each definition file."""
+        """A report for each definition file, or one for all the skills."""
+        if self._restore_outputs():
+            result.warnings.append(
+                f"Another run wrote to {shown(self.config.root, self.path)} at the same time. This run put its own "
+                f"outputs back, and {result.run_dir} holds them for good. Give each run its own --out."
+            )
+            report = markdown_report(result, self.config)
+        if "comparison" in result.params:
+            path = self.path / f"{result.params['comparison']}{self.part}-report.md"
+            write_text(path, report)
+            return [path]
         sources = list(dict.fromkeys(case.file or "" for case in result.cases))
         stems = [PurePosixPath(source).stem for source in sources]
         written = []
@@ -64,3 +76,14 @@ class ResultsFolder:
             written.append(self.path / f"{name}{self.part}-report.md")
             write_text(written[-1], report)
         return written
+
+    def _restore_outputs(self) -> bool:
+        """Write again each output that is no longer as this run left it. Returns whether there was any."""
+        replaced = [name for name, text in self._outputs.items() if not _holds(self.path / name, text)]
+        for name in replaced:
+            write_text(self.path / name, self._outputs[name])
+        return bool(replaced)
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_bytes() == text.encode("utf-8", "replace")

@@ -1,95 +1,108 @@
-"""Which cases a run covers: by file, by name, and by what a change can affect."""
+"""Which of the cases that were found a run covers, and why any of them cannot run."""
 
-from collections import Counter
-from collections.abc import Sequence
-from glob import escape
+from dataclasses import dataclass, replace
 
 from agenteval.core.errors import InputError
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
 from agenteval.files.library import Library
-from agenteval.files.paths import StrPath, fits_glob, named
 from agenteval.workflows.ab_test.case import CaseError, EvalCase
-from agenteval.workflows.ab_test.formats.files import definition_files, read_cases
-from agenteval.workflows.ab_test.formats.markdown import CASE_FORM, parse_definitions
+from agenteval.workflows.ab_test.options import Comparison
 from agenteval.workflows.ab_test.subjects import Setup, set_up
 
-MOST_NAMED = 20
+
+@dataclass(frozen=True)
+class Choice:
+    """A case as written, and with what it names today. Under --against, `before` is that at the merge base."""
+
+    case: EvalCase
+    setup: Setup
+    before: Setup | None = None
+
+    @property
+    def is_new(self) -> bool:
+        return self.before is not None and self.before.file is None and self.setup.file is not None
+
+    @property
+    def problems(self) -> list[InputError]:
+        return self.setup.problems or (self.before.problems if self.before and not self.is_new else [])
+
+    @property
+    def runs(self) -> bool:
+        return not (self.case.exempt or self.is_new or self.problems)
+
+    def why_skipped(self, *, named: bool = False) -> str:
+        """The first problem with its remedy, then the others in brief. `named` says that the case already is."""
+        if self.case.exempt:
+            return f"{'It' if named else self.case.name} is exempted by its heading."
+        if not self.problems:
+            return (
+                f"{self.setup.name} is new, so it has no earlier version. --without shows whether it helps."
+            )
+        first, *others = self.problems
+        if named and isinstance(first, CaseError) and first.line == self.case.line:
+            first = InputError(f"It {first.predicate}", remedy=first.remedy)
+        causes = [f"it {each.predicate}" if isinstance(each, CaseError) else each.cause for each in others]
+        when = "" if self.setup.problems else "At the merge base: "
+        return f"{when}{first}" + (f" Also, {'; '.join(causes)}." if causes else "")
 
 
 def select(
-    config: Config, file: StrPath | None, name: str | None, changes: Changes | None
-) -> tuple[list[Setup], list[str]]:
-    """The chosen cases, and warnings about them."""
-    paths = definition_files(config) if file is None else [named(config.root, file)]
-    library = changes.library if changes else Library.of(config)
-    files = [read_cases(config, library, path) for path in paths]
-    warnings = [str(problem) for each in files for problem in each.problems]
-    written = [case for each in files for case in each.cases]
-    if not written and file is not None:
-        raise InputError("it holds no test case", file=file, remedy=" ".join([*warnings, CASE_FORM]))
-    if not written and changes is None:
-        raise InputError(
-            f"no test case is in {', '.join(config.settings.ab_test.definitions)}",
-            remedy="Name a definition file, or set ab_test.definitions. `agenteval init` writes a first one.",
-        )
-    chosen = [case for case in written if (name or "").casefold() in case.name.casefold()]
-    if written and not chosen:
-        names = listed(list(dict.fromkeys(case.name for case in written)), ", ")
-        raise InputError(f"no case has '{name}' in its name", file=file, remedy=f"The cases are: {names}.")
-    for each in chosen:
-        each.problems += each.heading_problems
-    cases = [set_up(config, case, library) for case in chosen]
-    if changes:
-        if changes.edited_settings.isdisjoint(["provider", "tiers"]):  # these choose every case's models
-            cases = [case for case in cases if _affected(case, changes, library)]
-        patterns = config.settings.ab_test.definitions if file is None else [escape(written[0].file)]
-        warnings += changes.warnings + [
-            f"This change removes or exempts the case {case.name} in {case.file}, so it no longer runs."
-            for case in _retired(changes, patterns, written)
+    config: Config,
+    library: Library,
+    cases: list[EvalCase],
+    comparison: Comparison,
+    *,
+    changed: Changes | None,
+    against: Changes | None,
+) -> list[Choice]:
+    def prepared(case: EvalCase, earlier: Library | None = None) -> Setup:
+        if comparison.mode == "headings":
+            case = replace(case, problems=case.problems + case.heading_problems)
+        else:
+            case = replace(case, models=None)
+        return set_up(config, case, library, tools=comparison.tools, earlier=earlier)
+
+    if (
+        comparison.in_hook
+        and comparison.mode == "headings"
+        and config.settings.ab_test.hook_compares_versions
+    ):
+        cases = [
+            case for case in cases if case.problems or not case.heading_problems
+        ]  # the rest are for --against
+    chosen = [Choice(case, prepared(case)) for case in cases]
+    if changed and changed.edited_settings.isdisjoint(
+        ["provider", "tiers"]
+    ):  # these choose every case's models
+        chosen = [
+            each for each in chosen if _is_affected(each, prepared(each.case, changed.earlier), changed)
         ]
-    for case in cases:
-        warnings += [f"Skipped: {why_skipped(case)}"] if case.problems else map(str, case.warnings)
-    return cases, warnings
+    if against:
+        paired = [replace(each, before=prepared(each.case, against.earlier)) for each in chosen]
+        chosen = [each for each in paired if _differs(each, against)]
+    return chosen
 
 
-def why_skipped(setup: Setup, *, named: bool = False) -> str:
-    """The first problem with its remedy, then the others in brief. `named` says that the case already is."""
-    if not setup.problems:
-        return f"{'It' if named else setup.case.name} is exempted by its heading."
-    first, *others = setup.problems
-    if named and isinstance(first, CaseError) and first.line == setup.case.line:
-        first = InputError(f"It {first.predicate}", remedy=first.remedy)
-    causes = [f"it {each.predicate}" if isinstance(each, CaseError) else each.cause for each in others]
-    return str(first) + (f" Also, {'; '.join(causes)}." if causes else "")
+def case_warnings(chosen: list[Choice]) -> list[str]:
+    warnings: list[str] = []
+    for choice in chosen:
+        if choice.runs:
+            warnings += map(str, choice.setup.warnings)
+        elif not choice.case.exempt:
+            warnings.append(f"Skipped: {choice.why_skipped()}")
+    return list(dict.fromkeys(warnings))
 
 
-def listed(items: list[str], joint: str) -> str:
-    more = [f"and {len(items) - MOST_NAMED} more"] if len(items) > MOST_NAMED else []
-    return joint.join(items[:MOST_NAMED] + more)
-
-
-def _affected(setup: Setup, changes: Changes, library: Library) -> bool:
+def _is_affected(choice: Choice, before: Setup, changes: Changes) -> bool:
     """Deleting a file counts even where another of the same name takes its place."""
-    loaded = setup._version and setup._version.instructions
-    names = [] if setup.case.exempt else [(setup.case.subject, False)]
-    names += [(skill, True) for skill in (loaded.wanted if loaded else ())]
-    files = [setup.case.file, *setup.case.files, *setup.files] + [
-        entry.file
-        for source in (library, changes.earlier)
-        for name, skills_only in names
-        for entry in source.matches(name, skills_only=skills_only)
-    ]
-    return changes.touch(changes.root / file for file in files)
+    files = [choice.case.file, *choice.case.files, *choice.setup.files, *before.files]
+    return choice.setup.file != before.file or changes.touch(files)
 
 
-def _retired(changes: Changes, patterns: Sequence[str], written: Sequence[EvalCase]) -> list[EvalCase]:
-    """The cases that the edited files had, and no edited file has now. One that only moved is not among them."""
-    edited = sorted(name for name in changes.names if any(fits_glob(name, pattern) for pattern in patterns))
-    left = Counter(case.name for case in written if case.file in changes.names and not case.exempt)
-    retired = []
-    for case in (case for name in edited for case in parse_definitions(changes.before(name), name).cases):
-        if not case.exempt:
-            left[case.name] -= 1
-            retired += [case] if left[case.name] < 0 else []
-    return retired
+def _differs(choice: Choice, changes: Changes) -> bool:
+    """A case whose subject is in neither version is kept if the change wrote it, so that it is named."""
+    assert choice.before
+    if choice.setup.file is None and choice.before.file is None:
+        return not choice.case.exempt and changes.touch([choice.case.file])
+    return choice.setup.fingerprint != choice.before.fingerprint

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from agenteval.files.paths import find_root, inside
 from agenteval.runs.store import STORE
 
 GATES = ("acceptance", "meta-eval", "ab-test")  # the cheapest first
+VERSIONS = "ab-test --against"  # the second step of the ab-test gate
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Checkout:
 
     def unused(self, gate: str, options: Options) -> str | None:
         """Why this gate has nothing to do here, if that is so."""
+        if gate == VERSIONS and not configure({"root": self.root}).settings.ab_test.hook_compares_versions:
+            return "ab_test.hook_compares_versions is off."
         if gate != "meta-eval":
             return None
         from agenteval.workflows.meta_eval.check import why_unused
@@ -41,9 +44,13 @@ class Checkout:
         config = configure({"root": self.root, "require_cases": options.get("require_cases")})
         return why_unused(config, Changes.since(config, self.ref))
 
-    def judge(self, gate: str, options: Options) -> RunResult[Any]:
+    def judge(self, gate: str, options: Options, spent: float = 0) -> RunResult[Any]:
+        """`spent` is what the gate's earlier step took from the budget."""
+        options = {**options, "root": self.root, "store": self.home}
         try:
-            return self._judge(gate, {**options, "root": self.root, "store": self.home})
+            if spent and (budget := configure(options).settings.max_cost) is not None:
+                options["max_cost"] = max(budget - spent, 0)
+            return self._judge(gate, options)
         except InputError as error:
             # A scratch checkout is gone by the time anyone reads this.
             raise InputError(str(error).replace(f"{self.root}{os.sep}", "")) from None
@@ -59,17 +66,25 @@ class Checkout:
             from agenteval.workflows.meta_eval.command import meta_eval
 
             return meta_eval(changed=self.ref, **options)
-        from agenteval.workflows.ab_test.command import ab_test
+        from agenteval.engine.runner import run_suite
+        from agenteval.workflows.ab_test.command import build_suite
+        from agenteval.workflows.ab_test.options import Comparison
 
+        config = configure(options)
+        headings = Comparison("headings", config.settings.ab_test.margin, in_hook=True)
+        if gate == VERSIONS:
+            return run_suite(build_suite(config, replace(headings, mode="against", against=self.ref)), config)
         # Repositories track the usual results folder, and a hook must change no tracked file.
-        return ab_test(changed=self.ref, out=inside(self.home, f"{STORE}/ab-test"), **options)
+        out = inside(self.home, f"{STORE}/ab-test")
+        return run_suite(build_suite(config, headings, changed=self.ref, out=out), config)
 
 
 def chosen_gates(names: Sequence[str]) -> list[str]:
     for name in names:
         if name not in GATES:
             raise InputError(f"'{name}' is not a gate that a hook runs", remedy=did_you_mean(name, GATES))
-    return [gate for gate in GATES if gate in names or not names]
+    chosen = [gate for gate in GATES if gate in names or not names]
+    return [*chosen, VERSIONS] if "ab-test" in chosen else chosen
 
 
 def checkouts(root: Path, files: Sequence[str], pushes: str | None) -> Generator[Checkout, None, None]:

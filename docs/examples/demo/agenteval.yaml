@@ -1,7 +1,9 @@
 # Open models that run in process. They show the workflow, and are too small to gate on.
 provider: local
-judge: HuggingFaceTB/SmolLM2-360M-Instruct
+tiers:
+  sonnet: HuggingFaceTB/SmolLM2-360M-Instruct
+  haiku: HuggingFaceTB/SmolLM2-135M-Instruct
 max_tokens: 400
 timeout: 900
 ab_test:
-  definitions: [smaller-model.md]
+  definitions: [cases.md]

@@ -1,30 +1,47 @@
 #!/bin/sh
-# A real A/B test on two small open models, with no key. Any verdict is a success; having none is not.
-set -u
-demo=$(dirname "$0")
-out=$demo/.agenteval/results
-report=$out/smaller-model-report.md
+# Edit a skill and merge the edit, with a real open model and no key. Any verdict is a success; having none is not.
+set -eu
+demo=$(cd "$(dirname "$0")" && pwd)
+shop=$demo/.agenteval/shop
 
 cat <<'TEXT'
-Can SmolLM2 135M replace SmolLM2 360M on two small skills? Both answer here, on this machine's CPU, and the
-larger one judges. The first run downloads them (about 1 GB); after that, allow a few minutes.
+A branch tidies up a skill, and loses its facts on the way. Will the merge be stopped? SmolLM2 360M answers here,
+on this machine's CPU. The first run downloads it (about 700 MB); after that, allow a few minutes.
 
 TEXT
 
-rm -f "$report"
-agenteval ab-test --root "$demo" --out "$out" --no-cache
-status=$?
-[ "$status" -eq 130 ] && exit 130
+rm -rf "$shop"
+mkdir -p "$shop"
+cp -R "$demo/agenteval.yaml" "$demo/cases.md" "$demo/skills" "$shop"
+cd "$shop"
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+git init -q -b main
+git config user.name demo
+git config user.email demo@example.com
+agenteval init --hooks >/dev/null
+git add -A
+git commit -qm "Add the skill and its tests"
 
-if ! grep -Eqs '^### Verdict: (PASS|FAIL|INCONCLUSIVE)$' "$report"; then
+git switch -qc tidy-up
+cp "$demo/edited-skill.md" skills/shop-help/SKILL.md
+git commit -qam "Tidy up the skill"
+git switch -q main
+
+echo '$ git merge --no-ff tidy-up'
+if git merge --no-ff --no-edit tidy-up; then outcome="went through"; else outcome="was stopped"; fi
+
+verdict=$(sed -nE 's/^## shop-help: (PASS|FAIL|INCONCLUSIVE)$/\1/p' .agenteval/runs/*/report.md 2>/dev/null) || true
+if [ -z "$verdict" ]; then
   echo "The demo reached no verdict; the reason is above." >&2
   exit 3
 fi
+agenteval report --html >/dev/null 2>&1 || true
 
 cat <<TEXT
 
-The demo is done: a FAIL is as good a result as a PASS. Models this small show the workflow and are not fit
-to gate on, least of all as the judge.
+The model earned the verdict $verdict, and the merge $outcome. A model this small shows the workflow and is not fit
+to gate on.
 
-Report: $report
+Report: $(ls "$shop"/.agenteval/runs/*/report.html)
+Next, in $shop: agenteval ab-test --models sonnet,haiku
 TEXT

@@ -35,3 +35,21 @@ def scripted(baseline=lambda n: {}, proposed=lambda n: {}):
 
 def subject_calls(server):
     return [call for call in server.calls if not call.is_scoring]
+
+
+def by_skill(results):
+    """A responder whose subject follows its skill. `results` gives the judge's, by a word of the skill's text."""
+
+    def respond(call):
+        if call.is_scoring:
+            given = results.get(call.part().split()[-1], {})
+            return call.scores(**(given() if callable(given) else given))
+        word = next((word for word in results if word in call.system), "nothing")
+        return f"{call.prompt.splitlines()[-1]} Written from {word}"
+
+    return respond
+
+
+def prompts(name="notes", count=6, **parts):
+    """Several cases of one skill, each with an input of its own."""
+    return "".join(case(name, **parts).replace("Draft the", f"Draft part {n} of the") for n in range(count))

@@ -263,3 +263,23 @@ def test_a_model_compared_with_itself_is_pointed_out(cli, server, repo):
 
 def test_an_out_folder_in_nobodys_home_is_no_bug(cli):
     assert cli(f"ab-test {FILE} --dry-run --out ~no-such-user/results").status == 0
+
+
+def test_a_column_names_the_model_that_ran(cli, repo):
+    found = cli(f"ab-test {FILE} --tier opus=sonnet --tier haiku=openai:org/tiny --json").case
+    assert [output["label"] for output in found["outputs"]] == ["Sonnet", "tiny"]
+    assert "## notes (Sonnet -> tiny)" in repo.report
+
+
+def test_outputs_that_another_run_replaced_are_put_back_in_sight(cli, server, repo):
+    respond = scripted()
+
+    def meanwhile(call):
+        if call.is_scoring:
+            repo.write(f"{RESULTS}/notes-haiku.md", "Another run's output.")
+        return respond(call)
+
+    server.respond = meanwhile
+    assert "Another run wrote to" in cli(f"ab-test {FILE}").err
+    assert (repo / RESULTS / "notes-haiku.md").read_text() == "Draft 1 in the second style."
+    assert "Another run wrote to" in (repo / RESULTS / "cases-report.md").read_text()

@@ -1,4 +1,4 @@
-"""The demo's script, with a stand-in for the program. tests/live runs it with the real models."""
+"""The demo's script, with a scripted server in place of the model. tests/live runs it with the real one."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.repo import CHECKOUT
+from tests.support.server import Fail
 
 
 @pytest.fixture(autouse=True)
@@ -17,21 +18,22 @@ def demo(repo):
 
 
 def test_the_demo_resolves_to_the_two_open_models(cli):
-    found = cli("ab-test --root demo --dry-run --json").json
+    found = cli("ab-test --root demo --models sonnet,haiku --dry-run --json").json
     models = {request["model"] for request in found["plan"]["requests"]}
     assert models == {f"local:HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "135M")}
     assert found["warnings"] == []
 
 
 @pytest.mark.parametrize(
-    ("verdict", "status", "expected"), [("PASS", 0, 0), ("FAIL", 1, 0), ("NOT JUDGED", 3, 3), (None, 1, 3)]
+    ("respond", "status", "said"),
+    [
+        (lambda call: call.system, 0, "verdict FAIL, and the merge was stopped"),
+        (lambda call: "No idea.", 0, "verdict INCONCLUSIVE, and the merge went through"),
+        (lambda call: Fail(401), 3, "reached no verdict"),
+    ],
 )
-def test_any_verdict_is_a_success_and_having_none_is_not(repo, verdict, status, expected):
-    report = repo.write("demo/.agenteval/results/smaller-model-report.md", "### Verdict: PASS\n")
-    writing = f"echo '### Verdict: {verdict}' > '{report}'" if verdict else ""
-    repo.write("bin/agenteval", f"#!/bin/sh\n{writing}\nexit {status}\n").chmod(0o755)
-    path = f"{repo / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["sh", "demo/run.sh"], env={"PATH": path}, capture_output=True, text=True, check=False
-    )
-    assert (done.returncode, "not fit" in done.stdout) == (expected, expected == 0)
+def test_any_verdict_is_a_success_and_having_none_is_not(server, respond, status, said):
+    server.respond = respond
+    variables = {**os.environ, "AGENTEVAL_PROVIDER": "anthropic"}
+    done = subprocess.run(["sh", "demo/run.sh"], env=variables, capture_output=True, text=True, check=False)
+    assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stdout + done.stderr

@@ -69,3 +69,26 @@ def test_a_fail_stands_when_no_unjudged_trial_could_undo_it(cli, server):
     server.respond = scripted(proposed=lambda n: "No JSON here." if n == 1 else {"G1": "unmet"})
     ran = cli(f"ab-test {FILE} --trials 6 --json")
     assert ran.status == 1 and "1 output could not be judged" in ran.case["notes"][0]
+
+
+@pytest.mark.parametrize(("proposed", "verdict"), [({}, "PASS"), ({"G1": "unmet"}, "FAIL")])
+def test_auto_stops_a_heading_comparison_once_it_is_settled(
+    cli, server, repo, monkeypatch, proposed, verdict
+):
+    repo.write(FILE, case(green=[f"Has part {n}" for n in range(16)]))
+    server.respond = scripted(proposed=lambda n: proposed)
+    monkeypatch.setenv("AGENTEVAL_TRIALS", "auto")
+    found = cli("ab-test --json").case
+    assert found["verdict"] == verdict and len(subject_calls(server)) == 2 * found["trials"] <= 16
+
+
+def test_at_its_cap_auto_says_what_was_left_open(cli, server):
+    server.respond = scripted(*[lambda n: {"G1": "unmet", "G2": "unmet"} if n % 3 == 0 else {}] * 2)
+    ran = cli("ab-test --trials auto")
+    assert ran.status == 0 and "INCONCLUSIVE notes: 24 trials" in ran.out
+    assert "a drop of 10 points is not ruled out" in ran.out and "stops at 24" in ran.out
+
+
+def test_other_commands_take_auto_as_one_trial(cli, repo):
+    repo.write("agenteval.yaml", "trials: auto")
+    assert cli("meta-eval all --sample-team --dry-run --json").json["params"]["trials"] == 1

@@ -1,0 +1,93 @@
+"""What `ab-test` records about a skill or agent, from all its cases together."""
+
+from pydantic import Field
+
+from agenteval.core.ab_test.case import SideFigures
+from agenteval.core.records import Record
+from agenteval.core.result import Case, Table
+from agenteval.core.stats.intervals import Estimate
+from agenteval.core.usage import dollars
+
+
+class Example(Record):
+    """One side's score of a criterion in one trial."""
+
+    label: str
+    trial: int
+    good: bool
+    quote: str
+    reason: str
+
+
+class CriterionTotal(Record):
+    """A criterion in the `cases` named. `baseline` and `proposed` count the judged outputs that got it right.
+
+    The place and the `examples`, one from each side, are from the first case, where the sides differ most.
+    """
+
+    text: str
+    red: bool
+    cases: list[str]
+    file: str | None
+    line: int
+    baseline: int
+    baseline_judged: int
+    proposed: int
+    proposed_judged: int
+    examples: list[Example] = Field(default_factory=list)
+
+    @property
+    def word(self) -> str:
+        return "triggered" if self.red else "met"
+
+    @property
+    def counts(self) -> tuple[str, str]:
+        """How often each side met it, or triggered it."""
+        before, after = (
+            f"{judged - right if self.red else right}/{judged}"
+            for right, judged in (
+                (self.baseline, self.baseline_judged),
+                (self.proposed, self.proposed_judged),
+            )
+        )
+        return before, after
+
+
+class SkillVerdict(Case):
+    """`trials` is for each prompt on each side. `difference` is proposed minus baseline."""
+
+    name: str = ""
+    kind: str = "skill"
+    cases: list[str] = Field(default_factory=list)
+    trials: int = 0
+    difference: Estimate | None = None
+    p_value: float | None = None
+    missable_rate: float | None = None
+    baseline: SideFigures | None = None
+    proposed: SideFigures | None = None
+    worse: list[CriterionTotal] = Field(default_factory=list)
+    better: list[CriterionTotal] = Field(default_factory=list)
+    met_by_neither: list[CriterionTotal] = Field(default_factory=list)
+    met_without_skill: list[CriterionTotal] = Field(default_factory=list)
+    with_only: list[CriterionTotal] = Field(default_factory=list)
+    missed_triggers: list[str] = Field(default_factory=list)
+    false_triggers: list[str] = Field(default_factory=list)
+    diff: str = ""
+
+    @property
+    def sides(self) -> Table:
+        rows = [
+            [
+                side.label,
+                ", ".join(side.answered_by),
+                f"{side.steps_per_call:g}",
+                f"{side.input_tokens_per_call:,}",
+                f"{side.output_tokens_per_call:,}",
+                f"{side.seconds_per_call:.1f} s",
+                dollars(side.cost_usd_per_call),
+            ]
+            for side in (self.baseline, self.proposed)
+            if side and side.answered_by
+        ]
+        columns = ["Side", "Model", "Steps", "Tokens in", "Tokens out", "Time", "Cost"]
+        return Table(title="Each output, on average", columns=columns, rows=rows)

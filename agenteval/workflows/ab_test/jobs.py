@@ -1,0 +1,137 @@
+"""A job for each chosen case. The cases of one skill form a group, which shares its trials and its verdict."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
+from agenteval.core.ab_test.sequential import LIKELY_TRIALS, Design
+from agenteval.engine.suite import Job
+from agenteval.files.config import Config
+from agenteval.runs.scope import Scope
+from agenteval.subjects.subject import plan_subject, subject_notes
+from agenteval.workflows.ab_test.case_verdict import decide_case
+from agenteval.workflows.ab_test.figures import count
+from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.results_folder import ResultsFolder
+from agenteval.workflows.ab_test.scoring import plan_scores
+from agenteval.workflows.ab_test.selection import Choice
+from agenteval.workflows.ab_test.sides import Side
+from agenteval.workflows.ab_test.skill_verdict import describe_prompt
+from agenteval.workflows.ab_test.trials import CaseRun, Group
+
+REPORTED_TRIALS = 3  # under auto, for a case that is compared with nothing
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A chosen case and its sides. One that cannot run has none, and one that is only reported has one."""
+
+    choice: Choice
+    sides: Sequence[Side]
+
+
+def verdict_groups(comparison: Comparison, entrants: Sequence[Entrant]) -> list[list[int]]:
+    """For each verdict of the run, the positions of the cases that it rests on."""
+    groups: dict[object, list[int]] = defaultdict(list)
+    for position, entrant in enumerate(entrants):
+        if len(entrant.sides) == 2:
+            groups[position if comparison.mode == "headings" else entrant.choice.setup.file].append(position)
+    return list(groups.values())
+
+
+def make_jobs(
+    config: Config,
+    comparison: Comparison,
+    design: Design,
+    entrants: Sequence[Entrant],
+    folder: ResultsFolder | None,
+) -> list[Job[AbTestCase]]:
+    by_skill = comparison.mode != "headings"
+    groups: dict[int, Group] = {}
+    if by_skill or design.trials is None:
+        for positions in verdict_groups(comparison, entrants):
+            groups |= dict.fromkeys(positions, Group(len(positions), design))
+
+    def job(position: int, choice: Choice, sides: Sequence[Side]) -> Job[AbTestCase]:
+        group = groups.get(position)
+        trials = design.trials or (LIKELY_TRIALS if group else REPORTED_TRIALS)
+        record = _record(config, comparison, choice, sides, trials)
+
+        async def work(scope: Scope) -> AbTestCase:
+            case = record.model_copy(deep=True)
+            run = CaseRun(scope, choice.setup.case, sides, case, folder, single=design.trials == 1)
+            decision = None
+            if group:
+                decision = await group.join(position, run)
+            else:
+                await run.run(trials)
+            count(case)
+            if by_skill:
+                describe_prompt(case, decision)
+            else:
+                decide_case(case, decision, design.margin, scope.usage.cost_usd)
+            return case
+
+        calls = [plan_subject(side.key, side.subject, trials) for side in sides]
+        calls += plan_scores(config, choice.setup.case, len(sides) * trials)
+        inputs = [*choice.case.criteria, *(side.subject for side in sides if side.subject.workspace)]
+        return Job(record, work, calls, inputs, group=choice.setup.file if by_skill else None)
+
+    return [
+        job(position, each.choice, each.sides) if each.sides else Job(_skipped(each.choice))
+        for position, each in enumerate(entrants)
+    ]
+
+
+def _skipped(choice: Choice) -> AbTestCase:
+    case = choice.case
+    return AbTestCase(
+        id=case.name,
+        name=case.name,
+        file=case.file,
+        line=case.line,
+        status="skipped",
+        message=choice.why_skipped(named=True),
+        exempt=case.exempt,
+        gates=not (case.exempt or choice.is_new),
+    )
+
+
+def _record(
+    config: Config, comparison: Comparison, choice: Choice, sides: Sequence[Side], trials: int
+) -> AbTestCase:
+    """What is known of a case before it runs."""
+    case, setup, by_skill = choice.case, choice.setup, comparison.mode != "headings"
+    *baseline, proposed = (SideFigures(label=side.label, model=str(side.subject.model)) for side in sides)
+    criteria = [
+        CriterionCount(
+            id=each.id,
+            text=each.text,
+            line=each.line,
+            file=each.file,
+            with_only=each.with_only and comparison.mode == "without",
+        )
+        for each in case.criteria
+    ]
+    reds = sum(each.red for each in criteria)
+    return AbTestCase(
+        id=case.name,
+        name=case.name,
+        file=case.file,
+        line=case.line,
+        status="error",
+        message=f"The {setup.kind} {setup.file}, with {len(criteria) - reds} GREEN and {reds} RED.",
+        gates=not by_skill,
+        notes=list(dict.fromkeys([*setup.notes, *subject_notes(config, sides[-1].subject)])),
+        skill=setup.name if by_skill else None,
+        prompt=case.prompt,
+        should_trigger=case.should_trigger,
+        subject_kind=setup.kind,
+        subject_file=setup.file,
+        preloaded=list(setup.preloaded),
+        trials=trials,
+        baseline=baseline[0] if baseline else None,
+        proposed=proposed,
+        criteria=criteria,
+    )

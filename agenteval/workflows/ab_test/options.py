@@ -1,0 +1,83 @@
+"""Which comparison a run makes, and over how many trials."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from agenteval.core.ab_test.sequential import Design
+from agenteval.core.errors import InputError
+from agenteval.files.config import Config
+
+Mode = Literal["headings", "against", "without", "models"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Under "headings" each case names its two models and gets a verdict. Under the rest a skill gets it."""
+
+    mode: Mode
+    margin: float
+    against: str | None = None
+    models: Sequence[str] = ()
+    model: str | None = None
+    tools: bool = False
+    in_hook: bool = False  # where both the headings and the versions are compared
+
+    @classmethod
+    def of(
+        cls,
+        config: Config,
+        *,
+        against: str | None,
+        without: bool,
+        models: str | Sequence[str] | None,
+        model: str | None,
+        margin: float | None,
+        tools: bool,
+    ) -> "Comparison":
+        margin = config.settings.ab_test.margin if margin is None else margin
+        if not 0 < margin < 100:
+            raise InputError(
+                f"--margin is {margin:g}", remedy="Give points above 0 and below 100, such as 10."
+            )
+        flags: dict[Mode, bool] = {
+            "against": against is not None,
+            "without": without,
+            "models": models is not None,
+        }
+        named = [mode for mode, given in flags.items() if given]
+        if len(named) > 1:
+            raise InputError(
+                f"--{named[0]} and --{named[1]} are different comparisons", remedy="Run one at a time."
+            )
+        names = [name.strip() for name in (models.split(",") if isinstance(models, str) else models or ())]
+        if models is not None and (len(names) != 2 or not all(names)):
+            remedy = "Name the baseline, then the proposed model: --models opus,haiku."
+            raise InputError(f"--models is '{','.join(names)}'", remedy=remedy)
+        for name in [*names, *([] if model is None else [model])]:
+            config.model(name)
+        return cls(named[0] if named else "headings", float(margin), against, names, model, tools)
+
+    def params(self, config: Config, verdicts: int) -> dict[str, Any]:
+        """What the result stores, from which `design_of` reads the design back. `verdicts` counts all shards."""
+        trials = config.settings.trials or (1 if self.mode == "headings" else "auto")
+        params: dict[str, Any] = {"trials": trials, "margin": self.margin}
+        if self.mode != "headings" or trials == "auto":
+            params["verdicts"] = max(verdicts, 1)
+        if self.mode != "headings":
+            params["comparison"] = self.mode
+        if self.against:
+            params["against"] = re.sub(r"^([0-9a-f]{8})[0-9a-f]{32,}$", r"\1", self.against)
+        return params
+
+
+def design_of(params: Mapping[str, Any]) -> Design:
+    trials, mode = params.get("trials", 1), params.get("comparison")
+    return Design(
+        goal="helps" if mode == "without" else "no-worse",
+        margin=params["margin"],
+        trials=None if trials == "auto" else trials,
+        verdicts=params.get("verdicts", 1),
+        needs_every_green=mode is None,
+    )

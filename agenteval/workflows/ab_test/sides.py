@@ -1,0 +1,63 @@
+"""The two sides of a comparison: what each is called, and the subject that it runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from agenteval.core.errors import InputError
+from agenteval.core.models import TIERS, ModelRef
+from agenteval.files.config import Config
+from agenteval.subjects.subject import Subject
+from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.selection import Choice
+
+DEFAULT_MODEL = "sonnet"
+
+
+@dataclass(frozen=True)
+class Side:
+    """`label` names what runs, for reports. `key` names its calls and files, and stays when a tier is remapped."""
+
+    label: str
+    key: str
+    subject: Subject
+
+
+def sides_of(config: Config, comparison: Comparison, choice: Choice) -> list[Side]:
+    """The baseline, then the proposed side. A trigger cannot fire with no skill, so there it has no baseline."""
+    setup = choice.setup
+    if comparison.mode in ("headings", "models"):
+        names = comparison.models or choice.case.models or ()
+        models = [config.model(name) for name in names]
+        ran = [config.settings.tiers.get(name.lower(), name) for name in names]
+        return list(map(Side, _labels(ran, models), _labels(names, models), map(setup.subject, models)))
+    model = _one_model(config, comparison, choice)
+    if choice.before:
+        return [
+            Side("Before", "before", choice.before.subject(model)),
+            Side("After", "after", setup.subject(model)),
+        ]
+    with_skill = Side("With", "with", setup.subject(model))
+    if choice.case.should_trigger is not None:
+        return [with_skill]
+    return [Side("Without", "without", setup.subject(model, skill=False)), with_skill]
+
+
+def _one_model(config: Config, comparison: Comparison, choice: Choice) -> ModelRef:
+    if comparison.model:
+        return config.model(comparison.model)
+    try:
+        return config.model(choice.setup.model or (choice.case.models or [DEFAULT_MODEL])[0])
+    except InputError as error:
+        remedy = f"{error.remedy} --model names the model for every case."
+        raise InputError(error.cause, file=choice.case.file, line=choice.case.line, remedy=remedy) from None
+
+
+def _labels(names: Sequence[str], models: Sequence[ModelRef]) -> Sequence[str]:
+    """The shortest names that tell two models apart."""
+    short = [
+        name.capitalize() if name.lower() in TIERS else PurePath(name.removeprefix(f"{model.provider}:")).name
+        for name, model in zip(names, models, strict=True)
+    ]
+    choices = (short, names, [f"{short[0]}-baseline", f"{short[1]}-proposed"])
+    return next(pair for pair in choices if all(pair) and pair[0].lower() != pair[1].lower())

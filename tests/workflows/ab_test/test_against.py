@@ -1,0 +1,221 @@
+"""`--against`: each changed skill, compared with its version at the merge base."""
+
+import itertools
+import json
+
+import pytest
+from junitparser import JUnitXml
+
+from agenteval import api
+from tests.support.server import Fail
+from tests.workflows.ab_test.cases import FILE, HAIKU, OPUS, RESULTS, by_skill, case, prompts, subject_calls
+
+NOTES, OTHER = "skills/notes/SKILL.md", "skills/other/SKILL.md"
+BROKEN = {"G1": "unmet", "G2": "unmet"}
+
+
+@pytest.fixture(autouse=True)
+def team(repo, server):
+    repo.write(NOTES, "Write sound notes.\n")
+    repo.write(OTHER, "Write sound things.\n")
+    repo.write(FILE, prompts() + prompts("other"))
+    repo.commit()
+    server.respond = by_skill({"junk": BROKEN, "curt": {"G2": "unmet"}, "sound": {}})
+
+
+def verdicts(ran):
+    return [(each["name"], each["verdict"], each["trials"]) for each in ran.json["skills"]]
+
+
+def test_junk_fails_after_two_trials_and_the_unchanged_skill_is_not_run(cli, server, repo):
+    repo.write(NOTES, "junk\n")
+    ran = cli("ab-test --against main --json")
+    assert (ran.status, verdicts(ran)) == (1, [("notes", "FAIL", 2)])
+    assert ran.json["skills"][0]["difference"]["value"] == pytest.approx(-2 / 3)
+    assert len(ran.json["cases"]) == 6 and len(subject_calls(server)) == 6 * 2 * 2
+    assert {call.model for call in subject_calls(server)} == {OPUS}
+    assert repo.git("status", "--porcelain") == f"M {NOTES}" and not (repo / RESULTS).exists()
+    assert not any("Before" in call.everything or "After" in call.everything for call in server.calls)
+
+
+def test_every_report_leads_with_what_got_worse_a_quote_from_each_side_and_the_diff(cli, repo, monkeypatch):
+    repo.write(NOTES, "Write curt notes.\n")
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    ran = cli("ab-test --against main --junit out.xml")
+    cli("report --html")
+    ((test,),) = [list(suite) for suite in JUnitXml.fromfile("out.xml")]
+    page = (repo.runs[-1] / "report.html").read_text()
+    for view in (ran.out, repo.report, test.result[0].text, ran.err, page):
+        for expected in (
+            "Is polite",
+            "Written from sound",
+            "Written from curt",
+            "-Write sound notes.",
+            "+Write curt notes.",
+        ):
+            assert expected in view
+        assert "tokens" in view.lower()
+    assert "G2" not in ran.out and "Lists the change" not in ran.out
+    assert repo.report.index("Is polite") < repo.report.index("+Write curt") < repo.report.index("Lists the")
+    assert f"::error file={NOTES},title=agenteval ab-test%3A notes FAIL" in ran.err
+    assert page.count('"cell fail" title') == 6 * 2 and page.count('"cell pass" title') == 6 * 2 * 5
+
+
+def test_a_harmless_edit_passes_and_says_what_it_could_have_missed(cli, repo):
+    repo.write(NOTES, "Write sound notes, please.\n")
+    ran = cli("ab-test --against main --strict")
+    assert ran.status == 0 and ran.out.startswith("PASS notes")
+    assert "speaks only of these 6 prompts" in ran.out and "could have missed" in ran.out
+    assert "roughly" in ran.err and "24 at most" in ran.err
+
+
+def test_a_criterion_that_neither_side_meets_is_flagged_and_passes(cli, server, repo):
+    server.respond = by_skill({"sound": {"G2": "unmet"}})
+    repo.write(NOTES, "Write sound notes, please.\n")
+    (skill,) = cli("ab-test --against main --json").json["skills"]
+    assert (skill["verdict"], [each["text"] for each in skill["metByNeither"]]) == ("PASS", ["Is polite"])
+
+
+def test_no_worse_than_a_baseline_that_meets_nothing_is_inconclusive(cli, server, repo):
+    server.respond = by_skill({"sound": BROKEN})
+    repo.write(NOTES, "Write sound notes, please.\n")
+    ran = cli("ab-test --against main")
+    assert ran.status == 0 and "INCONCLUSIVE notes" in ran.out and "almost no GREEN" in ran.out
+    assert cli("ab-test --against main --strict").status == 1
+
+
+def test_shards_keep_a_skill_whole_count_the_whole_run_and_merge_to_the_same_verdicts(cli, repo):
+    repo.write(NOTES, "junk\n")
+    repo.write(OTHER, "Write sound things, please.\n")
+    whole = cli("ab-test --against main --json")
+    shards = [cli(f"ab-test --against main --json --shard {n}/2") for n in (1, 2)]
+    assert [each.json["params"]["verdicts"] for each in shards] == [2, 2]
+    assert [row for each in shards for row in verdicts(each)] == verdicts(whole)
+    merged = cli("report --json", *(each.json["runId"] for each in shards))
+    assert (merged.status, verdicts(merged)) == (1, verdicts(whole))
+    assert "+junk" in merged.json["skills"][0]["diff"]
+
+
+def test_an_outage_is_no_verdict_and_resume_repeats_nothing(cli, server, repo):
+    repo.write(NOTES, "Write sound notes, please.\n")
+    whole, needed, working = cli("ab-test --against main --json"), len(subject_calls(server)), server.respond
+    count = itertools.count(1)
+    server.respond = lambda call: working(call) if call.is_scoring or next(count) <= 30 else Fail(400)
+    ran = cli("ab-test --against main --json")
+    assert (ran.status, ran.json["skills"][0]["verdict"]) == (3, None)
+    server.respond = working
+    server.calls.clear()
+    assert verdicts(cli("ab-test --against main --json --resume")) == verdicts(whole)
+    assert len(subject_calls(server)) == needed - 30
+
+
+def test_a_new_skill_is_skipped_in_sight_and_blocks_nothing(cli, server, repo):
+    repo.write("skills/fresh/SKILL.md", "New.")
+    repo.write(FILE, prompts() + prompts("other") + case("fresh"))
+    ran = cli("ab-test --against main --strict")
+    assert (ran.status, server.calls) == (0, []) and "fresh is new" in ran.out
+
+
+def test_a_deleted_skill_is_never_a_pass(cli, repo):
+    (repo / NOTES).unlink()
+    ran = cli("ab-test --against main")
+    assert ran.status == 2 and "notes is not in this repository" in ran.err
+
+
+def test_only_the_branchs_own_edits_count(cli, server, repo):
+    repo.git("branch", "topic")
+    repo.write(NOTES, "junk\n")
+    repo.commit()
+    repo.git("switch", "-q", "topic")
+    ran = cli("ab-test --against main")
+    assert (ran.status, server.calls) == (0, []) and "affects no case" in ran.out
+
+
+def test_an_agent_is_compared_when_a_skill_that_it_preloads_changes(cli, repo):
+    repo.write("agents/writer.md", "---\nskills: notes\n---\nWrite.")
+    repo.write(FILE, prompts("writer"))
+    repo.commit()
+    repo.write(NOTES, "junk\n")
+    ran = cli("ab-test --against main --json")
+    assert verdicts(ran) == [("writer", "FAIL", 2)] and f"+++ b/{NOTES}" in ran.json["skills"][0]["diff"]
+
+
+@pytest.mark.parametrize(("flag", "cases"), [("", 0), ("--tools", 6)])
+def test_with_tools_any_file_of_the_skills_folder_counts(cli, repo, flag, cases):
+    repo.write("skills/notes/style.md", "Be brief.")
+    for comparison in ("--against", "--changed"):
+        assert len(cli(f"ab-test {comparison} main {flag} --dry-run --json").json["cases"]) == cases
+
+
+@pytest.mark.parametrize(
+    ("flag", "front", "heading", "model"),
+    [
+        ("--model haiku", "model: sonnet", "Opus -> Haiku", HAIKU),
+        ("", "model: haiku", "Opus -> Haiku", HAIKU),
+        ("", "model: inherit", "Opus -> Haiku", OPUS),
+        ("", "", "", "claude-sonnet-5-6"),
+    ],
+)
+def test_both_sides_use_one_model(cli, repo, flag, front, heading, model):
+    repo.write(NOTES, f"---\nname: notes\n{front}\n---\nEdited.")
+    repo.write(FILE, case(models=heading, red=()).replace(" ()", ""))
+    found = cli(f"ab-test notes --against main {flag} --dry-run --json").case
+    assert found["baseline"]["model"] == found["proposed"]["model"] == f"anthropic:{model}"
+
+
+@pytest.mark.parametrize(
+    ("cases", "said"),
+    [
+        (prompts(green=["Lists the change"]), '6 criteria of its tests: "Is polite"'),
+        (prompts(count=5), '1 prompt of its tests: "Draft part 5'),
+        (prompts(green=["Lists the change", "Is polite", "Is short"]), None),
+    ],
+)
+def test_editing_a_skill_and_weakening_its_tests_at_once_is_called_out(cli, repo, cases, said):
+    repo.write(FILE, cases + prompts("other"))
+    assert "and also" not in cli("ab-test --against main --dry-run").err
+    repo.write(NOTES, "Write curt notes.\n")
+    warned = cli("ab-test --against main --dry-run").err
+    assert (said in warned and "edits notes and also" in warned) if said else "and also" not in warned
+
+
+def test_suites_are_found_and_a_broken_one_costs_only_its_own_cases(cli, repo):
+    evals = [{"id": n, "prompt": f"Do part {n}.", "expectations": ["Lists it", "Is kind"]} for n in range(6)]
+    (repo / FILE).unlink()
+    repo.write("skills/notes/evals/evals.json", json.dumps({"skill_name": "notes", "evals": evals}))
+    repo.commit()
+    repo.write("skills/other/evals/evals.json", '{\n"evals": [')
+    ran = cli("ab-test --against main")
+    assert ran.status == 2 and "skills/other/evals/evals.json:2" in ran.err
+    repo.write(NOTES, "Edited.")
+    ran = cli("ab-test --against main --dry-run --json")
+    assert [each["skill"] for each in ran.json["cases"]] == ["notes"] * 6 + [None]
+
+
+def test_out_gets_the_outputs_and_one_report(repo):
+    repo.write(NOTES, "junk\n")
+    result = api.ab_test(against="main", out="out")
+    assert (result.skills[0].verdict, result.passed) == ("FAIL", False)
+    assert {"against-report.md", "notes-before-trial1.md", "notes-6-after-trial2.md"} <= {
+        path.name for path in (repo / "out").iterdir()
+    }
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("--against main --without", "different comparisons"),
+        ("--against nowhere", "nowhere"),
+        ("--models opus", "--models opus,haiku"),
+        ("--models opus,haiku --model opus", "--model does not go"),
+        ("--model opus", "--model does not go"),
+        ("--without --model sonet", "Did you mean 'sonnet'"),
+        ("--without --trials often", "auto, or a whole number"),
+        ("--without --tag smoke", "no case has the tag smoke"),
+        ("one.md --without --trials 2", "could not FAIL"),
+    ],
+)
+def test_wrong_usage_exits_2_before_any_call(cli, server, repo, line, said):
+    repo.write("one.md", case())
+    ran = cli(f"ab-test {line}")
+    assert (ran.status, server.calls) == (2, []) and said in ran.err

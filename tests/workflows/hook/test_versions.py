@@ -1,0 +1,57 @@
+"""The hook compares each changed skill with its earlier version."""
+
+import pytest
+
+from tests.workflows.ab_test.cases import FILE, by_skill, prompts
+
+NOTES = "skills/notes/SKILL.md"
+
+
+@pytest.fixture(autouse=True)
+def junk(repo, server):
+    repo.write(NOTES, "Write sound notes.\n")
+    repo.write(FILE, prompts())
+    repo.commit()
+    repo.write(NOTES, "junk\n")
+    server.respond = by_skill({"junk": {"G1": "unmet", "G2": "unmet"}, "sound": {}})
+
+
+def hook(cli, repo, flags=""):
+    repo.git("add", "-A")
+    return cli(f"hook --gate ab-test {flags}")
+
+
+def test_junk_is_stopped_with_the_cost_first_and_the_evidence_last(cli, repo):
+    ran = hook(cli, repo)
+    headings, versions = ran.out.split("agenteval ab-test --against on")
+    assert ran.status == 1 and "INCONCLUSIVE notes" in headings
+    assert "FAIL notes" in versions and '"Lists the change" met in 12/12, then in 0/12' in versions
+    assert ran.err.count("This run plans") == 2
+    assert repo.git("status", "--porcelain") == f"M  {NOTES}"
+
+
+def test_a_setting_turns_it_off_and_the_edit_of_that_is_named(cli, repo):
+    repo.write("agenteval.yaml", "ab_test: {hook_compares_versions: false}")
+    ran = hook(cli, repo)
+    assert (
+        ran.status == 0 and "hook_compares_versions is off" in ran.out and "edits agenteval.yaml" in ran.err
+    )
+
+
+def test_both_comparisons_share_one_budget(cli, server, repo):
+    hook(cli, repo, "--max-cost 0.1")
+    costs = [cli("report --json", run).json["usage"]["costUsd"] for run in repo.runs]
+    assert len(costs) == 2 and 0 < costs[0] <= sum(costs) <= 0.1
+    assert hook(cli, repo, "--max-cost 0").status == 0
+
+
+def test_a_case_with_no_models_is_only_for_comparing_versions(cli, repo):
+    repo.write(FILE, prompts(red=()).replace(" (Opus -> Haiku)", ""))
+    ran = hook(cli, repo, "--strict")
+    assert ran.status == 1 and "FAIL notes" in ran.out and "Skipped" not in ran.err
+    assert 'removes or rewords 6 criteria of its tests: "Invents"' in ran.err
+
+
+def test_trials_too_few_to_fail_give_way_to_auto(cli, repo):
+    repo.write(FILE, prompts(count=1).replace(" (Opus -> Haiku)", ""))
+    assert hook(cli, repo, "--trials 3").status == 1
