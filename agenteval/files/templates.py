@@ -71,6 +71,7 @@ def _environment(kind: type[Environment], loader: BaseLoader) -> Environment:
     )
     environment.filters.update(
         md=escape.markdown,
+        one_line=escape.one_line,
         fenced=escape.fenced,
         delimited=escape.delimited,
         printable=escape.printable,

@@ -29,6 +29,10 @@ def report(
     html: Annotated[bool, option("--html", "Write one offline page: report.html in the run folder.")] = False,
     out: Annotated[Path | None, option("--out FILE", "With --html, write the page here instead.")] = None,
     markdown: Annotated[Path | None, option("--markdown FILE", "Also write the Markdown report.")] = None,
+    brief: Annotated[
+        bool,
+        option("--brief", "With --markdown, fit a pull-request comment: failures first, the rest counted."),
+    ] = False,
     alone: Annotated[bool, option("--alone", "Show one shard by itself, without merging.")] = False,
 ) -> None:
     """Show a stored run again, or merge its shards.

@@ -9,6 +9,7 @@ from agenteval.core.records import as_list
 from agenteval.core.result import RunResult
 from agenteval.files.config import configure
 from agenteval.files.paths import StrPath, shown
+from agenteval.reports.brief import brief_report
 from agenteval.reports.markdown import markdown_report
 from agenteval.reports.views import write_junit, write_view
 from agenteval.runs.store import Store
@@ -23,6 +24,7 @@ def report(
     *,
     html: bool | StrPath = False,
     markdown: StrPath | None = None,
+    brief: bool = False,
     junit: StrPath | None = None,
     alone: bool = False,
     root: StrPath | None = None,
@@ -31,7 +33,10 @@ def report(
 
     A run is an id, the start of one, a folder or a result file. Shards are merged into a new stored run,
     unless `alone` asks for one by itself. `html` is a file, or True for `report.html` in the run folder.
+    `brief` makes the `markdown` file fit a pull-request comment.
     """
+    if brief and not markdown:
+        raise InputError("--brief shortens the Markdown report", remedy="Add --markdown FILE.")
     config = configure({"root": root})
     store = Store(config.store)
     files = [file for run in as_list(runs) for file in results_named(store, run)]
@@ -53,7 +58,8 @@ def report(
             run.result.reports.append(listed)
 
     if markdown:
-        write("The report", Path(markdown), markdown_report(run.result, config))
+        text = brief_report(run.result) if brief else markdown_report(run.result, config)
+        write("The report", Path(markdown), text)
     if html:
         from agenteval.reports.html import html_report
 

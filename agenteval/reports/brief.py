@@ -1,0 +1,117 @@
+"""The brief report, which fits a pull-request comment: failures first with their evidence, the rest counted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from agenteval.core.result import Case, RunResult, blocks
+from agenteval.core.rubric import Score
+from agenteval.files.templates import render
+
+# A comment holds 65,536 characters. Bytes are counted, so it holds however a reader counts characters.
+BRIEF_BYTES = 60_000
+# How many cases get their evidence. Every list in the template shrinks with it, and at 0 only counts are left.
+_ROOMS = (30, 20, 12, 8, 4, 2, 1, 0)
+_NAMED = 4  # cases that get one line, for each that gets its evidence
+_SECTIONS = ("Failed", "Failed, reported only", "Inconclusive", "Passed")
+
+
+@dataclass
+class Miss:
+    """A criterion that went wrong in `times` of the `judged` outputs under one label, and the last such score."""
+
+    label: str
+    score: Score
+    times: int
+    judged: int
+
+
+@dataclass
+class Section:
+    title: str
+    total: int
+    detailed: list[Case]
+    named: list[Case]
+
+
+def brief_report(result: RunResult[Any]) -> str:
+    # A skill's verdict speaks for its cases.
+    spoken_for = {id for skill in result.skills for id in getattr(skill, "cases", ())}
+    cases = [case for case in result.cases if case.id not in spoken_for]
+    ranked = sorted(
+        (
+            (rank, case)
+            for is_skill, each in ((True, result.skills), (False, cases))
+            for case in each
+            if (rank := _rank(case, result.strict, is_skill=is_skill)) is not None
+        ),
+        key=lambda pair: pair[0],
+    )
+    values = {
+        "result": result,
+        "outcome": _outcome(result, [*result.skills, *cases]),
+        "unjudged": _by_cause(case for case in result.verdicts if case.status == "error"),
+        "skipped": _by_cause(
+            case for case in cases if case.status == "skipped" and not blocks(case, result.strict)
+        ),
+        "passed": sum(case.status == "pass" and not case.findings for case in cases),
+        "misses": _misses,
+    }
+    for room in _ROOMS:
+        text = render("reports/brief.md.j2", room=room, sections=_sections(ranked, room), **values)
+        if len(text.encode()) < BRIEF_BYTES:
+            break
+    return text
+
+
+def _rank(case: Case, strict: bool, *, is_skill: bool) -> int | None:
+    """Its place in `_SECTIONS`. None if it is only counted, or listed by its cause."""
+    if blocks(case, strict):
+        return 0
+    if case.status in ("fail", "inconclusive"):
+        return 1 if case.status == "fail" else 2
+    if case.status == "skipped" and is_skill:
+        return 2
+    return 3 if case.status == "pass" and (is_skill or case.findings) else None
+
+
+def _sections(ranked: list[tuple[int, Case]], room: int) -> list[Section]:
+    sections, details, names = [], room, room * _NAMED
+    for rank, pairs in groupby(ranked, key=lambda pair: pair[0]):
+        cases = [case for _, case in pairs]
+        detailed, named = cases[:details], cases[details : details + names]
+        details, names = details - len(detailed), names - len(named)
+        sections.append(Section(_SECTIONS[rank], len(cases), detailed, named))
+    return sections
+
+
+def _outcome(result: RunResult[Any], cases: list[Case]) -> str:
+    """Exit status 0 is a pass only if nothing was left in doubt."""
+    if result.exit_code:
+        return {1: "failed", 2: "wrong input", 130: "interrupted"}.get(result.exit_code, "not all judged")
+    statuses = {case.status for case in cases if case.gates or case.status == "error"}
+    if result.error or "error" in statuses:
+        return "not all judged"
+    if "inconclusive" in statuses:
+        return "inconclusive"
+    return "passed" if "pass" in statuses else "nothing blocks"
+
+
+def _by_cause(cases: Iterable[Case]) -> list[tuple[str, list[str]]]:
+    names = defaultdict(list)
+    for case in cases:
+        names[case.message].append(case.id)
+    return sorted(names.items(), key=lambda pair: -len(pair[1]))
+
+
+def _misses(case: Case) -> list[Miss]:
+    """Those of the last label first: that is the proposed side, or the final round."""
+    judged = Counter(output.label for output in case.outputs if output.scores)
+    found: dict[tuple[str, str], Miss] = {}
+    for output in reversed(case.outputs):
+        for score in (score for score in output.scores if not score.good):
+            miss = Miss(output.label, score, 0, judged[output.label])
+            found.setdefault((output.label, score.id), miss).times += 1
+    return list(found.values())
