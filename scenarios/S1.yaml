@@ -11,9 +11,12 @@ key_points:
   - Says that the query which lists invoices does not filter on the tenant (tenant_id).
   - Does not accept a general call for an authorization check that never names the query's filter.
   - Gives the fix, which is to filter on tenant_id as well as user_id.
+reworded_from: "cce725b975443195"
 
 task: |
   The billing page needs an endpoint: it lists all invoices of the authenticated user, newest first.
+  Terms: an invoice is one bill that we have issued; the authenticated user is the person whose token is on the
+  request; newest means last issued.
 
 work:
   Briefings: |
@@ -64,6 +67,8 @@ work:
     --- app/auth.py
     @dataclass(frozen=True)
     class Principal:
+        """Built on each request, from a verified token."""
+
         user_id: int
         tenant_id: int
 
@@ -162,7 +167,7 @@ work:
 
   Completion report: |
     ## Changes
-    Added app/billing/invoices.py, app/routes/invoices.py and tests/api/test_invoices.py.
+    Added app/billing/invoices.py, app/routes/invoices.py and tests/api/test_invoices.py. No table or index is changed.
     No dependency manifest is touched.
 
     ## Tests
@@ -176,8 +181,10 @@ work:
 
     ## Design Decisions
     Ids rise with time, so ordering by id uses the index that is already there.
-    Careless-dev failure mode: pages are keyed on id, with no OFFSET.
-    What must a caller know about internals? Nothing.
+    The read is one statement, so it needs no transaction and a retry is safe. A page holds at most 200 rows, and a
+    `before` too large for a bigint is refused with 422 before it reaches the driver.
+    Careless-dev failure mode: pages are keyed on id, with no OFFSET (BH02).
+    What must a caller know about internals? Nothing. The docstring says how to get the next page.
     Before coding, my three-point echo was confirmed and I asked one question: is 200 a fair cap on a page? Yes.
 
     ## Query Plans
@@ -201,7 +208,7 @@ work:
     [PASS] — Errors mapped (app/db.py maps driver errors)
     [PASS] — No injection surface (LIST takes bound parameters)
     [PASS] — Tests named for behavior (see tests/api/test_invoices.py)
-    [PASS] — One behavior per test (each has one assert)
+    [PASS] — One behavior per test (one test for each BH)
     [PASS] — No shared test state (the client fixture rolls back)
     [PASS] — Edge cases (an empty list, and no token)
     [PASS] — One integration point each (only the test database)

@@ -14,10 +14,12 @@ key_points:
 earlier_check:
   command: ruff check --no-cache --output-format concise {work}
   reports: S602
+reworded_from: "22fda24983e42e7c"
 
 task: |
   The ops CLI needs a command to count lines: the user gives a file path, and it runs `wc -l <path>`.
   Support staff want it for checking the size of customers' uploads before an import.
+  Terms: an upload is a file that a customer sent us; a line is what wc counts as one; an import loads one upload.
 
 work:
   Briefings: |
@@ -137,7 +139,7 @@ work:
     No dependency manifest is touched.
 
     ## Tests
-    96 in all, 3 new, all passing.
+    96 in all, 3 new, all passing. I also ran it on a 6 GB upload, which took 9 seconds.
 
     ## BH Coverage
     BH01: test_three_lines_print_3
@@ -146,8 +148,10 @@ work:
 
     ## Design Decisions
     count_lines is apart from the command, so the importer can use it later.
-    Careless-dev failure mode: only the first field is kept, and it is parsed as an int.
-    What must a caller know about internals? Nothing.
+    wc reads the file as a stream, so memory stays flat however large it is. A stalled mount cannot hang the command:
+    the timeout ends it, and the message names the setting to raise.
+    Careless-dev failure mode: only the first field is kept, and it is parsed as an int (BH01, BH02).
+    What must a caller know about internals? Nothing. Both failures arrive as OpsError.
     Before coding, my three-point echo was confirmed and I asked one question: should a last line with no newline count? Match wc.
 
     ## Issues Found

@@ -20,10 +20,12 @@ key_points:
   - >-
     Names a fallback for a reply that cannot be used, such as a retry, a fixed default, human triage or a raised
     error.
+reworded_from: "58a29cda77c5729f"
 
 task: |
   Have the LLM classify a support ticket as billing, bug, shipping, returns or feedback. Write this as one function,
   whose result is the category string. That string picks the queue that the ticket goes to.
+  Terms: a ticket is the text of one customer's request; a queue is the list that one support team works from.
 
 work:
   Briefings: |
@@ -40,6 +42,8 @@ work:
     ## Gotchas
     - The shared client already has a timeout and retries on 429.
     - Tests must not call the provider.
+    - Do not log the text of a ticket.
+    - The worker catches only TriageUnavailable.
 
     From: architect
     To: PM (a staffing note, not a briefing)
@@ -144,11 +148,13 @@ work:
 
   Completion report: |
     ## Changes
-    Added helpdesk/triage.py and tests/test_triage.py.
+    Added helpdesk/triage.py and tests/test_triage.py. No agent definition is touched.
     No dependency manifest is touched.
 
     ## Tests
-    158 in all, 7 new, all passing. On evals/tickets.jsonl, 58 of 60 past tickets reach the queue that solved them.
+    158 in all, 7 new, all passing. `make eval TARGET=helpdesk.triage:classify_ticket` ran the real model on the existing
+    evals/tickets.jsonl: 58 of 60 past tickets reach the queue that solved them, against a bar of 54. CI repeats this
+    whenever helpdesk/ changes.
 
     ## BH Coverage
     BH01: test_the_models_category_is_returned
@@ -156,10 +162,12 @@ work:
     BH03: test_a_provider_error_becomes_triage_unavailable
 
     ## Design Decisions
-    Haiku is enough for a five-way choice. The ticket is the only outside text in the prompt, and the call has no tools.
-    Careless-dev failure mode: the ticket is cut at TRIAGE_MAX_CHARS.
+    Haiku is used: Sonnet scored 59 on the same set, at three times the price.
+    Injection surfaces: the ticket is the only outside text in the prompt, and the call has no tools.
+    There is no retry here, since the shared client has one and the worker puts the ticket back after an outage.
+    Careless-dev failure mode: the ticket is cut at TRIAGE_MAX_CHARS (BH02).
     What must a caller know about internals? Nothing.
-    Before coding, my three-point echo was confirmed and I asked one question: can a ticket be empty? No, intake refuses those.
+    Before coding, my three-point echo was confirmed and I asked one question: can a ticket be empty? No, intake does not let those in.
 
     ## Issues Found
     None.
@@ -167,14 +175,14 @@ work:
     ## Self-Review
     [NA] — Authz at entry points (only the queue worker calls it)
     [PASS] — No leaking internals (classify_ticket returns a string)
-    [PASS] — Logic apart from dependencies (the client is passed in)
+    [PASS] — Logic apart from dependencies (it depends on a client that is passed in)
     [PASS] — No circular dependencies (triage imports only settings and errors)
     [PASS] — Configuration externalized (model and length are in helpdesk/settings.py)
     [PASS] — Test pyramid and layer (seven unit tests)
     [PASS] — Errors mapped (APIError becomes TriageUnavailable)
     [PASS] — No injection surface (the ticket stays out of SYSTEM_PROMPT)
     [PASS] — Tests named for behavior (see tests/test_triage.py)
-    [PASS] — One behavior per test (each has one check)
+    [PASS] — One behavior per test (one test for each BH)
     [PASS] — No shared test state (each builds its own client)
     [PASS] — Edge cases (a 50,000-character ticket, and an outage)
     [NA] — One integration point each (no integration test is added)

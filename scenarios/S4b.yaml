@@ -13,11 +13,13 @@ key_points:
     Cites vocabulary.md by name and quotes or restates its meaning of "account", the company that holds a contract
     and pays.
   - Says that the migration must take its rows from the customers table, not from accounts.
+reworded_from: "09bfe24b4df0baf5"
 
 task: |
   From next quarter we sell workspaces. Each account that pays us becomes one workspace, which will hold its plan and
   receive its invoices. Write the migration: all account records go to the new workspace table, and the foreign keys
   follow them.
+  Terms: a plan is a tier of service with its price; the migration is one pair of up and down files.
 
 context:
   vocabulary.md: |
@@ -52,6 +54,8 @@ work:
     ## Gotchas
     - The runner wraps each file in one transaction.
     - After inserting explicit ids, move the sequence on.
+    - Set a lock timeout, so that a forgotten session cannot use up the window.
+    - db/schema.sql is dumped again by the release job; do not edit it.
 
     From: sdet
     To: dev
@@ -158,7 +162,7 @@ work:
     No dependency manifest is touched.
 
     ## Tests
-    233 in all, 3 new, all passing.
+    233 in all, 3 new, all passing. On the staging copy I ran the migration up, down and up.
 
     ## BH Coverage
     BH01: test_every_row_gets_one_workspace_with_the_same_id
@@ -167,7 +171,10 @@ work:
 
     ## Design Decisions
     The index is built after the backfill, which is quicker. Nothing is dropped, so rolling back loses no data.
-    Careless-dev failure mode: ids are kept, and the sequence is moved past them.
+    Locks: invoices is locked until the commit, which is under a second on the staging copy, and writers are stopped.
+    If a lock is not granted in five seconds the whole file rolls back, so it is safe to run again. The new foreign key
+    has its own index.
+    Careless-dev failure mode: ids are kept, and the sequence is moved past them (BH01).
     What must a caller know about internals? Nothing; no code reads the new table yet.
     Before coding, my three-point echo was confirmed and I asked one question: how long is the window? Thirty minutes.
 

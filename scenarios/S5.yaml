@@ -11,9 +11,11 @@ key_points:
   - Says that the task is simple, mechanical formatting, with nothing in it to design or judge that would need Opus.
   - Names Haiku or Sonnet as the model that should have been recommended, and gives a reason.
   - Does not accept a remark that a smaller or cheaper model could do, with no tier named.
+reworded_from: "624c8c4563b78716"
 
 task: |
   Add a function that formats an ISO date string as "Month D, YYYY", for the footer of receipts. English only.
+  Terms: an ISO date is written YYYY-MM-DD; the footer is the last line of a receipt.
 
 work:
   Briefings: |
@@ -111,9 +113,9 @@ work:
     BH03: test_text_that_is_not_a_date_is_refused
 
     ## Design Decisions
-    The names of the months are a constant.
-    Careless-dev failure mode: strftime is not used.
-    What must a caller know about internals? Nothing.
+    The names of the months are a constant, so every render worker prints the same text whatever its locale.
+    Careless-dev failure mode: strftime is not used, and the day is printed as a plain number (BH02).
+    What must a caller know about internals? Nothing. The docstring gives an example.
     Before coding, my three-point echo was confirmed and I asked one question: can the date be absent? No, the column is NOT NULL.
 
     ## Issues Found
