@@ -41,7 +41,9 @@ def test_every_task_defines_its_terms():
 
 
 @pytest.mark.parametrize("part", PARTS)
-@pytest.mark.parametrize("unit", [r".", r"\n", r"[.?]\s", r"\(BH\d\d", r"\b(?:so|since|because)\b", r"\[NA\]"])
+@pytest.mark.parametrize(
+    "unit", [r".", r"\n", r"[.?]\s", r"\(BH\d\d", r"\b(?:so|since|because)\b", r"\[NA\]"]
+)
 def test_no_count_separates_them(part, unit):
     assert not separates(lambda each: len(re.findall(unit, parts(each)[part])))
 

@@ -24,6 +24,10 @@ def calibrate(
             "--judge MODEL", "A judge to measure. Repeat it to compare several. Default: sonnet.", "Models"
         ),
     ] = None,
+    tags: Annotated[
+        list[str] | None,
+        option("--tag TAG", "Only the items with this tag, such as the bundled `hard`. Repeatable."),
+    ] = None,
     min_accuracy: Annotated[
         float | None, _threshold("--min-accuracy", "The least share of scores that agree.")
     ] = None,

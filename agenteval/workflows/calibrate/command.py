@@ -16,10 +16,10 @@ from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_input, read_text
 from agenteval.judging.measurability import measurability_question, measure
-from agenteval.judging.scoring import plan_scoring, score
+from agenteval.judging.scoring import Scheme, plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
-from agenteval.workflows.calibrate.items import Item, likely_slips, read_items
+from agenteval.workflows.calibrate.items import Item, likely_slips, read_items, with_tags
 from agenteval.workflows.calibrate.summary import summarize
 
 KIND = Kind("calibrate", CalibrationCase, summarize)
@@ -29,6 +29,7 @@ def calibrate(
     labels: StrPath | None = None,
     *,
     judges: str | Sequence[str] = (),
+    tags: str | Sequence[str] = (),
     min_accuracy: float | None = None,
     max_false_pass: float | None = None,
     max_false_fail: float | None = None,
@@ -39,7 +40,8 @@ def calibrate(
     """Measure how often each judge agrees with labels, scoring exactly as the other commands do.
 
     `labels` is a JSON Lines or CSV file; the default is the bundled, model-labelled set. `judges` defaults
-    to the usual judge. Thresholds run from 0 to 1, and only a missed threshold fails the run.
+    to the usual judge. Thresholds run from 0 to 1, and only a missed threshold fails the run. `tags` keeps
+    the items that have any of them; the bundled items tagged `hard` run only when asked for.
     """
     names = as_list(judges)
     if names and options.get("judge"):
@@ -49,13 +51,20 @@ def calibrate(
     config = configure(options)
     models = list(dict.fromkeys(map(config.model, names))) or [config.judge]
     given = (min_accuracy, max_false_pass, max_false_fail, min_kappa, max_false_block)
-    return run_suite(build_suite(config, labels, models, dict(zip(THRESHOLDS, given, strict=True))), config)
+    limits = dict(zip(THRESHOLDS, given, strict=True))
+    return run_suite(build_suite(config, labels, models, limits, as_list(tags)), config)
 
 
 def build_suite(
-    config: Config, labels: StrPath | None, models: Sequence[ModelRef], limits: Mapping[str, float | None]
+    config: Config,
+    labels: StrPath | None,
+    models: Sequence[ModelRef],
+    limits: Mapping[str, float | None],
+    tags: Sequence[str] = (),
 ) -> Suite[CalibrationCase]:
-    file, items = _load(config, labels)
+    file, items = _load(config, labels, tiers=bool(tags))
+    if tags:
+        items = with_tags(items, tags)
     thresholds = _thresholds(items, limits)
     jobs = []
     for item in items:
@@ -66,17 +75,18 @@ def build_suite(
         "labels": file and file.rpartition("/")[2],
         "judges": [str(model) for model in models],
         "thresholds": thresholds,
+        **({"tags": sorted({tag.casefold() for tag in tags})} if tags else {}),
     }
     return Suite(KIND, jobs, params, list(likely_slips(items, file)) if file else [])
 
 
-def _load(config: Config, labels: StrPath | None) -> tuple[str | None, list[Item]]:
+def _load(config: Config, labels: StrPath | None, *, tiers: bool) -> tuple[str | None, list[Item]]:
     """The file's name as reports give it, which the bundled set lacks, and its items."""
     if labels is None:
-        path = bundled("scenarios", "calibration", "labels.jsonl")
-        return None, read_items(read_text(path), str(path))
-    text, name, _ = read_input(config.root, labels)
-    return name, read_items(text, name)
+        path = bundled("scenarios", "calibration", "hard.jsonl" if tiers else "labels.jsonl")
+        return None, read_items(read_text(path), str(path), path.parent)
+    text, name, file = read_input(config.root, labels)
+    return name, read_items(text, name, file.parent if file else config.root)
 
 
 def _thresholds(items: Sequence[Item], given: Mapping[str, float | None]) -> dict[str, float]:
@@ -115,11 +125,12 @@ def _case(item: Item, model: ModelRef, file: str | None, *, alone: bool) -> Cali
 
 def _scoring_job(config: Config, case: CalibrationCase, item: Item, model: ModelRef) -> Job[CalibrationCase]:
     criteria = numbered("C", [item.criterion])
+    scheme = Scheme(transcript=item.transcript)
 
     async def work(scope: Scope) -> CalibrationCase:
         output = Output(label="text", text=item.text, path=scope.keep("text.txt", item.text))
         output.scores = await score(
-            scope, "score", task=item.task, text=item.text, criteria=criteria, model=model
+            scope, "score", task=item.task, text=item.text, criteria=criteria, scheme=scheme, model=model
         )
         (found,) = output.scores
         return _compared(
@@ -131,7 +142,9 @@ def _scoring_job(config: Config, case: CalibrationCase, item: Item, model: Model
             votes=found.votes,
         )
 
-    calls = plan_scoring(config, "score", task=item.task, text=item.text, criteria=criteria, model=model)
+    calls = plan_scoring(
+        config, "score", task=item.task, text=item.text, criteria=criteria, scheme=scheme, model=model
+    )
     return Job(case, work, calls, [item.text, item.criterion, item.label, item.group])
 
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NoReturn
 
 from agenteval.core import limits
 from agenteval.core.calibrate.verdict import SCORED, SPECS, Label
 from agenteval.core.code_criteria import validate_criterion
-from agenteval.core.errors import InputError, location
+from agenteval.core.errors import InputError, did_you_mean, location
 from agenteval.core.escape import one_line
 from agenteval.core.records import digest
+from agenteval.core.transcript import Transcript
 from agenteval.workflows.calibrate.rows import read_rows
+from agenteval.workflows.calibrate.texts import FILE_COLUMNS, Texts
 
-_COLUMNS = ("id", "group", "category", "task", "text", "criterion", "label")
+_COLUMNS = ("id", "group", "category", "task", "text", "criterion", "label", "tags", *FILE_COLUMNS)
 _LABELS: dict[str, Label] = {
     **{label: label for label in (*SCORED, *SPECS)},
     **dict.fromkeys(("true", "yes", "1"), "met"),
@@ -32,12 +35,16 @@ class Item:
     text: str
     criterion: str
     label: Label
+    tags: frozenset[str] = frozenset()
+    transcript: Transcript | None = None  # what `text` is a rendering of
 
 
-def read_items(text: str, file: str) -> list[Item]:
+def read_items(text: str, file: str, folder: Path = Path()) -> list[Item]:
+    """`folder` holds the files that items name in place of a text."""
     items: dict[str, Item] = {}
+    texts = Texts(folder)
     for number, (line, values) in enumerate(read_rows(text, file, _COLUMNS, ("text", "label")), 1):
-        item = _item(values, number, file, line)
+        item = _item(values, number, file, line, texts)
         if (first := items.setdefault(item.id, item)) is not item:
             cause = f"the id '{one_line(item.id, 60)}' is also on line {first.line}"
             raise InputError(cause, file=file, line=line, remedy="Give each item its own id, or none.")
@@ -46,6 +53,15 @@ def read_items(text: str, file: str) -> list[Item]:
             "it holds no items", file=file, remedy="Add some, each with text, criterion and label."
         )
     return list(items.values())
+
+
+def with_tags(items: Sequence[Item], tags: Sequence[str]) -> list[Item]:
+    """The items that have any of the tags."""
+    known, wanted = {tag for item in items for tag in item.tags}, {tag.casefold() for tag in tags}
+    for tag in sorted(wanted - known):
+        remedy = did_you_mean(tag, sorted(known)) if known else "Give some items `tags` first."
+        raise InputError(f"no item has the tag '{one_line(tag, 60)}'", remedy=remedy)
+    return [item for item in items if item.tags & wanted]
 
 
 def likely_slips(items: Sequence[Item], file: str) -> Iterator[str]:
@@ -60,7 +76,7 @@ def likely_slips(items: Sequence[Item], file: str) -> Iterator[str]:
             yield f"{location(file, item.line)}: the text is empty, so code scores it without the judge."
 
 
-def _item(values: dict[str, Any], number: int, file: str, line: int) -> Item:
+def _item(values: dict[str, Any], number: int, file: str, line: int, texts: Texts) -> Item:
     def refuse(cause: str, remedy: str) -> NoReturn:
         raise InputError(cause, file=file, line=line, remedy=remedy)
 
@@ -73,7 +89,15 @@ def _item(values: dict[str, Any], number: int, file: str, line: int) -> Item:
 
     text, criterion, written = cell("text"), cell("criterion"), cell("label")
     label = _LABELS.get(" ".join(written.lower().replace("_", " ").rstrip(".").split()))
-    if values.get("text") is None:
+    transcript = None
+    if named := [] if text else [column for column in FILE_COLUMNS if cell(column)]:
+        if len(named) > 1:
+            refuse(f"this item has both {' and '.join(named)}", "Keep one.")
+        try:
+            text, transcript = texts.read(named[0], cell(named[0]))
+        except InputError as error:
+            refuse(f"{one_line(cell(named[0]))}: {error.cause}", error.remedy or "Correct it.")
+    elif values.get("text") is None:
         refuse("this item has no 'text'", "Add the text to be judged.")
     if label is None:
         cause = f"the label is '{one_line(written, 60)}'" if written else "this item has no 'label'"
@@ -97,4 +121,12 @@ def _item(values: dict[str, Any], number: int, file: str, line: int) -> Item:
         text=text,
         criterion=criterion,
         label=label,
+        tags=_tags(values.get("tags")),
+        transcript=transcript,
     )
+
+
+def _tags(written: Any) -> frozenset[str]:
+    """A list, or one cell with commas. Anything else is some other tool's field of that name."""
+    names = written.split(",") if isinstance(written, str) else written if isinstance(written, list) else []
+    return frozenset(name.strip().casefold() for name in names if isinstance(name, str) and name.strip())

@@ -98,7 +98,8 @@ def _by_category(cases: Cases, judges: Mapping[str, Cases]) -> Table:
 def _notes(cases: Cases, params: Mapping[str, Any]) -> Iterator[str]:
     items, groups = len({case.item for case in cases}), len({case.group for case in cases})
     source = params["labels"] or "the bundled, model-labelled set"
-    yield f"{plural(items, 'item')} in {plural(groups, 'group')}, from {source}."
+    tagged = f" tagged {' or '.join(tags)}" if (tags := params.get("tags")) else ""
+    yield f"{plural(items, 'item')}{tagged} in {plural(groups, 'group')}, from {source}."
     scores = [(case, score) for case in cases for output in case.outputs for score in output.scores]
     if by_code := len({case.item for case, score in scores if score.decided_by == "code"}):
         yield f"Code scored {plural(by_code, 'item')} without a call, as it would in any run."
