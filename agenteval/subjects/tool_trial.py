@@ -19,6 +19,7 @@ from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools import action_shape
 from agenteval.subjects.workbench import Workbench
 
+SERVER = "agenteval"  # Claude Code drops a server named "workspace", without a word
 _RECORDED = {"transcript", "model", "cost_usd", "seconds", "input_tokens", "output_tokens"}
 
 
@@ -89,7 +90,7 @@ async def _through_claude_code(
         subject.model, request, bench.most_steps, bench.most_seconds, scope.config.settings.max_cost
     )
     ending, used = await run_program(
-        scope, label, program, bench, name="workspace", inputs=subject, log=bench.finish
+        scope, label, program, bench, name=SERVER, inputs=subject, log=bench.finish
     )
     bench.replies, bench.seconds = [used], used.seconds
     bench.transcript = _with_steps(Transcript.model_validate(ending.log), ending)

@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from tests.support.tools import sandbox, trial  # noqa: F401
+
 # Read before the suite clears such variables.
 _MODEL = os.environ.get("LIVE_MODEL", "local:HuggingFaceTB/SmolLM2-135M-Instruct")
 _SERVER = os.environ.get("LIVE_SERVER")
