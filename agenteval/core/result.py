@@ -157,6 +157,18 @@ class RunResult(Record, Generic[CaseT]):
         raise AssertionError("\n".join(lines))
 
 
+def trouble(output: Output) -> tuple[bool, int]:
+    """For ordering outputs by how badly they went."""
+    return output.error is not None, sum(not score.good for score in output.scores)
+
+
+def worst_trials(outputs: Sequence[Output]) -> list[Output]:
+    """For each side that had tools, the trial that went worst. Of equals, the first."""
+    done = [output for output in outputs if output.transcript]
+    labels = dict.fromkeys(output.label for output in done)
+    return [max((output for output in done if output.label == label), key=trouble) for label in labels]
+
+
 def blocks(case: Case, strict: bool) -> bool:
     """Whether this case fails the gate."""
     return case.gates and (case.status == "fail" or (strict and case.status in ("inconclusive", "skipped")))

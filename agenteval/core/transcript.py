@@ -5,9 +5,16 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from agenteval.core.escape import one_line
 from agenteval.core.records import Record
 
 Ended = Literal["answered", "out_of_steps", "out_of_space", "stopped"]
+_ENDINGS = {
+    "answered": "",
+    "out_of_steps": "It ran out of steps before it finished.",
+    "out_of_space": "It was stopped for filling its workspace past the limit.",
+    "stopped": "The trial ended at this choice.",
+}
 
 
 class Call(Record):
@@ -27,6 +34,19 @@ class Call(Record):
     @property
     def compact(self) -> str:
         return _compact(self.arguments)
+
+    @property
+    def gist(self) -> str:
+        """The tool and its main argument, in one short line."""
+        given = self.arguments if isinstance(self.arguments, dict) else {}
+        main = next(
+            (given[key] for key in ("file_path", "command", "pattern", "skill") if given.get(key)), ""
+        )
+        return one_line(f"{self.tool} {str(main).removeprefix('/workspace/')}", 100)
+
+    @property
+    def outcome(self) -> str:
+        return "refused" if self.refused else "failed" if self.failed else ""
 
 
 class FileChange(Record):
@@ -51,6 +71,11 @@ class Transcript(Record):
     @property
     def changed(self) -> list[FileChange]:
         return [file for file in self.files if file.change != "unchanged"]
+
+    @property
+    def ending(self) -> str:
+        """A sentence, unless it simply answered."""
+        return _ENDINGS[self.ended]
 
     def text_of(self, path: str) -> str | None:
         path = workspace_path(path)

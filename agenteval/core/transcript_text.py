@@ -20,12 +20,6 @@ from agenteval.core.usage import plural
 
 MOST_FILES = 200
 SHORTEST = 200  # no result is shortened to less
-ENDINGS = {
-    "answered": "",
-    "out_of_steps": "It ran out of steps before it finished.",
-    "out_of_space": "It was stopped for filling its workspace past the limit.",
-    "stopped": "The trial ended at this choice.",
-}
 _OPENING = re.compile(r"\[(\w{10}) TRANSCRIPT\]\n")
 
 
@@ -81,7 +75,7 @@ def _parts(transcript: Transcript) -> Iterator[tuple[str, str, bool]]:
     facts = f"It made {plural(len(calls), 'tool call')} and changed {plural(len(changed), 'file')}."
     if len(changed) > MOST_FILES:
         facts += f" The first {MOST_FILES} files are shown."
-    yield "TRANSCRIPT", f"{facts} {ENDINGS[transcript.ended]}".strip(), False
+    yield "TRANSCRIPT", f"{facts} {transcript.ending}".strip(), False
     for number, call in enumerate(calls, 1):
         yield f"CALL {number}: {one_line(call.tool, 80)}", _arguments(call.arguments), False
         outcome = ": refused, so not carried out" if call.refused else ": failed" if call.failed else ""

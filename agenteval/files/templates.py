@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from agenteval.core import escape, usage
 from agenteval.core.errors import location
+from agenteval.core.result import worst_trials
 from agenteval.files.paths import bundled, inside
 from agenteval.files.text import read_text
 
@@ -78,5 +79,6 @@ def _environment(kind: type[Environment], loader: BaseLoader) -> Environment:
         dollars=usage.dollars,
         plural=usage.plural,
         location=location,
+        worst_trials=worst_trials,
     )
     return environment

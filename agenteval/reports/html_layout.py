@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from agenteval.core.result import Case, Output, RunResult, blocks
+from agenteval.core.result import Case, Output, RunResult, blocks, trouble
 from agenteval.core.rubric import Score
+from agenteval.core.transcript_text import sections, transcript_text
+from agenteval.reports.html_steps import Fold, edges, folds
 
 ABREAST = 2
 MOST_OPEN = 10  # only this many cases start with a trial unfolded
@@ -43,9 +45,12 @@ class Piece:
 
 @dataclass(frozen=True)
 class Column:
+    """Where the text is a transcript it has `folds` and no `pieces`. A reviewer with tools has both."""
+
     output: Output
     scores: list[Scored]
     pieces: list[Piece]
+    folds: list[Fold]
 
 
 @dataclass(frozen=True)
@@ -93,17 +98,29 @@ def column(output: Output, id: str) -> Column:
         Scored(score, f"{id}-{number}", number, _span(output.text, score))
         for number, score in enumerate(output.scores)
     ]
+    done, text = output.transcript, output.text
+    if done is None:
+        return Column(output, scores, _pieces(text, scores), [])
+    # The first line holds a hash of the transcript, so no other text can pass for it.
+    record = transcript_text(done)
+    is_judged = text.partition("\n")[0] == record.partition("\n")[0]
+    record = text if is_judged else record
+    found = sections(record)
+    steps = folds(done, found, record, _pieces(record, scores if is_judged else [], edges(found, record)))
+    return Column(output, scores, [] if is_judged else _pieces(text, scores), steps)
+
+
+def _pieces(text: str, scores: Sequence[Scored], more_cuts: Sequence[int] = ()) -> list[Piece]:
     quoted = [(each, each.span) for each in scores if each.span]
-    cuts = sorted({0, len(output.text), *(end for _, span in quoted for end in span)})
-    pieces = [
+    cuts = sorted({0, len(text), *more_cuts, *(end for _, span in quoted for end in span)})
+    return [
         Piece(
-            output.text[left:right],
+            text[left:right],
             [each for each, (start, end) in quoted if start <= left < end],
             [each for each, (start, _) in quoted if start == left],
         )
         for left, right in pairwise(cuts)
     ]
-    return Column(output, scores, pieces)
 
 
 def _span(text: str, score: Score) -> tuple[int, int] | None:
@@ -121,7 +138,7 @@ def _trials(case: Case, id: str, *, unfold: bool) -> list[TrialView]:
     by_trial: dict[int, list[Column]] = defaultdict(list)
     for number, output in enumerate(sorted(case.outputs, key=lambda output: labels.index(output.label))):
         by_trial[output.trial].append(column(output, f"{id}-o{number}"))
-    worst = max(by_trial, key=lambda trial: _trouble(by_trial[trial][-1].output), default=None)
+    worst = max(by_trial, key=lambda trial: trouble(by_trial[trial][-1].output), default=None)
     return [
         TrialView(
             trial,
@@ -131,10 +148,6 @@ def _trials(case: Case, id: str, *, unfold: bool) -> list[TrialView]:
         )
         for trial, columns in sorted(by_trial.items())
     ]
-
-
-def _trouble(output: Output) -> tuple[bool, int]:
-    return output.error is not None, sum(not score.good for score in output.scores)
 
 
 def _compared(columns: Sequence[Column]) -> Comparison:

@@ -11,6 +11,7 @@ from agenteval.reports.console import Screen
 from agenteval.reports.skills import standing_alone
 from agenteval.reports.terminal_plan import show_plan
 from agenteval.reports.terminal_skill import show_skill
+from agenteval.reports.terminal_steps import show_steps, show_worst_case
 
 MOST_LISTED = 20  # with more than this many, cases that have nothing to say are only counted
 ADVISORY = "This gate is advisory when it cannot judge."
@@ -30,7 +31,7 @@ def show_result(
     if len(others) > MOST_LISTED:
         others = [case for case in others if case.status != "pass" or case.findings or case in result.skills]
     for case in others:
-        _show_case(case, out)
+        _show_case(case, result, out)
     if others:
         out.line()
     _show_summary(result, out)
@@ -39,7 +40,7 @@ def show_result(
     show_problems(result, root, err)
     for case in failed:
         out.line()
-        _show_case(case, out)
+        _show_case(case, result, out)
         if evidence := _evidence(result, case, root):
             out.line(("Evidence:", "dim"), evidence)
     for breach in result.summary.breaches:
@@ -69,7 +70,7 @@ def show_problems(result: RunResult[Any], root: Path, err: Screen) -> None:
         err.line(("Error:", "bold red"), result.error)
 
 
-def _show_case(case: Case, out: Screen) -> None:
+def _show_case(case: Case, result: RunResult[Any], out: Screen) -> None:
     word = case.verdict or case.status.upper()
     out.line(
         (word, f"bold {_COLOURS[case.status]}"),
@@ -78,12 +79,15 @@ def _show_case(case: Case, out: Screen) -> None:
     )
     if isinstance(case, SkillVerdict):
         show_skill(case, out)
+        if case.status != "pass":
+            show_worst_case([each for each in result.cases if each.subject_file == case.file], out)
         return
     for estimate in case.estimates if len(case.estimates) < 4 else ():
         out.line(f"{estimate.label}: {estimate.text}", indent=2)
     for finding in case.findings:
         place = (f"{location(finding.file, finding.line)}:" if finding.file else "", "cyan")
         out.line("-", place, f'"{finding.target}":' if finding.target else "", finding.message, indent=2)
+    show_steps(case, out)
     for note in case.notes:
         out.line((note, "dim"), indent=2)
 

@@ -3,6 +3,8 @@
 from agenteval.core.result import Case, Finding, Output, RunResult, Summary, Table
 from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import rate
+from agenteval.core.transcript import Call, FileChange, Transcript
+from agenteval.core.transcript_text import transcript_text
 from tests.reports.commands import HOSTILE
 
 TEXT = "😀 Returns are free within 30 days of delivery.\n" + "More words.\n" * 80 + "Goodbye."
@@ -24,6 +26,24 @@ def compared(id, status):
         Output(label=label, trial=trial, text=TEXT, scores=scores) for label in "AB" for trial in (1, 2)
     ]
     return Case(id=id, status=status, message="Words.", outputs=outputs, estimates=[rate("A", 3, 4)])
+
+
+DONE = Transcript(
+    calls=[
+        Call(tool="Read", arguments={"file_path": "/workspace/shop.py"}, result="RATE = 0.2"),
+        Call(step=2, tool="Bash", arguments={"command": "pytest -q"}, result="1 failed", failed=True),
+        Call(step=3, tool="Edit", arguments={"file_path": "shop.py"}, result="Edited."),
+    ],
+    files=[FileChange(path="shop.py", change="changed", diff="-RATE = 0.2\n+RATE = 0.25")],
+    last_message="I raised the rate.",
+    steps=4,
+)
+
+
+def with_tools(status, done=DONE, quotes=("pytest -q", "1 failed", "+RATE = 0.25")):
+    text = transcript_text(done)
+    scores = [scored(f"G{number}", quote, text) for number, quote in enumerate(quotes, 1)]
+    return Case(id="a", status=status, outputs=[Output(label="A", text=text, transcript=done, scores=scores)])
 
 
 def page_of(*cases, **fields):

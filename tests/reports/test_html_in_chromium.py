@@ -5,7 +5,7 @@ import pytest
 from agenteval.core.escape import printable
 from agenteval.reports.html import html_report
 from tests.reports.commands import HOSTILE
-from tests.reports.pages import TEXT, compared, hostile, page_of
+from tests.reports.pages import TEXT, compared, hostile, page_of, with_tools
 
 pytestmark = pytest.mark.system
 
@@ -96,6 +96,18 @@ def test_a_score_leads_to_its_whole_quote_and_back_by_keyboard(opened):
         page.keyboard.press("Enter")
         assert quote in page.locator(".quote:focus").inner_text()
     assert page.locator(".text").first.text_content() == TEXT
+
+
+def test_a_quote_leads_into_its_step_even_once_that_is_folded(opened):
+    page = opened(page_of(with_tools("fail")))
+    step = page.locator("details.call").nth(1)
+    step.locator("summary").click()
+    assert step.locator("mark:visible").count() == 0
+    page.locator("#c0-o0-1-score").click()
+    assert (step.locator("mark:visible").count(), page.locator("mark").evaluate_all(CHOSEN)) == (
+        2,
+        "1 failed",
+    )
 
 
 @pytest.mark.parametrize(("width", "abreast"), [(1280, True), (320, False)])

@@ -1,0 +1,59 @@
+"""A transcript arranged for the page: a fold for each call with its result, each file, and the last message."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from agenteval.core.transcript import Transcript
+from agenteval.core.transcript_text import Section
+
+if TYPE_CHECKING:
+    from agenteval.reports.html_layout import Piece
+
+
+@dataclass(frozen=True)
+class Fold:
+    """`parts` are its sections, each with its kind. One that is quoted starts open, so that its link works anywhere."""
+
+    kind: str
+    title: str
+    remark: str = ""
+    parts: list[tuple[str, list["Piece"]]] = field(default_factory=list)
+
+    @property
+    def quotes(self) -> list["Piece"]:
+        return [piece for _, pieces in self.parts for piece in pieces if piece.quotes]
+
+
+def edges(found: Sequence[Section], text: str) -> list[int]:
+    """Where the text must be cut: around each heading, and before the empty line that ends a section."""
+    return [edge for section in found for edge in (section.start, section.body, _end(section, text))]
+
+
+def folds(done: Transcript, found: Sequence[Section], text: str, pieces: Sequence["Piece"]) -> list[Fold]:
+    """`pieces` are the whole text, cut at its `edges` among other places. A heading is shown only if it is quoted."""
+    starts, held = [section.start for section in found], [list["Piece"]() for _ in found]
+    at = 0
+    for piece in pieces:
+        place = bisect_right(starts, at) - 1
+        if piece.quotes or found[place].body <= at < _end(found[place], text):
+            held[place].append(piece)
+        at += len(piece.text)
+    made: list[Fold] = []
+    calls = enumerate(done.calls, 1)
+    for section, shown in zip(found, held, strict=True):
+        if section.kind == "CALL":
+            number, call = next(calls)
+            made.append(Fold("call", f"{number}. {call.gist}", call.outcome))
+        elif section.kind == "FILE":
+            change, _, path = section.title.partition(": ")
+            made.append(Fold("file", path, change))
+        elif section.kind != "RESULT":
+            made.append(Fold("said", "Its last message") if section.kind == "SAID" else Fold("facts", ""))
+        made[-1].parts.append((section.kind.lower(), shown))
+    return made
+
+
+def _end(section: Section, text: str) -> int:
+    return section.end if section.end == len(text) else max(section.body, section.end - 2)
