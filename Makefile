@@ -39,6 +39,8 @@ simulate: .venv/dev ## Print the error rates of the ab-test verdict
 
 bench: .venv/dev ## Measure speed and memory against a bare SDK script
 	$(BIN)/python -m tests.bench
+	@echo
+	$(BIN)/python -m tests.bench.tools
 
 docs: .venv/dev ## Regenerate the CLI reference and the JSON Schemas
 	$(BIN)/python -m tests.generate

@@ -9,7 +9,7 @@ from agenteval.core.transcript_text import shortened
 from agenteval.runs.scope import Scope
 from agenteval.subjects import caps
 from agenteval.subjects.changes import pack, unpack
-from agenteval.subjects.sandbox import find_sandbox
+from agenteval.subjects.sandbox import Sandbox, find_sandbox
 from agenteval.subjects.scratch import Scratch
 
 
@@ -23,6 +23,21 @@ class Ran(Record):
     seconds: float
     overfull: bool = False
     changes: str | None = None  # None: too much to keep
+
+
+async def run_and_record(
+    sandbox: Sandbox, scratch: Scratch, command: str, env: Mapping[str, str], seconds: float
+) -> Ran:
+    before = scratch.listing()
+    finished = await sandbox.run(scratch, command, env, seconds)
+    after = scratch.listing()
+    return Ran(
+        status=finished.status,
+        output=shortened(finished.stdout, caps.RESULT_CHARS),
+        seconds=round(finished.seconds, 3),
+        overfull=after is None,
+        changes=None if before is None or after is None else pack(scratch, before, after),
+    )
 
 
 class Shell:
@@ -46,15 +61,8 @@ class Shell:
         return ran
 
     async def _live(self, key: str, command: str, seconds: float) -> Ran:
-        sandbox, before = find_sandbox(self._scope.config), self._scratch.listing()
-        finished = await sandbox.run(self._scratch, command, self._env, seconds)
-        after = self._scratch.listing()
-        ran = Ran(
-            status=finished.status,
-            output=shortened(finished.stdout, caps.RESULT_CHARS),
-            seconds=round(finished.seconds, 3),
-            overfull=after is None,
-            changes=None if before is None or after is None else pack(self._scratch, before, after),
+        ran = await run_and_record(
+            find_sandbox(self._scope.config), self._scratch, command, self._env, seconds
         )
         self.replayable &= ran.changes is not None
         self._scope.remember(self._label, key, ran.model_dump_json())

@@ -14,7 +14,7 @@ async def main(requests, at_once):
     async def send(body):
         body.pop("stream", None)  # the SDK's cheapest way: it builds no object for each event
         async with places:
-            return (await client.messages.create(**body)).content[0].text
+            return (await client.messages.create(**body)).content
 
     await asyncio.gather(*map(send, requests))
 
