@@ -32,17 +32,15 @@ def edges(found: Sequence[Section], text: str) -> list[int]:
 
 
 def folds(done: Transcript, found: Sequence[Section], text: str, pieces: Sequence["Piece"]) -> list[Fold]:
-    """`pieces` are the whole text, cut at its `edges` among other places. A heading is shown only if it is quoted."""
-    starts, held = [section.start for section in found], [list["Piece"]() for _ in found]
-    at = 0
+    """`pieces` are the whole text, cut at its `edges` among other places."""
+    starts, at = [section.start for section in found], 0
+    held: list[list[tuple[int, Piece]]] = [[] for _ in found]
     for piece in pieces:
-        place = bisect_right(starts, at) - 1
-        if piece.quotes or found[place].body <= at < _end(found[place], text):
-            held[place].append(piece)
+        held[bisect_right(starts, at) - 1].append((at, piece))
         at += len(piece.text)
     made: list[Fold] = []
     calls = enumerate(done.calls, 1)
-    for section, shown in zip(found, held, strict=True):
+    for section, placed in zip(found, held, strict=True):
         if section.kind == "CALL":
             number, call = next(calls)
             made.append(Fold("call", f"{number}. {call.gist}", call.outcome))
@@ -51,8 +49,15 @@ def folds(done: Transcript, found: Sequence[Section], text: str, pieces: Sequenc
             made.append(Fold("file", path, change))
         elif section.kind != "RESULT":
             made.append(Fold("said", "Its last message") if section.kind == "SAID" else Fold("facts", ""))
-        made[-1].parts.append((section.kind.lower(), shown))
+        made[-1].parts.append((section.kind.lower(), _shown(section, text, placed)))
     return made
+
+
+def _shown(section: Section, text: str, placed: Sequence[tuple[int, "Piece"]]) -> list["Piece"]:
+    """The fold's title stands for the heading, unless that is quoted."""
+    is_quoted = any(piece.quotes for at, piece in placed if at < section.body)
+    start, end = section.start if is_quoted else section.body, _end(section, text)
+    return [piece for at, piece in placed if start <= at < end or piece.starting]
 
 
 def _end(section: Section, text: str) -> int:

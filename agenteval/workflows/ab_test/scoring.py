@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from agenteval.core import patterns
-from agenteval.core.ab_test.graders import Pattern, Target, written
+from agenteval.core.ab_test.graders import FileMade, Pattern, Target, written
 from agenteval.core.code_criteria import code_rule, decide
 from agenteval.core.quotes import Span, closest_line, find_quote
 from agenteval.core.result import Output
@@ -58,8 +58,14 @@ def decide_by_code(criterion: CaseCriterion, transcript: Transcript, shown: str)
     if criterion.grader:
         grade = criterion.grader.grade(transcript, _find)
         found = Score.of(criterion, "met" if grade.passed else "unmet", grade.reason, None, "code")
-        found.quote = grade.evidence[:QUOTE_CHARS]
-        return _placed(found, shown, getattr(criterion.grader, "target", None))
+        target, evidence = getattr(criterion.grader, "target", None), grade.evidence
+        if not evidence and not target:  # nothing was done, which the count of calls and files bears out
+            evidence = shown.split("\n", 2)[1]
+        elif isinstance(criterion.grader, FileMade):
+            change = next(file.change for file in transcript.files if file.path == evidence)
+            evidence = f"FILE {change}: {evidence}"
+        found.quote = evidence[:QUOTE_CHARS]
+        return _placed(found, shown, target)
     if criterion.focus or not (rule := code_rule(criterion.text)):
         return None
     # A word in a file that the subject only read is not the subject's.
