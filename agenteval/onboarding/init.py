@@ -117,5 +117,5 @@ def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
 def _reviewer(survey: Survey) -> str:
     """The role likeliest to review code."""
     names = [name for name, _ in survey.roles]
-    words = ("(^|:)architect$", "(^|:)code-review", "review", "architect", "")
+    words = ("(^|:)architect$", "(^|:)code-review", "code.*review", "review", "architect", "")
     return next((name for word in words for name in names if re.search(word, name)), "architect")

@@ -9,49 +9,21 @@ from pygments.token import Comment, String
 
 FileKind = Literal["code", "settings", "test", "prose", "generated"]
 
-_TEST_FOLDERS = {
-    "test",
-    "tests",
-    "__tests__",
-    "spec",
-    "e2e",
-    "testdata",
-    "fixtures",
-    "__snapshots__",
-    "__mocks__",
-    "evals",
-}
+_TEST_FOLDERS = {"test", "tests", "spec", "e2e", "testdata", "fixtures", "evals"}
+_TEST_FOLDERS |= {"__tests__", "__snapshots__", "__mocks__"}
 _TEST_NAME = re.compile(
     r"(?i:^(?:tests?|conftest)[-_.]|[-_.](?:tests?|spec)\.)|[a-z](?:Tests?|Spec)\.|\.(?:snap|feature)$"
 )
-_PROSE_FOLDERS = {
-    "doc",
-    "docs",
-    "_docs",
-    ".changeset",
-    "changelog.d",
-    "changelogs",
-    "newsfragments",
-    "releasenotes",
-}
+_CHANGELOG_FOLDERS = {".changeset", "changelog.d", "changelogs", "newsfragments", "releasenotes"}
+_PROSE_FOLDERS = {"doc", "docs", "_docs"}
 _PROSE_SUFFIXES = {".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt"}
-_PROSE_NAME = re.compile(
-    r"(?i)(?:change(?:s|log)|history|news|release.?notes|readme|licen[cs]e|authors)(?:\.(?:ya?ml|json|html))?"
+_CHANGELOG = re.compile(
+    r"(?i)(?:change(?:s|log)|history|news|release.?notes)(?:\.(?:md|rst|txt|ya?ml|json|html))?"
 )
+_PROSE_NAMES = {"readme", "license", "licence", "authors"}
 _GENERATED_NAME = re.compile(r"[-.]lock(?:\.\w+)?$|^go\.sum$|\.min\.\w+$|\.map$")
-_SETTINGS_SUFFIXES = {
-    ".json",
-    ".yaml",
-    ".yml",
-    ".toml",
-    ".ini",
-    ".cfg",
-    ".conf",
-    ".xml",
-    ".properties",
-    ".csv",
-    ".jsonl",
-}
+_SETTINGS_SUFFIXES = {".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".xml"}
+_SETTINGS_SUFFIXES |= {".properties", ".csv"}
 
 
 def kind_of(name: str) -> FileKind:
@@ -59,11 +31,21 @@ def kind_of(name: str) -> FileKind:
     folders, suffix = {part.lower() for part in path.parts[:-1]}, path.suffix.lower()
     if folders & _TEST_FOLDERS or _TEST_NAME.search(path.name):
         return "test"
-    if folders & _PROSE_FOLDERS or suffix in _PROSE_SUFFIXES or _PROSE_NAME.fullmatch(path.name):
+    if (
+        folders & _PROSE_FOLDERS
+        or suffix in _PROSE_SUFFIXES
+        or path.name.lower() in _PROSE_NAMES
+        or is_changelog(name)
+    ):
         return "prose"
     if folders & {"node_modules", "vendor", "dist"} or _GENERATED_NAME.search(path.name):
         return "generated"
     return "settings" if suffix in _SETTINGS_SUFFIXES or path.name.startswith(".") else "code"
+
+
+def is_changelog(name: str) -> bool:
+    *folders, file = name.lower().split("/")
+    return bool(_CHANGELOG_FOLDERS.intersection(folders) or _CHANGELOG.fullmatch(file))
 
 
 def without_comments(name: str, text: str) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 CONTEXT = 3
 SHORT_FILE = 60  # lines
+LONG_STATEMENT = 60
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,25 @@ class FixedFile:
             header = f"--- a/{name}\n+++ b/{name}\n"
             hunks = _hunks(lines, [each.after if fixed else each.before for each in _joined(self.regions)])
         return hunks and f"diff --git a/{name} b/{name}\n{header}{hunks}"
+
+
+def whole_statements(lines: Sequence[str], regions: Sequence[Region]) -> list[Region]:
+    """Each region from the start of its first statement to the end of the blank lines below it.
+
+    Git takes the tail of a long statement for a comment on the next function, and starts there.
+    """
+    widened: list[Region] = []
+    for each, limit in zip(regions, [*(each.before.start for each in regions[1:]), len(lines)], strict=False):
+        start, stop = each.before.start, each.before.stop
+        if each.before:
+            floor = max(widened[-1].before.stop if widened else 0, start - LONG_STATEMENT)
+            while start > floor and lines[start].startswith((" ", "\t", ")", "]", "}")):
+                start -= 1
+            while stop < limit and not lines[stop].strip():
+                stop += 1
+        up, down = each.before.start - start, stop - each.before.stop
+        widened.append(Region(range(start, stop), range(each.after.start - up, each.after.stop + down)))
+    return widened
 
 
 def _joined(regions: Sequence[Region]) -> list[Region]:

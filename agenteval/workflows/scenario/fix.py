@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.scenario.file_kinds import kind_of, without_comments
-from agenteval.core.scenario.work import FixedFile, Region
+from agenteval.core.scenario.work import FixedFile, Region, whole_statements
 from agenteval.files import git
 from agenteval.files.source import Ref
 
@@ -17,6 +17,8 @@ MOST_BYTES = 500_000  # of one source file
 LONG_FUNCTION = 300  # lines; past this, only the lines near the fix are shown
 
 _HUNK = re.compile(r"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_TRAILER = re.compile(r"\w++(?:-\w++)++: ")
+_LASTING_REFS = ["refs/tags", "refs/remotes/*/HEAD", "refs/**/main", "refs/**/master"]
 _BY_HAND = "write the scenario by hand, with `work: {Diff: {file: PATH}}`."
 
 
@@ -30,6 +32,12 @@ class Fix:
     files: list[FixedFile]
     others: list[str]
     diff: str
+
+    @property
+    def summary(self) -> str:
+        """The subject and the paragraph below it. The rest is mostly lists, and trailers that name people."""
+        subject, *rest = self.message.split("\n\n", 2)
+        return "\n\n".join([subject, *(each for each in rest[:1] if not _TRAILER.match(each))])
 
     def work(self, *, fixed: bool) -> str:
         return "".join(each.as_new_change(fixed=fixed) for each in self.files)
@@ -79,6 +87,11 @@ def read_fix(root: Path, rev: str) -> Fix:
     return fix
 
 
+def is_merged(root: Path, commit: str) -> bool:
+    """Whether a trunk or a tag holds it, so that every full clone will."""
+    return bool(git.ask(root, "for-each-ref", "--count=1", "--contains", commit, *_LASTING_REFS))
+
+
 def _commits(root: Path, rev: str) -> tuple[str, str]:
     if not git.in_repository(root):
         raise InputError(
@@ -117,15 +130,17 @@ def _fixed_file(root: Path, parent: str, commit: str, old: str, name: str) -> Fi
     before, after = _text(Ref(root, parent), old), _text(Ref(root, commit), name)
     if without_comments(old, before) == without_comments(name, after):
         return None
-    regions = []
-    for context in (["--function-context", "-U0"], ["-U25"]):
+
+    def regions(*context: str) -> list[Region]:
         diff = git.git(
             root, "--literal-pathspecs", "diff", "-M", *context, *_plain(parent, commit), old, name
         )
-        regions = [Region(_span(*found[:2]), _span(*found[2:])) for found in _HUNK.findall(diff)]
-        if all(len(each.before) <= LONG_FUNCTION for each in regions):
-            break
-    return FixedFile(old, name, _lines(before), _lines(after), regions)
+        return [Region(_span(*found[:2]), _span(*found[2:])) for found in _HUNK.findall(diff)]
+
+    functions = regions("--function-context", "-U0")
+    too_long = any(len(each.before) > LONG_FUNCTION for each in functions)
+    shown = regions("-U25") if too_long else whole_statements(_lines(before), functions)
+    return FixedFile(old, name, _lines(before), _lines(after), shown)
 
 
 def _text(source: Ref, name: str) -> str:

@@ -27,6 +27,14 @@ def test_both_diffs_apply_to_one_file_and_give_the_two_versions(repo, seed):
     assert bases[0] == bases[1] != ""
 
 
+def test_the_work_starts_at_a_whole_statement(repo):
+    filler = "".join(f"def f{n}():\n    pass\n\n\n" for n in range(30))
+    for added in ("", "B = 2\n"):
+        repo.write("a.py", f"{filler}A = max(\n    1,\n)\n{added}C = 3\n\n\n{filler}")
+        repo.commit()
+    assert "\n+A = max(\n+    1,\n+)\n" in read_fix(repo.path, "HEAD").work(fixed=False)
+
+
 @pytest.mark.parametrize(
     ("kind", "names"),
     [

@@ -155,3 +155,35 @@ def test_a_file_that_the_fix_renames_keeps_its_old_name_in_the_flawed_work(cli, 
     fixed.commit()
     assert cli(COMMAND).status == 0
     assert [each.touched_files() for each in drafts(fixed)] == [["stats/mean.py"], ["stats/safe_mean.py"]]
+
+
+def test_a_changelog_that_tells_of_the_fix_later_is_shown_as_it_was(cli, fixed, server):
+    fixed.write("agenteval.yaml", "meta_eval: {bundled_scenarios: false, context: [../NEWS.md]}")
+    fixed.write("NEWS.md", "LEAK: mended in this release.")
+    fixed.commit()
+    assert cli(COMMAND.replace("HEAD", "HEAD~")).status == 0
+    server.calls.clear()
+    assert cli("meta-eval mean").status == 0
+    assert "LEAK" not in server.calls[0].everything
+    assert [each.context["CHANGELOG.md"] for each in drafts(fixed)] == [
+        "Old news.\n",
+        "LEAK changelog.\nOld news.\n",
+    ]
+
+
+def test_a_fix_that_is_only_on_a_branch_is_warned_of(cli, fixed):
+    assert cli(f"{COMMAND} --dry-run --json").json["warnings"] == []
+    fixed.git("switch", "-c", "topic")
+    fixed.write("stats/mean.py", FIXED.replace("return 0\n    total", "return None\n    total"))
+    fixed.commit("Give no mean\n\nSigned-off-by: A <a@example.com>")
+    assert "squashed or rebased" in cli(f"{COMMAND} --no-model --json").json["warnings"][0]
+    assert drafts(fixed)[0].flaw == "Give no mean"
+
+
+def test_the_hook_runs_the_drafts_from_a_scratch_checkout(cli, fixed, server):
+    cli(COMMAND)
+    fixed.git("add", "scenarios")
+    fixed.write("unstaged.txt", "So the work tree cannot be used.")
+    server.calls.clear()
+    assert cli("hook --gate meta-eval").status == 0
+    assert sum("len(xs)" in result for call in server.calls for result in call.tool_results) == 2
