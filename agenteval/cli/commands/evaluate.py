@@ -30,6 +30,12 @@ def evaluate(
     claim: Annotated[
         str | None, option("--claim TEXT", "What its author says of it. The judge never sees this.", _WORK)
     ] = None,
+    files: Annotated[
+        list[str] | None,
+        option(
+            "--file PATH", "A file, folder or glob for the judge and the worker to read. Repeatable.", _WORK
+        ),
+    ] = None,
     criteria: Annotated[
         list[str] | None, option("--criterion TEXT", "Something that must hold. Repeatable.", _CRITERIA)
     ] = None,
@@ -54,6 +60,9 @@ def evaluate(
     ] = None,
     worker: Annotated[
         str | None, option("--worker MODEL", "A model that makes the changes after REVISE.", _REVISING)
+    ] = None,
+    agent: Annotated[
+        str | None, option("--agent NAME", "An agent of this repository, as the worker's role.", _REVISING)
     ] = None,
     reviser: Annotated[
         str | None,

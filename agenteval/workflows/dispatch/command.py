@@ -15,8 +15,9 @@ from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, named, shown
 from agenteval.runs.scope import Scope
 from agenteval.workflows.dispatch.plan import Plan
+from agenteval.workflows.evaluate.assignment import Assignment, check_workers
 from agenteval.workflows.evaluate.explanation import escalations
-from agenteval.workflows.evaluate.loop import Assignment, revise_until_accepted
+from agenteval.workflows.evaluate.loop import revise_until_accepted
 
 _ENDINGS = {"fail": "was escalated", "skipped": "was not run", "error": "was not judged"}
 
@@ -45,7 +46,10 @@ def build_suite(config: Config, plan: StrPath, worker: str | None = None) -> Sui
         case = assignment.blank_case(name)
         case.file, case.line = shown(config.root, path), read.line(name)
         jobs.append(_job(config, assignment, case, finished))
-    return Suite(KIND, jobs, warnings=read.warnings, publish=partial(escalations, config.root))
+    preflight = partial(check_workers, config, read.assignments.values())
+    return Suite(
+        KIND, jobs, warnings=read.warnings, publish=partial(escalations, config.root), preflight=preflight
+    )
 
 
 def _job(

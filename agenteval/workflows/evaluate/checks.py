@@ -4,7 +4,6 @@ import re
 
 from agenteval.core.errors import NotJudged
 from agenteval.core.escape import one_line, without_colour
-from agenteval.core.evaluate.segments import is_patch
 from agenteval.core.evaluate.verdict import CheckRun, Point
 from agenteval.core.rubric import Score
 from agenteval.core.secrets import redact
@@ -29,24 +28,6 @@ async def run_check(
     if done.status in (126, 127) and any(program in command for program in _UNSTARTED.findall(run.output)):
         raise NotJudged(f"The check `{command}` could not run ({last_line(printed)}). Correct the command.")
     return run
-
-
-async def require_applied(scope: Scope, previous: str, revised: str) -> None:
-    """Checks read the tree. While that holds the previous diff, they would vouch for a revision they never saw."""
-    tree = Destination(scope.config.root)
-
-    async def holds(diff: str) -> bool:
-        return (
-            await tree.run(
-                scope, "git apply --reverse --check --ignore-whitespace", diff.rstrip("\n") + "\n", {}
-            )
-        ).status == 0
-
-    if is_patch(previous) and await holds(previous) and not await holds(revised):
-        raise NotJudged(
-            "The files still hold the previous diff, so the checks would not see the revision. "
-            "The reviser must edit the files, and then print the new diff."
-        )
 
 
 def check_score(point: Point, run: CheckRun) -> Score:

@@ -10,20 +10,27 @@ from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
 from agenteval.core.evaluate.segments import is_patch
 from agenteval.core.evaluate.verdict import MOST_REVISIONS, EvaluateCase
+from agenteval.core.fences import unfenced
 from agenteval.core.records import as_list
 from agenteval.core.result import RunResult, Summary, Table, tally
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
+from agenteval.files.library import Library
 from agenteval.files.paths import StrPath, expanded, named, shown
 from agenteval.files.text import decode, read_input, read_text
+from agenteval.workflows.evaluate.assignment import Assignment, check_workers
 from agenteval.workflows.evaluate.contract import Checks, make_contract, read_checks
 from agenteval.workflows.evaluate.criteria import RawCriterion
 from agenteval.workflows.evaluate.destination import Destination, writable
+from agenteval.workflows.evaluate.diffs import is_diff_file
 from agenteval.workflows.evaluate.explanation import escalations
-from agenteval.workflows.evaluate.loop import Assignment, revise_until_accepted
+from agenteval.workflows.evaluate.loop import revise_until_accepted
+from agenteval.workflows.evaluate.material import Reading, pattern_from
 from agenteval.workflows.evaluate.package import Package, read_package
+from agenteval.workflows.evaluate.roles import DEFAULT_MODEL, Role, read_role
 from agenteval.workflows.evaluate.rubrics import load_rubric
+from agenteval.workflows.evaluate.undo import recover
 
 
 def evaluate(
@@ -44,6 +51,8 @@ def evaluate(
     reviser: str | None = None,
     revisions: int = MOST_REVISIONS,
     write_to: StrPath | None = None,
+    agent: str | None = None,
+    files: StrPath | Sequence[StrPath] = (),
     **options: Unpack[Options],
 ) -> RunResult[EvaluateCase]:
     """Judge one piece of work: ACCEPT, REVISE or REJECT. Only ACCEPT passes.
@@ -52,9 +61,21 @@ def evaluate(
     of "-" is standard input. `criteria`, `blocking` criteria and a `rubric` add to the package's own.
     `checks` are shell commands, as "NAME=COMMAND" or a mapping. After REVISE, a `worker` model or a
     `reviser` command gets up to `revisions` tries, each written to `write_to` for the checks to see.
+    `agent` gives the worker a role. The worker and the judge are shown `files`: paths, folders or globs.
     """
     config = configure(options)
     _refuse_misuse(config, worker, reviser, revisions)
+    if agent is not None and reviser is not None:
+        raise InputError(
+            "both --agent and --reviser are given", remedy="Keep one: an agent is a model's role."
+        )
+    role = (
+        Role() if reviser else read_role(config, Library.of(config), agent, has_files=bool(files and worker))
+    )
+    worker = worker or (None if agent is None else role.model or DEFAULT_MODEL)
+    file = None if write_to is None else expanded(write_to).absolute()
+    given = [expanded(output), config.root / expanded(output)] if output and output != "-" else []
+    recovered = recover(config, [*given, *([file] if file else [])])
     if [str(path) for path in (package, output, task_file)].count("-") > 1:
         raise InputError("standard input can be read only once", remedy="Put one of the two in a file.")
     work, path = _read_work(config, package, output, text, package_text)
@@ -67,28 +88,39 @@ def evaluate(
     typed += [RawCriterion(each, blocking=True) for each in as_list(blocking)]
     stated = [*work.criteria, *extra.criteria, *typed]
     contract = make_contract(task or work.task, stated, extra.checks, read_checks(checks), as_list(waive))
-    file = None if write_to is None else expanded(write_to).absolute()
-    patch = is_patch(work.output, path.name if output is not None and path else None)
+    patch = is_patch(unfenced(work.output), path.name if output is not None and path else None)
     if file and file.is_file():
         _refuse_overwriting(writable(file), path if output is None else None, patch=patch)
     own_file = path if output is not None and path and path.is_file() and not patch else None
     if file is None and revisions and (reviser or (worker and contract.checks)):
         file = own_file
-    warnings = [*work.warnings, *extra.warnings, *contract.warnings]
-    if revisions and contract.checks and file is None:
-        warnings += _unseen_revisions(worker, reviser, patch=patch)
+    warnings = [*recovered, *role.warnings, *work.warnings, *extra.warnings, *contract.warnings]
+    if revisions and contract.checks and file is None and not patch:
+        warnings += _unseen_revisions(worker, reviser)
+    revising = revisions if worker or reviser else 0
+    here = Path.cwd() if Path.cwd().is_relative_to(config.root) else config.root
+    patterns = [
+        pattern_from(config.root, here, str(expanded(each)) if each else "") for each in as_list(files)
+    ]
+    hidden = [each for each in (extra.file, path if output is None else None) if each]
+    reading = Reading(config.root, patterns, hidden, file if revising else None)
+    names = [name for pattern in patterns for name in reading.require(pattern)]
     assignment = Assignment(
         contract,
-        Destination(
-            Path.cwd() if Path.cwd().is_relative_to(config.root) else config.root, file and writable(file)
-        ),
+        Destination(here, file and writable(file)),
+        reading,
         worker=config.model(worker) if worker else reviser,
-        revisions=revisions if worker or reviser else 0,
+        role=role,
+        revisions=revising,
         text=work.output,
         claim=claim or work.claim,
         source=shown(config.root, path) if path else None,
         offset=work.offset,
+        is_diff=patch,
+        settled=() if reviser else tuple(name for name in names if not (file and reading.covers(name, file))),
     )
+    if patch or is_diff_file(file):
+        assignment.refuse_unseen_diffs("use a --reviser that edits the files and prints the new diff")
     return run_suite(build_suite(config, assignment, warnings), config)
 
 
@@ -97,7 +129,10 @@ def build_suite(config: Config, assignment: Assignment, warnings: Sequence[str] 
     case.file = assignment.source
     work = partial(revise_until_accepted, assignment=assignment, case=case)
     job = Job(case, work, assignment.planned(config), assignment.fingerprint(config))
-    return Suite(KIND, [job], warnings=warnings, publish=partial(escalations, config.root))
+    preflight = partial(check_workers, config, [assignment])
+    return Suite(
+        KIND, [job], warnings=warnings, publish=partial(escalations, config.root), preflight=preflight
+    )
 
 
 def _refuse_misuse(config: Config, worker: str | None, reviser: str | None, revisions: int) -> None:
@@ -149,16 +184,14 @@ def _refuse_overwriting(file: Path, package: Path | None, *, patch: bool) -> Non
         )
 
 
-def _unseen_revisions(worker: str | None, reviser: str | None, *, patch: bool) -> list[str]:
+def _unseen_revisions(worker: str | None, reviser: str | None) -> list[str]:
     """Checks that ran on the old files would vouch for a revision that they never saw."""
     if worker:
-        remedy = "Name the file that they read with --write-to FILE"
         raise InputError(
             "the checks would not see the worker's revisions",
-            remedy=remedy
-            + (", or use a --reviser that edits the files and prints the new diff." if patch else "."),
+            remedy="Name the file that they read with --write-to FILE.",
         )
-    if reviser and not patch:
+    if reviser:
         return [
             "Revisions are written to no file, so the reviser must change what the checks read. See --write-to."
         ]
@@ -177,7 +210,7 @@ def _summarize(cases: Sequence[EvaluateCase], params: Mapping[str, Any]) -> Summ
                     one_line(each.criterion, 60),
                     each.reason + (f' "{one_line(each.quote, 80)}"' if each.quote not in each.reason else ""),
                 ]
-                for each in output.scores
+                for each in output.scores[: len(case.criteria)]
             ],
         )
         for case in cases

@@ -1,10 +1,9 @@
 """Where a piece of work goes: the file that holds each round's text, and the folder that commands run in."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agenteval.core.errors import InputError, NotJudged
@@ -12,26 +11,33 @@ from agenteval.core.records import digest
 from agenteval.files.process import Finished, run_process
 from agenteval.files.text import read_text, why
 from agenteval.runs.scope import Scope
+from agenteval.workflows.evaluate.undo import Undo
 
 
 @dataclass(frozen=True)
 class Destination:
-    """`file`, if there is one, holds each round's text while it is checked."""
+    """`file`, if there is one, holds each round's text while it is checked. It is written only during an edit."""
 
     folder: Path
     file: Path | None = None
+    undo: Undo | None = None
 
     async def run(
         self, scope: Scope, command: str, stdin: str, variables: dict[str, str], *, merge_stderr: bool = False
     ) -> Finished:
         env = {**os.environ, **{f"AGENTEVAL_{name}": value for name, value in variables.items()}}
         timeout = scope.config.settings.timeout
+        if self.undo:
+            self.undo.command_started()
         try:
-            return await run_process(
+            done = await run_process(
                 command, cwd=self.folder, timeout=timeout, stdin=stdin, env=env, merge_stderr=merge_stderr
             )
         except (OSError, ValueError) as error:
             raise NotJudged(f"`{command}` could not be started ({why(error)}).") from None
+        if self.undo:
+            self.undo.command_ended()
+        return done
 
     def read(self) -> str | None:
         return read_text(self.file) if self.file and self.file.exists() else None
@@ -40,35 +46,30 @@ class Destination:
         """Put the text in the file, keeping whatever that replaces."""
         if not self.file:
             return
+        assert self.undo
         held = self._keep(scope)
         if held is None or held.rstrip("\n") != text.rstrip("\n"):
             ending = "\r\n" if held and b"\r\n" in self.file.read_bytes() else "\n"
-            self._write((text.removesuffix("\n") + "\n").replace("\n", ending).encode("utf-8", "replace"))
+            self.undo.write((text.removesuffix("\n") + "\n").replace("\n", ending).encode("utf-8", "replace"))
 
     @contextmanager
     def restored_unless_accepted(self, scope: Scope) -> Iterator["FileEdit"]:
         """Unless the edit is marked accepted, the file ends as it began, whatever stopped the work."""
+        if not self.file:
+            yield FileEdit(self)
+            return
         self._keep(scope)
-        before, edit = self._bytes(), FileEdit()
+        undo = Undo(scope.run.store, self.file)
+        undo.begin()
+        edit = FileEdit(replace(self, undo=undo))
         try:
             yield edit
         finally:
-            edit.changed = self._bytes() != before
-            if edit.changed and not edit.accepted:
-                with suppress(InputError, NotJudged):  # nothing may stand in the way of putting it back
+            with suppress(InputError, NotJudged, OSError):  # nothing may stand in the way of putting it back
+                edit.changed = undo.changed
+                if not edit.accepted:
                     self._keep(scope)
-                self._write(before)
-
-    def advance_mtime(self, since: float) -> None:
-        """Python's bytecode cache takes two versions of one size and one second for the same file."""
-        if self.file and self.file.exists() and int(self.file.stat().st_mtime) <= int(since):
-            os.utime(self.file, (time.time(), int(since) + 1))
-
-    def modified(self) -> float:
-        return self.file.stat().st_mtime if self.file and self.file.exists() else 0.0
-
-    def _bytes(self) -> bytes | None:
-        return self.file.read_bytes() if self.file and self.file.exists() else None
+            undo.end(keep=edit.accepted)
 
     def _keep(self, scope: Scope) -> str | None:
         """The name holds a hash, so a resumed run cannot replace an earlier copy."""
@@ -77,23 +78,10 @@ class Destination:
             scope.keep(f"held-{digest(held)[:8]}-{self.file.name}.txt", held)
         return held
 
-    def _write(self, data: bytes | None) -> None:
-        """In place, so that the file keeps its permissions and its links."""
-        assert self.file
-        before = self.modified()
-        try:
-            if data is None:
-                self.file.unlink(missing_ok=True)
-            else:
-                self.file.parent.mkdir(parents=True, exist_ok=True)
-                self.file.write_bytes(data)
-                self.advance_mtime(before)
-        except OSError as error:
-            raise NotJudged(f"{self.file} could not be written ({why(error)}).") from None
-
 
 @dataclass
 class FileEdit:
+    destination: Destination
     accepted: bool = False
     changed: bool = False
 

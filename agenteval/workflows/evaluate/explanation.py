@@ -40,6 +40,10 @@ def explain(case: EvaluateCase, file: str | None, offset: int) -> None:
             found.file, found.line = fault.file, fault.file_line
         case.findings.append(found)
     case.message = _message(case, sum(each.good for each in scores))
+    case.notes += [
+        f"Scope is judged apart from the criteria, as {each.id}: {each.word.upper()}. {each.reason}"
+        for each in case.outputs[-1].scores[len(case.criteria) :]
+    ]
     if case.claim:
         case.notes.append(f"Claimed, and not shown to the judge: {case.claim}")
     if case.waived:

@@ -1,90 +1,28 @@
 """The revise loop: judge, hand back the exact changes, judge afresh, and escalate what is not accepted."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 
-from agenteval.core.errors import InputError, NotJudged
+from agenteval.core.errors import InputError, NotJudged, first_few
+from agenteval.core.evaluate.segments import is_patch
 from agenteval.core.evaluate.verdict import CheckRun, EvaluateCase, Round
+from agenteval.core.fences import unfenced
+from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
-from agenteval.files.config import Config
 from agenteval.files.paths import shown
 from agenteval.files.templates import render
-from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.subjects.trials import run_trials
-from agenteval.workflows.evaluate.checks import require_applied, run_check
-from agenteval.workflows.evaluate.contract import Contract
-from agenteval.workflows.evaluate.destination import Destination, evidence_file
+from agenteval.subjects.workspace import Workspace
+from agenteval.workflows.evaluate.assignment import Assignment
+from agenteval.workflows.evaluate.checks import run_check
+from agenteval.workflows.evaluate.destination import evidence_file
+from agenteval.workflows.evaluate.diffs import UNCONFIRMED, is_diff_file, refuse_as_content, require_applied
 from agenteval.workflows.evaluate.explanation import explain
 from agenteval.workflows.evaluate.package import split_claim
-from agenteval.workflows.evaluate.rounds import assess, plan_round
-from agenteval.workflows.evaluate.workers import Brief, Worker, produce
-
-WORKER_TOKENS = 1000  # a guess at an output's length, for estimates
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """One piece of work. Without `text`, the worker writes the first round too.
-
-    `source` is the file that `text` came from, where `offset` lines stand above it.
-    """
-
-    contract: Contract
-    destination: Destination
-    worker: Worker | None = None
-    revisions: int = 0
-    text: str | None = None
-    claim: str | None = None
-    source: str | None = None
-    offset: int = 0
-    inputs: Mapping[str, str] = field(default_factory=dict)
-
-    def blank_case(self, name: str) -> EvaluateCase:
-        contract = self.contract
-        return EvaluateCase(
-            id=name,
-            status="error",
-            message=" ".join(self._commands()),
-            task=contract.task or None,
-            claim=self.claim,
-            criteria=contract.points,
-            waived=contract.waived,
-            needs=list(self.inputs),
-        )
-
-    def planned(self, config: Config) -> list[Planned]:
-        """The most that it could take: every revision is counted."""
-        calls, later = [], "(the output, once it exists)"
-        for number in range(1, self.revisions + 2):
-            given = self.text if number == 1 else None
-            if given is None and self.worker and not isinstance(self.worker, str):
-                review = Round(
-                    number=number - 1, verdict="REVISE", changes=["(the changes, if any are needed)"]
-                )
-                brief = Brief(self.contract.task, self.inputs, *((later, review) if number > 1 else ()))
-                unseen = WORKER_TOKENS * (len(self.inputs) + (number > 1))
-                request = brief.request(self.destination)
-                calls.append(
-                    Planned(f"round-{number}-worker", self.worker, request, 1, WORKER_TOKENS, unseen)
-                )
-            calls += plan_round(config, self.contract, self.inputs, number, given)
-        return calls
-
-    def fingerprint(self, config: Config) -> object:
-        """What shapes the result beside the planned calls."""
-        places = [
-            shown(config.root, path) for path in (self.destination.folder, self.destination.file) if path
-        ]
-        return [self.contract, self.worker, self.revisions, self.text, self.claim, places]
-
-    def _commands(self) -> list[str]:
-        said = [f"The worker is `{self.worker}`."] if isinstance(self.worker, str) else []
-        said += [f"Would run the check `{command}`." for command in self.contract.checks.values()]
-        if self.destination.file:
-            said.append(f"Each round would be written to {self.destination.file.name}.")
-        return [*said, "Later rounds happen only after REVISE."] if self.revisions else said
+from agenteval.workflows.evaluate.rounds import assess
+from agenteval.workflows.evaluate.workers import Brief, Draft, command_draft, model_draft
 
 
 async def revise_until_accepted(scope: Scope, assignment: Assignment, case: EvaluateCase) -> EvaluateCase:
@@ -92,7 +30,7 @@ async def revise_until_accepted(scope: Scope, assignment: Assignment, case: Eval
     case, destination = case.model_copy(deep=True), assignment.destination
     with destination.restored_unless_accepted(scope) as edit:
         try:
-            await _rounds(scope, assignment, case)
+            await _rounds(scope, replace(assignment, destination=edit.destination), case)
         except (NotJudged, InputError) as error:
             case.message = f"In round {len(case.rounds) + 1}: {error}" if case.rounds else str(error)
             if len(case.outputs) > len(case.rounds):
@@ -121,25 +59,31 @@ async def revise_until_accepted(scope: Scope, assignment: Assignment, case: Eval
 async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> None:
     contract, destination, inputs = assignment.contract, assignment.destination, assignment.inputs
     kind = destination.file.name if destination.file else assignment.source
+    material, original = assignment.reading.for_task(scope), destination.read()
+    task = assignment.judged_task(material)
+    if material.unshown:
+        who = "The judge was not shown" if assignment.role.tools else "Nobody was shown"
+        case.notes.append(f"{who} {first_few(material.unshown, 5)}: too long for a prompt, or not text.")
 
     def another(rounds: Sequence[Round]) -> int:
         return int(not rounds or (rounds[-1].verdict == "REVISE" and len(rounds) <= assignment.revisions))
 
     async def one_round(number: int) -> Round:
         before = (case.outputs[-1].text, case.rounds[-1]) if case.rounds else ()
-        brief = Brief(contract.task, inputs, *before)
+        brief = Brief(contract.task, inputs, material, *before)
         if number == 1 and assignment.text is not None:
-            output, claim = Output(label="round 1", text=assignment.text), assignment.claim
+            draft, claim = Draft(Output(label="round 1", text=assignment.text)), assignment.claim
         else:
-            assert assignment.worker
-            output = await produce(scope, assignment.worker, brief, destination, number)
-            output.text, claim = split_claim(output.text)
-        text = output.text
+            draft = await _draft(scope, assignment, brief, number)
+            draft.output.text, claim = split_claim(draft.output.text)
+        output, text = draft.output, draft.output.text
+        case.notes += draft.notes
         output.path = scope.keep(f"round-{number}.txt", text)
         case.outputs.append(output)
+        refuse_as_content(text, destination.file, original)
         destination.write(scope, text)
-        checks = await _checks(scope, assignment, number, text, brief.previous)
-        output.scores, review = await assess(scope, contract, inputs, number, text, checks, kind)
+        checks = await _checks(scope, assignment, number, text, brief.previous, case.notes)
+        output.scores, review = await assess(scope, contract, task, number, text, checks, kind)
         review.claim = claim
         case.rounds.append(review)
         if another(case.rounds):
@@ -150,16 +94,30 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
     await run_trials(one_round, another)
 
 
+async def _draft(scope: Scope, assignment: Assignment, brief: Brief, number: int) -> Draft:
+    if isinstance(assignment.worker, str):
+        return await command_draft(scope, assignment.worker, brief, assignment.destination, number)
+    tools = assignment.role.tools
+    workspace = assignment.reading.workspace(brief.material, brief.previous) if tools else Workspace()
+    return await model_draft(scope, assignment.subject(brief, workspace), brief.material.target, number)
+
+
 async def _checks(
-    scope: Scope, assignment: Assignment, number: int, text: str, previous: str | None
+    scope: Scope, assignment: Assignment, number: int, text: str, previous: str | None, notes: list[str]
 ) -> list[CheckRun]:
     """One after another, since a build may make what the tests need."""
     if earlier := scope.recall(f"round-{number}-checks", text):
         return [CheckRun.model_validate(run) for run in json.loads(earlier)]
-    if assignment.contract.checks and previous and not assignment.destination.file:
-        await require_applied(scope, previous, text)
-    runs = []
+    file = assignment.destination.file
+    kind = file.name if file else assignment.source
+    is_diff = assignment.is_diff or is_diff_file(file) or is_patch(unfenced(text), kind)
+    by_model = isinstance(assignment.worker, ModelRef) and text != assignment.text
+    runs: list[CheckRun] = []
     for name, command in assignment.contract.checks.items():
+        # Asked for each, since an earlier check may be the one that applies the diff.
+        if is_diff and text.strip() and not assignment.reads_diff(command):
+            confirmed = await require_applied(scope, command, text, previous, by_model=by_model)
+            notes += [] if confirmed or UNCONFIRMED in notes else [UNCONFIRMED]
         path = evidence_file(scope, f"round-{number}-copy.txt", text)
         runs.append(await run_check(scope, assignment.destination, name, command, number, text, path))
     if (

@@ -1,6 +1,6 @@
 """One round: run the checks, have a fresh judge score the text, look for anti-patterns, and decide."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from agenteval.core.code_criteria import code_rule
 from agenteval.core.escape import one_line
@@ -8,7 +8,6 @@ from agenteval.core.evaluate.verdict import AntiPattern, CheckRun, Round, blocki
 from agenteval.core.evaluate.wording import defect_in
 from agenteval.core.rubric import Score
 from agenteval.files.config import Config
-from agenteval.files.templates import prompt
 from agenteval.judging.scoring import Graded, Scheme, plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
@@ -25,13 +24,11 @@ _TO_SATISFY = {
 _WRITE_IT = "Write the work that was asked for: the output holds none."
 
 
-def plan_round(
-    config: Config, contract: Contract, inputs: Mapping[str, str], number: int, text: str | None
-) -> list[Planned]:
+def plan_round(config: Config, contract: Contract, task: str, number: int, text: str | None) -> list[Planned]:
     return plan_scoring(
         config,
         f"round-{number}-judge",
-        task=_task(contract, inputs),
+        task=task,
         criteria=contract.judged,
         text=text,
         scheme=_scheme(contract),
@@ -41,14 +38,14 @@ def plan_round(
 async def assess(
     scope: Scope,
     contract: Contract,
-    inputs: Mapping[str, str],
+    task: str,
     number: int,
     text: str,
     checks: Sequence[CheckRun],
     file: str | None,
 ) -> tuple[list[Score], Round]:
     """The scores, with the one for scope last, and what follows from them. `file` names the text's kind."""
-    label, task = f"round-{number}-judge", _task(contract, inputs)
+    label = f"round-{number}-judge"
     seen = await score(scope, label, task=task, text=text, criteria=contract.judged, scheme=_scheme(contract))
     by_id, runs = {each.id: _with_change(each) for each in seen}, {run.name: run for run in checks}
     scores = [
@@ -77,11 +74,6 @@ def at_fault(found: Score) -> str:
     """The passage to change. Where code missed something, its quote is only the nearest line, and would mislead."""
     rule = code_rule(found.criterion)
     return "" if rule and rule[0] != "not-contains" else found.quote
-
-
-def _task(contract: Contract, inputs: Mapping[str, str]) -> str:
-    """The judge sees what the worker was given, or it could not tell a fact from an invention."""
-    return prompt("evaluate-task", task=contract.task, inputs=inputs)
 
 
 def _scheme(contract: Contract) -> Scheme:

@@ -1,7 +1,7 @@
 """Rubrics: the bundled ones, and a user's own in YAML or as a Markdown list."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,6 +49,7 @@ class Rubric:
     criteria: list[RawCriterion] = field(default_factory=list)
     checks: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    file: Path | None = None
 
 
 def load_rubric(config: Config, name: StrPath | None, locate: Callable[[StrPath], Path]) -> Rubric:
@@ -76,7 +77,7 @@ def load_rubric(config: Config, name: StrPath | None, locate: Callable[[StrPath]
         rubric = Rubric(criteria, warnings=[each.replace(str(path), str(name), 1) for each in warnings])
     if not rubric.criteria:
         raise InputError("it holds no criteria", file=path, remedy="List three to five.")
-    return rubric
+    return replace(rubric, file=path)
 
 
 def written(entries: Sequence[Entry], document: Document, place: Place) -> list[RawCriterion]:

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agenteval.core.errors import NotJudged
+from agenteval.core.errors import NotJudged, first_few
 from agenteval.core.evaluate.segments import is_diff, is_patch, language_of
 from agenteval.core.evaluate.verdict import Round
 from agenteval.core.fences import unfenced
@@ -19,10 +19,13 @@ from agenteval.runs.scope import Scope
 from agenteval.subjects.subject import Subject, run_subject
 from agenteval.workflows.evaluate.checks import last_line
 from agenteval.workflows.evaluate.destination import Destination, evidence_file
+from agenteval.workflows.evaluate.material import Material
+from agenteval.workflows.evaluate.roles import Role
+from agenteval.workflows.evaluate.undo import advance_mtime, modified
 
 Worker = ModelRef | str  # a string is a shell command
 
-_ECHOED_TAGS = re.compile(r"\s*<((?:in|out)put-[0-9a-f]{8})>\n(.*)\n</\1>\s*", re.DOTALL)
+_ECHOED_TAGS = re.compile(r"\s*<((?:input|output|file)-[0-9a-f]{8})>\n(.*)\n</\1>\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -31,38 +34,73 @@ class Brief:
 
     task: str
     inputs: Mapping[str, str]
+    material: Material
     previous: str | None = None
     review: Round | None = None
 
-    def request(self, destination: Destination) -> Request:
-        file = destination.file.name if destination.file else None
-        return Request(prompt("worker-system"), prompt("worker", brief=self, file=file))
+    @property
+    def repeats_target(self) -> bool:
+        """Whether the file that is replaced held just the previous output, which is shown anyway."""
+        held = self.material.texts.get(self.material.target or "", "")
+        return held.strip() in ("", (self.previous or "").strip())
+
+    @property
+    def unshown(self) -> str:
+        return first_few(self.material.unshown, 50)
+
+    def text(self, destination: Destination, role: Role) -> str:
+        name = destination.file.name if destination.file else None
+        return prompt("worker", brief=self, file=self.material.target if role.tools else name)
 
 
-async def produce(
-    scope: Scope, worker: Worker, brief: Brief, destination: Destination, number: int
-) -> Output:
-    """The text of round `number`."""
-    label, request = f"round-{number}-worker", brief.request(destination)
-    if isinstance(worker, str):
-        text = scope.recall(label, [worker, request])
-        if text is None:
-            text = await _run(scope, label, worker, brief, destination, number)
-            scope.remember(label, [worker, request], text)
-        return Output(label=f"round {number}", text=text)
-    output = Output(label=f"round {number}")
-    await run_subject(scope, label, Subject(worker, request), output)
-    text = echo[2] if (echo := _ECHOED_TAGS.fullmatch(output.text)) else output.text
-    bare = destination.file and language_of(destination.file.name) not in ("md", "markdown", "mdx")
-    output.text = unfenced(text) if bare else text
-    return output
+@dataclass(frozen=True)
+class Draft:
+    output: Output
+    notes: Sequence[str] = ()
+
+
+async def command_draft(
+    scope: Scope, command: str, brief: Brief, destination: Destination, number: int
+) -> Draft:
+    label, plain = f"round-{number}-worker", Role()
+    request = Request(prompt("worker-system", role=plain), brief.text(destination, plain))
+    text = scope.recall(label, [command, request])
+    if text is None:
+        text = await _run(scope, label, command, brief, destination, number)
+        scope.remember(label, [command, request], text)
+    return Draft(Output(label=f"round {number}", text=text))
+
+
+async def model_draft(scope: Scope, subject: Subject, target: str | None, number: int) -> Draft:
+    """The work is the `target` file if the worker changed its copy of that, and otherwise its last message."""
+    label, output = f"round-{number}-worker", Output(label=f"round {number}")
+    await run_subject(scope, label, subject, output)
+    if (steps := output.transcript) is None:
+        output.text = _bare(output.text, target)
+        return Draft(output)
+    scope.keep(f"{label}.transcript.txt", output.text)
+    notes = []
+    edited = next((file for file in steps.changed if file.path == target), None)
+    if edited and edited.text is None and edited.change != "deleted":
+        raise NotJudged(f"The worker left {target} too long to judge, or not as text.")
+    output.text = (edited.text or "") if edited else _bare(steps.last_message, target)
+    if others := [file.path for file in steps.changed if file is not edited]:
+        notes.append(f"In round {number} the worker also changed {first_few(others, 5)}. That was not kept.")
+    if steps.ended != "answered":
+        notes.append(f"In round {number} the worker ran {steps.ended.replace('_', ' ')}.")
+    return Draft(output, notes)
+
+
+def _bare(reply: str, target: str | None) -> str:
+    text = echo[2] if (echo := _ECHOED_TAGS.fullmatch(reply)) else reply
+    return unfenced(text) if target and language_of(target) not in ("md", "markdown", "mdx") else text
 
 
 async def _run(
     scope: Scope, label: str, command: str, brief: Brief, destination: Destination, number: int
 ) -> str:
     """Whichever the command edited, its copy of the output or the destination's file; or else what it printed."""
-    text = brief.request(destination).prompt + "\n"
+    text = brief.text(destination, Role()) + "\n"
     scope.keep(f"{label}.stdin.txt", text)
     variables = {"ROUND": str(number), "TASK_ID": scope.case_id}
     if brief.inputs:
@@ -73,7 +111,8 @@ async def _run(
             scope, f"{label}.changes.txt", "\n".join(brief.review.changes) + "\n"
         )
     copy = Path(variables["OUTPUT"]) if "OUTPUT" in variables else None
-    copied, held, modified = copy and read_text(copy), destination.read(), destination.modified()
+    file = destination.file
+    copied, held, before = copy and read_text(copy), destination.read(), modified(file) if file else 0.0
     done = await destination.run(scope, command, text, variables)
     scope.keep(f"{label}.log.txt", f"$ {command}\n[stdout]\n{done.stdout}\n[stderr]\n{done.stderr}")
     if done.status is None:
@@ -85,8 +124,8 @@ async def _run(
     if copy and copy.is_file() and (edited := read_text(copy)) != copied:
         return edited
     now = destination.read()
-    if now is not None and (now != held or destination.modified() != modified or not done.stdout.strip()):
-        destination.advance_mtime(modified)
+    if file and now is not None and (now != held or modified(file) != before or not done.stdout.strip()):
+        advance_mtime(file, before)
         return now
     if not done.stdout.strip():
         raise NotJudged(

@@ -250,3 +250,14 @@ def test_the_examples_in_the_docs(cli, server, repo):
     ]
     rounds = [[each["verdict"] for each in ran.case["rounds"]] for ran in runs]
     assert rounds == [["ACCEPT"], ["REVISE"], ["REVISE", "ACCEPT"]]
+
+
+def test_the_count_of_criteria_is_that_of_the_rows_below_it(cli, server, repo):
+    ran = cli("evaluate --output - --task Greet. --criterion Warm --criterion Short", stdin="Hello.")
+    assert (
+        "2/2 criteria pass" in ran.out and "Scope is judged apart from the criteria, as C3: PASS" in ran.out
+    )
+    assert [
+        line.split()[0] for line in ran.out.splitlines() if line.strip().startswith("C") and "PASS" in line
+    ] == ["C1", "C2"]
+    assert repo.report.count("\n| C") == 2 and "Scope: PASS." in repo.report

@@ -1,0 +1,140 @@
+"""The files that a worker is given: those that its task names, and the one that it must replace."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agenteval.core.errors import InputError
+from agenteval.files.paths import fits_glob, inside, shown
+from agenteval.files.source import Tree
+from agenteval.files.text import decode, read_text
+from agenteval.runs.scope import Scope
+from agenteval.subjects.workspace import File, Workspace, read_files
+
+SHOWN_CHARS = 200_000  # in one prompt. A worker with tools reads the rest itself.
+
+
+@dataclass(frozen=True)
+class Material:
+    """`names` are all the files, and `texts` those that fit in a prompt. `target` is the one to be replaced."""
+
+    names: list[str] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)
+    target: str | None = None
+
+    @property
+    def unshown(self) -> list[str]:
+        return [name for name in self.names if name not in self.texts]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What to read when the task starts. `patterns` are from `base`. `hidden` files hold the criteria."""
+
+    base: Path
+    patterns: Sequence[str] = ()
+    hidden: Sequence[Path] = ()
+    target: Path | None = None
+
+    def covers(self, pattern: str, file: Path) -> bool:
+        """Whether the pattern would take in this file, which need not exist yet."""
+        return any(_fits(shown(self.base, each), pattern) for each in (_plain(file), file.resolve()))
+
+    def matches(self, pattern: str) -> list[str]:
+        """A folder or a glob leaves out what git ignores, and what holds the criteria."""
+        tree, secret = Tree(self.base), {file.resolve() for file in self.hidden}
+        if tree.is_file(pattern):
+            if (real := (self.base / pattern).resolve()) in secret or ".agenteval" in Path(
+                shown(self.base, real)
+            ).parts:
+                raise InputError(
+                    "it holds the criteria or earlier results, which a worker never sees",
+                    file=pattern,
+                    remedy="Leave it out.",
+                )
+            return [pattern]
+        return [
+            name
+            for name in tree.files("/".join(_literal_start(pattern)))
+            if _fits(name, pattern)
+            if (real := (self.base / name).resolve()) not in secret
+            if ".agenteval" not in Path(shown(self.base, real)).parts
+        ]
+
+    def require(self, pattern: str) -> list[str]:
+        if not (names := self.matches(pattern)):
+            raise InputError("it matches no file to read", file=pattern or ".", remedy="Check the path.")
+        return names
+
+    def gather(self, *, complete: bool = True) -> Material:
+        """Before the run, some may be missing, since an earlier task is still to write them."""
+        find = self.require if complete else self.matches
+        found = read_files(
+            Tree(self.base), dict.fromkeys(name for each in self.patterns for name in find(each))
+        )
+        texts, target = {}, None
+        if self.target:
+            within = _plain(self.target).is_relative_to(self.base)
+            target = shown(self.base, _plain(self.target)) if within else self.target.name
+            if self.target.is_file():
+                texts[target] = read_text(self.target)
+        names, room = list(dict.fromkeys([*texts, *found])), SHOWN_CHARS
+        for name in names:
+            if name not in texts and len(found[name].data) <= room:
+                with suppress(InputError):  # a picture, say
+                    texts[name] = decode(found[name].data, name)
+            if len(texts.get(name, "")) > room:
+                del texts[name]
+            room -= len(texts.get(name, ""))
+        return Material(names, texts, target)
+
+    def for_task(self, scope: Scope) -> Material:
+        """A resumed task gets what it got before, although accepted work has since replaced some of the files."""
+        if not self.patterns and not self.target:
+            return Material()
+        if earlier := scope.recall("material", list(self.patterns)):
+            with suppress(ValueError, TypeError):
+                return Material(**json.loads(earlier))
+        material = self.gather()
+        scope.remember("material", list(self.patterns), json.dumps(vars(material)))
+        return material
+
+    def workspace(self, material: Material, draft: str | None) -> Workspace:
+        """A copy of the files, in which the target holds the draft that is to be revised."""
+        tree, target = Tree(self.base), material.target
+        files = read_files(tree, (name for name in material.names if tree.is_file(name)))
+        texts = dict(material.texts)
+        if target and self.target and (draft is not None or target in material.unshown):
+            texts[target] = read_text(self.target) if draft is None else draft
+        for name, text in texts.items():
+            files[name] = File(text.encode("utf-8", "replace"), name in files and files[name].executable)
+        return Workspace(files)
+
+
+def pattern_from(base: Path, folder: Path, written: str) -> str:
+    """A path or glob that was written from `folder`, as it reads from `base`, which it must not leave."""
+    if not written.strip():
+        raise InputError("a path is empty", remedy="Name a file, a folder or a glob.")
+    path = _plain(folder / written)
+    inside(base, path)
+    if not path.is_relative_to(base):  # the way in is through a link
+        path = path.resolve()
+    return "" if path == base else shown(base, path)
+
+
+def _plain(path: Path) -> Path:
+    return Path(os.path.normpath(path))
+
+
+def _fits(name: str, pattern: str) -> bool:
+    return not pattern or f"{name}/".startswith(f"{pattern}/") or fits_glob(name, pattern)
+
+
+def _literal_start(pattern: str) -> Iterator[str]:
+    for part in pattern.split("/"):
+        if set(part) & set("*?["):
+            return
+        yield part

@@ -1,0 +1,51 @@
+"""A model as a worker: its role, its tools, and the subject that they make."""
+
+from dataclasses import dataclass, replace
+
+from agenteval.core.errors import InputError
+from agenteval.core.messages import Request
+from agenteval.core.models import ModelRef
+from agenteval.files.config import Config
+from agenteval.files.library import Library
+from agenteval.files.templates import prompt
+from agenteval.subjects.skills import Skill, load_skill
+from agenteval.subjects.subject import Subject, subject_notes
+from agenteval.subjects.tools import grant
+from agenteval.subjects.workspace import Workspace
+
+DEFAULT_MODEL = "sonnet"  # for an agent that names none
+
+
+@dataclass(frozen=True)
+class Role:
+    """A worker with no `tools` has one turn. `model` is the agent's own choice."""
+
+    text: str = ""
+    model: str | None = None
+    effort: str | None = None
+    tools: tuple[str, ...] = ()
+    skills: tuple[Skill, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def subject(self, model: ModelRef, brief: str, workspace: Workspace) -> Subject:
+        request = Request(prompt("worker-system", role=self), brief, effort=self.effort)
+        return Subject(model, request, workspace if self.tools else None, self.tools, preloaded=self.skills)
+
+
+def read_role(config: Config, library: Library, agent: str | None, *, has_files: bool) -> Role:
+    """Only an agent gets Bash, so a plan that allows commands for its checks needs no sandbox for the rest."""
+    if agent is None:
+        return Role(tools=grant(None, commands=False).tools if has_files else ())
+    try:
+        loaded = library.load(agent)
+    except InputError as error:
+        remedy = (error.remedy or "").partition(" If it was removed")[0]
+        raise InputError(f"the agent '{agent}' {error.cause}", remedy=remedy) from None
+    given = grant(loaded.tools, commands=config.allow_commands)
+    tools = tuple(tool for tool in given.tools if tool not in loaded.disallowed_tools)
+    is_skill = loaded.entry.kind == "skill"
+    skills = tuple(load_skill(library, each) for each in ([loaded.entry] if is_skill else loaded.preloaded))
+    role = Role("" if is_skill else loaded.text, loaded.model, loaded.effort, tools, skills)
+    lacking = subject_notes(config, role.subject(config.judge, "", Workspace()))
+    said = [*(f"It {cause}." for cause in loaded.missing), *given.notes, *lacking]
+    return replace(role, warnings=tuple(f"{agent}: {each}" for each in said))

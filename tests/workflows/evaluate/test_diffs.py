@@ -1,0 +1,99 @@
+"""Checks never vouch for a diff that they did not see."""
+
+import json
+
+import pytest
+
+from agenteval.workflows.evaluate.diffs import UNCONFIRMED, reads_diff
+from tests.support.growth import assert_linear
+
+RUN = "evaluate --output fix.diff --json"
+COMPILES = 'build=python -S -c \'compile(open("a.py").read(), "a.py", "exec")\''
+ON_A_COPY = (
+    'build=rm -rf copy; mkdir copy; cp a.py copy; git apply --directory copy "$AGENTEVAL_OUTPUT" && '
+    f"cd copy && {COMPILES.removeprefix('build=')}"
+)
+
+
+def diff(line, file="a.py"):
+    return f"--- a/{file}\n+++ b/{file}\n@@ -1 +1 @@\n-x = 0\n+{line}\n"
+
+
+@pytest.fixture(autouse=True)
+def files(repo):
+    repo.write("a.py", "x = 0\n")
+    repo.write("fix.diff", diff("x = 1  # TODO"))
+
+
+@pytest.mark.parametrize("more", [[], ["--write-to", "fix.diff"], ["--write-to", "new.txt"]])
+def test_a_workers_diff_that_nothing_applies_is_refused_before_any_call(cli, server, more):
+    ran = cli(RUN, "--check", COMPILES, "--worker", "haiku", *more)
+    assert (ran.status, server.calls) == (2, [])
+    assert "nothing applies it" in ran.err
+
+
+@pytest.mark.parametrize(("line", "status"), [("x = (", 1), ("x = 2", 0)])
+@pytest.mark.parametrize("more", [[], ["--write-to", "fix.diff"]])
+def test_a_check_that_applies_the_diff_sees_each_revision(cli, server, line, status, more):
+    server.script(diff(line))
+    assert cli(RUN, "--check", ON_A_COPY, "--worker", "haiku", *more).status == status
+
+
+@pytest.mark.parametrize("reply", [diff("x = ("), f"```diff\n{diff('x = (')}```", "I mended it."])
+def test_one_check_that_reads_the_diff_does_not_excuse_another(cli, server, repo, reply):
+    repo.write("a.py", "x = 1  # TODO\n")
+    server.script(reply)
+    checks = ["--check", "test -s fix.diff", "--check", COMPILES]
+    ran = cli(RUN, *checks, "--worker", "haiku", "--write-to", "fix.diff")
+    assert (ran.status, len(ran.case["rounds"])) == (3, 1)
+    assert "do not hold this diff" in ran.case["message"]
+
+
+@pytest.mark.parametrize("label", ["", "GENERATOR OUTPUT: ", "GENERATOR OUTPUT:\n```diff\n"])
+def test_a_diff_that_was_never_applied_is_not_checked_against_the_old_files(cli, repo, label):
+    repo.write("work.md" if label else "fix.diff", label + diff("x = (") + "```" * ("```" in label))
+    ran = cli("evaluate work.md --json" if label else RUN, "--check", COMPILES)
+    assert ran.status == 3 and "Apply it first" in ran.case["message"]
+
+
+def test_an_earlier_check_may_apply_it(cli, repo):
+    repo.write("fix.diff", diff("x = ("))
+    ran = cli(RUN, "--check", "git apply fix.diff", "--check", COMPILES)
+    assert [score["result"] for score in ran.case["outputs"][0]["scores"]] == ["met", "unmet"]
+
+
+def test_a_diff_that_fits_neither_way_is_checked_with_a_note(cli, repo):
+    repo.write("fix.diff", diff("x = 2"))
+    repo.write("a.py", "x = 3\n")
+    ran = cli(RUN, "--check", COMPILES)
+    assert (ran.status, ran.case["notes"]) == (0, [UNCONFIRMED])
+
+
+@pytest.mark.parametrize("more", [[], ["--write-to", "fix.diff"]])
+def test_a_reviser_that_drops_a_change_from_the_diff_alone_is_caught(cli, repo, more):
+    repo.write("a.py", "x = 2\n")
+    repo.write("b.py", "x = 1  # TODO\n")
+    repo.write("fix.diff", diff("x = 2") + diff("x = 1  # TODO", "b.py"))
+    ran = cli(RUN, "--check", COMPILES, "--reviser", 'head -5 "$AGENTEVAL_OUTPUT"', *more)
+    assert ran.status == 3 and "still hold the previous diff" in ran.case["message"]
+
+
+@pytest.mark.parametrize(
+    ("task", "status", "said"),
+    [
+        ({"worker": "haiku", "write_to": "new.patch"}, 2, "nothing applies it"),
+        ({"worker": "haiku", "write_to": "new.txt"}, 3, "do not hold this diff"),
+        ({"command": "cat fix.diff"}, 3, "do not hold this diff"),
+        ({"worker": "haiku", "write_to": "a.py"}, 3, "not be applied to it"),
+    ],
+)
+def test_the_same_holds_in_a_plan(cli, server, repo, task, status, said):
+    server.script(diff("x = ("))
+    repo.write("plan.yaml", json.dumps({"tasks": [{"id": "a", "task": "Do.", "checks": [COMPILES], **task}]}))
+    ran = cli("dispatch plan.yaml --allow-commands --json")
+    assert (ran.status, (repo / "a.py").read_text()) == (status, "x = 0\n")
+    assert said in ran.out + ran.err
+
+
+def test_reading_a_check_is_linear():
+    assert_linear(lambda text: reads_diff(text, ["a.diff"]), ["git ", "-C ", "patch ", ";"], shapes=20)
