@@ -6,8 +6,23 @@ inputs:
     description: The command and its arguments, such as `ab-test --trials 10`. Quotes group words; nothing is expanded.
     required: true
   changed:
-    description: Run only what the diff from the merge base with this ref can affect. It needs the full history.
+    description: Run only what the diff from the merge base with this ref can affect.
     default: ""
+  against:
+    description: For `ab-test`, compare each changed skill with its version at the merge base with this ref.
+    default: ""
+  without:
+    description: For `ab-test`, whether to compare each skill with having no skill.
+    default: "false"
+  models:
+    description: For `ab-test`, two models to compare each skill on, such as `opus,haiku`.
+    default: ""
+  require-cases:
+    description: Whether a changed skill, agent or role that has no case or scenario fails the step.
+    default: "false"
+  allow-commands:
+    description: Whether commands may run. On Linux this sets bubblewrap up for those that a model writes.
+    default: "false"
   shard:
     description: One share of the cases, such as `2/4`. A later `report` step merges the shares and annotates.
     default: ""
@@ -29,8 +44,11 @@ outputs:
     description: The command's own exit status.
     value: ${{ steps.run.outputs.exit-code }}
   results:
-    description: A copy of the run folder, with junit.xml and report.html added.
+    description: A copy of the run folder, with junit.xml, report.html and brief.md added.
     value: ${{ steps.run.outputs.results }}
+  brief:
+    description: The brief Markdown report, which fits a pull-request comment.
+    value: ${{ steps.run.outputs.brief }}
 
 # Inputs reach the shell only as variables, so no branch name or title can become a command.
 runs:
@@ -57,51 +75,13 @@ runs:
         PYTHON: ${{ steps.install.outputs.python }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_CHANGED: ${{ inputs.changed }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_WITHOUT: ${{ inputs.without }}
+        INPUT_MODELS: ${{ inputs.models }}
+        INPUT_REQUIRE_CASES: ${{ inputs.require-cases }}
+        INPUT_ALLOW_COMMANDS: ${{ inputs.allow-commands }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_FAIL_ON_OUTAGE: ${{ inputs.fail-on-outage }}
+      # -I keeps the repository under review off Python's path.
       run: |
-        # -I keeps the repository under review off Python's path.
-        py() { "$PYTHON" -I "$@"; }
-        results=$(mktemp -d "$RUNNER_TEMP/agenteval-results.XXXXXX")
-        echo "results=$results" >>"$GITHUB_OUTPUT"
-
-        status=0
-        py - "$results" <<'PYTHON' || status=$?
-        import argparse, json, os, shlex, shutil, subprocess, sys
-        from pathlib import Path
-
-        from agenteval.files.config import resolve_root
-
-        results = Path(sys.argv[1])
-        try:
-            words = shlex.split(os.environ["INPUT_COMMAND"])
-        except ValueError as error:
-            print(f"::error::The command input cannot be split into words: {error}.")
-            sys.exit(2)
-        words += [f"--{name}={value}" for name in ("changed", "shard") if (value := os.environ[f"INPUT_{name.upper()}"])]
-        agenteval = [sys.executable, "-I", "-m", "agenteval"]
-        quiet = {**os.environ, "GITHUB_ACTIONS": ""}
-
-        # A shard leaves the annotations and the summary to the merge, which would repeat them.
-        ran = subprocess.run(
-            [*agenteval, *words, "--json", f"--junit={results / 'junit.xml'}"],
-            env=quiet if os.environ["INPUT_SHARD"] else None, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-        )
-        if ran.stdout.startswith(b"{"):
-            (results / "result.json").write_bytes(ran.stdout)
-            if folder := json.loads(ran.stdout).get("runDir"):
-                flags = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-                flags.add_argument("--root")
-                root = resolve_root(flags.parse_known_args(words)[0].root)
-                shutil.copytree(root / folder, results, symlinks=True, dirs_exist_ok=True)
-            show = ["report", results, "--alone", "--html"]
-            subprocess.run([*agenteval, *show], env=quiet, stderr=subprocess.DEVNULL)
-        sys.exit(ran.returncode)
-        PYTHON
-
-        echo "exit-code=$status" >>"$GITHUB_OUTPUT"
-        if [ "$status" = 3 ] && [ "$INPUT_FAIL_ON_OUTAGE" = false ]; then
-          echo "::warning::agenteval could not judge everything, and fail-on-outage is false."
-          exit 0
-        fi
-        exit "$status"
+        "$PYTHON" -I -m agenteval.cli.action

@@ -1,5 +1,6 @@
 """The composite action's own scripts, run as a runner would run them."""
 
+import json
 import os
 import re
 import shutil
@@ -11,8 +12,12 @@ import pytest
 from junitparser import JUnitXml
 from ruamel.yaml import YAML
 
-from tests.support.repo import CHECKOUT
+from agenteval.cli import action_setup
+from tests.support.repo import CHECKOUT, Repo
+from tests.workflows.ab_test.cases import FILE, by_skill, prompts
 
+NOTES = "skills/notes/SKILL.md"
+EXAMPLE = CHECKOUT / "docs/examples/ci/agenteval.yml"
 ACTION = YAML(typ="safe").load(CHECKOUT / "action.yml")
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
 
@@ -45,7 +50,8 @@ def step(tmp_path_factory, repo):
             text=True,
             check=False,
         )
-        return done.returncode, done.stdout, dict(re.findall(r"(.+?)=(.*)", (temp / "output").read_text()))
+        found = re.findall(r"(?ms)^([\w-]+)(?:=([^\n]*)|<<(\w+)\n(.*?)\n\3)$", (temp / "output").read_text())
+        return done.returncode, done.stdout, {name: line or lines for name, line, _, lines in found}
 
     return run
 
@@ -64,7 +70,10 @@ def test_a_failed_gate_fails_the_step_and_leaves_every_report(cli, project, step
     results = Path(outputs["results"])
     assert (status, outputs["exit-code"], log.count("::error file=it's $(touch ran)")) == (1, "1", 1), log
     assert "0/1 passed, 1 blocking" in log
-    assert (project / "summary.md").read_text().count("# Acceptance report") == 1
+    assert (
+        outputs["brief"].startswith("## agenteval acceptance: failed") and "Unobservable" in outputs["brief"]
+    )
+    assert (project / "summary.md").read_text().strip() == outputs["brief"]
     assert JUnitXml.fromfile(str(results / "junit.xml")).failures == 1
     link = re.search(r'href="(cases/[^"]+)"', (results / "report.html").read_text())[1]
     assert (results / link / "measurability.call.md").is_file()
@@ -75,7 +84,10 @@ def test_a_failed_gate_fails_the_step_and_leaves_every_report(cli, project, step
 def test_wrong_input_fails_the_step_and_an_outage_need_not(project, step, monkeypatch):
     lenient = {"fail-on-outage": "false"}
     assert step("run", command="acceptance 'open", **lenient)[0] == 2
-    assert step("run", command="acceptance --nonsense", **lenient)[0] == 2
+    status, _, outputs = step("run", command="acceptance --nonsense", **lenient)
+    assert (status, "wrong input" in outputs["brief"], "log says why" in outputs["brief"]) == (2, True, True)
+    status, log, _ = step("run", command="ab-test", without="yes")
+    assert (status, log) == (2, "::error::the input without is 'yes'. Write true or false.\n")
     assert step("run", command="acceptance", changed="$(touch ran)", **lenient)[0] == 2
     assert not (project / "ran").exists()
     monkeypatch.delenv("ANTHROPIC_API_KEY")
@@ -92,19 +104,127 @@ def test_the_action_installs_itself_runs_shards_and_merges_them(project, step):
     project.git("commit", "-q", "--allow-empty", "-m", "Start")
     for index in (1, 2):
         _, log, outputs = step("run", **installed, command="ab-test", changed="main", shard=f"{index}/2")
-        assert "::error" not in log
+        assert "::error" not in log and "shard" in outputs["brief"]
         shutil.copytree(outputs["results"], project / f"shards/{index}")
         status, log, outputs = step("run", **installed, command="report shards")
         assert status == {1: 2, 2: 1}[index], log
     assert "::error file=_docs/model-tests/writers.md" in log
     assert len(list(Path(outputs["results"], "cases").iterdir())) == 3
+    assert "2/3 passed, 1 failed" in outputs["brief"] and "#### weak: FAIL" in outputs["brief"]
+
+
+@pytest.fixture
+def skills(repo, server):
+    repo.write(NOTES, "Write sound notes.\n")
+    repo.write(FILE, prompts())
+    repo.commit()
+    server.respond = by_skill({"junk": {"G1": "unmet", "G2": "unmet"}, "sound": {}})
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("ref", ["origin/main", "main"])
+def test_a_pull_request_checked_out_alone_is_compared_with_its_merge_base(
+    skills, repo, step, tmp_path_factory, monkeypatch, ref
+):
+    repo.git("checkout", "-q", "--detach")
+    for text in ("Write sound notes, please.\n", "junk\n"):
+        repo.write(NOTES, text)
+        repo.commit()
+    repo.git("update-ref", "refs/pull/1/head", "HEAD")
+    runner = Repo(tmp_path_factory.mktemp("checkout"))
+    runner.git("init", "-q")
+    runner.git("remote", "add", "origin", repo.path.as_uri())
+    runner.git("fetch", "-q", "--depth=1", "origin", "refs/pull/1/head")
+    runner.git("checkout", "-q", "FETCH_HEAD")
+    monkeypatch.chdir(runner.path)
+    status, log, outputs = step("run", command="ab-test", against=ref)
+    assert (status, "#### notes: FAIL" in outputs["brief"]) == (1, True), log
+    assert "-Write sound notes.\n+junk" in outputs["brief"]
+
+
+@pytest.mark.system
+def test_the_other_comparisons_and_a_skill_with_no_case(skills, repo, step):
+    for inputs in ({"without": "true"}, {"models": "opus,haiku"}):
+        _, log, outputs = step("run", command="ab-test --trials 1", **inputs)
+        result = json.loads(Path(outputs["results"], "result.json").read_text())
+        assert [result["params"].get("comparison")] == list(inputs), log
+    repo.write("skills/new/SKILL.md", "Write anything.\n")
+    assert step("run", command="ab-test", against="main")[0] == 0
+    status, _, outputs = step("run", command="ab-test", against="main", **{"require-cases": "true"})
+    assert (status, "skills/new/SKILL.md" in outputs["brief"]) == (1, True)
+
+
+@pytest.mark.system
+def test_commands_are_allowed_only_when_asked_for(project, step, monkeypatch):
+    if not shutil.which("bwrap"):
+        pytest.skip("the action would install bubblewrap")
+    monkeypatch.delenv("RUNNER_ENVIRONMENT", raising=False)
+    project.write(
+        "plan.yaml", "tasks:\n  - {id: a, task: Greet, command: echo Hello, criteria: [It is polite]}\n"
+    )
+    assert step("run", command="dispatch plan.yaml")[0] == 2
+    status, log, _ = step("run", command="dispatch plan.yaml", **{"allow-commands": "true"})
+    assert (status, "sandbox" in log) == (0, False), log
+
+
+@pytest.mark.parametrize(
+    ("runner", "cure", "expected", "warns"),
+    [
+        ("github-hosted", None, [], False),
+        ("github-hosted", "install", ["update", "install"], False),
+        ("github-hosted", "sysctl", ["update", "install", "sysctl"], False),
+        ("self-hosted", "sysctl", ["update", "install"], True),
+    ],
+)
+def test_a_runner_is_changed_no_more_than_the_sandbox_needs(
+    repo, monkeypatch, capsys, runner, cure, expected, warns
+):
+    done = []
+    monkeypatch.setenv("RUNNER_ENVIRONMENT", runner)
+    monkeypatch.setenv("PATH", str(repo.path))
+    monkeypatch.setattr(sys, "platform", "linux")
+    monkeypatch.setattr(action_setup, "_sandbox_fault", lambda root: cure and cure not in done and "No.")
+    monkeypatch.setattr(
+        action_setup, "_as_root", lambda name, verb, *rest: done.append(verb if name == "apt-get" else name)
+    )
+    action_setup.set_up_sandbox(repo.path)
+    assert (done, capsys.readouterr().out) == (expected, "::warning::No.\n" * warns)
+
+
+# Stands in for `gh api`: it lists comments.json through the filter, and records what else it is asked.
+GH = """#!/bin/sh
+if [ "$2" = --paginate ]; then jq "$5" comments.json; else echo "$4 $5" >>asked; cp "${7#body=@}" sent; fi
+"""
+
+
+@pytest.mark.system
+def test_the_example_posts_one_comment_and_then_updates_it(repo):
+    if not shutil.which("jq"):
+        pytest.skip("jq is not on PATH")
+    (post,) = YAML(typ="safe").load(EXAMPLE)["jobs"]["comment"]["steps"]
+    repo.write("bin/gh", GH).chmod(0o755)
+    brief = "## Failed\n$(touch ran) `touch ran` \\$HOME\nEND\ntouch ran"
+    env = {**os.environ, **post["env"], "PATH": f"{repo / 'bin'}:{os.environ['PATH']}", "BRIEF": brief}
+    env |= {"NUMBER": "7", "GATES": "failure", "GITHUB_REPOSITORY": "o/r"}
+    comments = [
+        {"id": 1, "user": {"login": "a-person"}, "body": env["MARK"]},
+        {"id": 2, "user": {"login": "github-actions[bot]"}, "body": "Another workflow's."},
+    ]
+    for _ in range(2):
+        repo.write("comments.json", json.dumps(comments))
+        subprocess.run(["bash", "-eo", "pipefail", "-c", post["run"]], env=env, check=True)
+        comments.append({**comments[1], "id": 3, "body": (repo / "sent").read_text()})
+    assert (
+        repo / "asked"
+    ).read_text() == "POST repos/o/r/issues/7/comments\nPATCH repos/o/r/issues/comments/3\n"
+    assert brief in (repo / "sent").read_text() and not (repo / "ran").exists()
 
 
 @pytest.mark.system
 def test_actionlint_accepts_the_example_and_its_use_of_the_action(repo):
     if not shutil.which("actionlint"):
         pytest.skip("actionlint is not on PATH")
-    example = (CHECKOUT / "docs/examples/ci/agenteval.yml").read_text()
+    example = EXAMPLE.read_text()
     repo.write(".github/workflows/example.yml", example)
     # For an action in the repository, actionlint checks the inputs and outputs too.
     repo.write(".github/workflows/local.yml", example.replace("YOUR-ORG/agenteval@main", "./action"))

@@ -10,6 +10,7 @@ from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import Estimate
 from agenteval.reports.brief import brief_report
 from tests.reports.commands import COMMANDS, HOSTILE
+from tests.workflows.ab_test.cases import FILE, by_skill, prompts
 
 
 def scored(text, result="unmet"):
@@ -105,3 +106,30 @@ def test_every_command_has_one(cli, project, command):
 def test_it_needs_a_file(cli, project):
     ran = cli("report --brief")
     assert (ran.status, "Add --markdown FILE" in ran.err) == (2, True)
+
+
+def test_skills_speak_for_their_cases_in_a_whole_run_and_in_merged_shards(cli, server, repo):
+    for name in ("alpha", "notes"):
+        repo.write(f"skills/{name}/SKILL.md", "Write sound notes.\n")
+    repo.write(FILE, prompts("alpha") + prompts("notes"))
+    repo.commit()
+    repo.write("skills/alpha/SKILL.md", "Write sound notes, please.\n")
+    repo.write("skills/notes/SKILL.md", "Write curt notes.\n```\n</details> <b>\n" + "More.\n" * 600)
+    server.respond = by_skill({"curt": {"G2": "unmet"}, "sound": {}})
+    briefs = []
+    for shards in ([""], ["--shard 1/2", "--shard 2/2"]):
+        for shard in shards:
+            cli(f"ab-test --against main --no-cache {shard}")
+        assert cli("report --brief --markdown brief.md").status == 1
+        briefs.append((repo / "brief.md").read_text().partition("- Run ")[0])
+    brief = briefs[0]
+    assert briefs[1] == brief and re.findall("#### (.*)", brief) == ["notes: FAIL", "alpha: PASS"]
+    order = [
+        "**Is polite**: met in",
+        "Written from sound",
+        "Written from curt",
+        "+Write curt",
+        "could have missed",
+    ]
+    assert sorted(order, key=brief.index) == order
+    assert "cut short" in brief and "<b>" not in MarkdownIt().render(brief)
