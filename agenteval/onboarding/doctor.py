@@ -31,6 +31,7 @@ from agenteval.runs.questions import shaped
 from agenteval.workflows import tested_files
 from agenteval.workflows.ab_test.check import (
     check_definition,
+    check_suites,
     check_trials,
     definition_models,
 )
@@ -156,6 +157,7 @@ CHECKS: dict[str, Callable[[Config], Checked]] = {
     "team": check_team,
     "scenarios": check_scenarios,
     "A/B definitions": _definitions,
+    "eval suites": check_suites,
     "skills and agents": _library,
     "specs": _specs,
 }

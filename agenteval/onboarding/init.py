@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from agenteval.core.errors import InputError
+from agenteval.core.checked import Checked
+from agenteval.core.errors import InputError, first_few
 from agenteval.core.result import Case, RunResult, Summary
 from agenteval.core.usage import plural
 from agenteval.files.config import Config, Options, configure
+from agenteval.files.library import Library
 from agenteval.files.paths import inside, shown
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.templates import render
 from agenteval.files.text import why
 from agenteval.onboarding.hooks import Hook, hooks_for
 from agenteval.onboarding.result import unstored_result
-from agenteval.workflows.ab_test.check import list_subjects
+from agenteval.workflows import tested_files
+from agenteval.workflows.ab_test.check import check_suites, list_subjects
 from agenteval.workflows.acceptance.specs import specs_under
 from agenteval.workflows.meta_eval.check import absent_roles, list_roles
 
@@ -27,6 +30,20 @@ class Survey:
     roles: list[tuple[str, Path]]
     subjects: list[tuple[str, Path]]  # skills and agents
     specs: list[Path]
+    suites: Checked  # those in other tools' formats
+    tested: set[Path]
+
+    @classmethod
+    def of(cls, config: Config) -> "Survey":
+        root = config.root
+        tested = {root / file for file in tested_files(config, Library.of(config))}
+        return cls(
+            list_roles(config), list_subjects(root), specs_under(config, root), check_suites(config), tested
+        )
+
+    @property
+    def untested_skills(self) -> list[str]:
+        return [name for name, path in self.subjects if path.name == "SKILL.md" and path not in self.tested]
 
     @property
     def skills(self) -> list[str]:
@@ -58,11 +75,12 @@ class Starter:
 def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
     """A case for each starter file, saying whether it was written."""
     config = configure(options)
-    survey = Survey(list_roles(config), list_subjects(config.root), specs_under(config, config.root))
+    survey = Survey.of(config)
     cases = [_place(config, starter) for starter in _starters(config, survey, hooks=hooks)]
     counts = {"role": len(survey.roles), "skill": len(survey.skills), "spec": len(survey.specs)}
     found = "Found {}, {} and {}.".format(*(plural(count, noun) for noun, count in counts.items()))
     steps = [
+        *_about_suites(survey),
         "Next, `agenteval doctor` checks the set-up.",
         "`agenteval meta-eval all --save-baseline` records how the reviewers do today."
         if survey.roles
@@ -73,6 +91,17 @@ def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
         else "`agenteval init --hooks` runs the gates at each merge and push.",
     ]
     return unstored_result("init", cases, Summary(headline=found, notes=list(filter(None, steps))), options)
+
+
+def _about_suites(survey: Survey) -> list[str]:
+    suites, bare, said = survey.suites, survey.untested_skills, []
+    if suites.applies:
+        faults = f" They have {plural(len(suites.problems), 'problem')}." if suites.problems else ""
+        said.append(f"Eval suites: {suites.message}{faults}")
+        said.append("`agenteval ab-test --against main` runs the cases of each skill that a branch changes.")
+    if bare:
+        said.append(f"Found no case for {plural(len(bare), 'skill')}: {first_few(bare, 20)}.")
+    return said
 
 
 def _place(config: Config, starter: Starter) -> Case:
@@ -93,7 +122,7 @@ def _place(config: Config, starter: Starter) -> Case:
 
 def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
     root, settings = config.root, config.settings
-    subjects = [*survey.skills, *(name for name, _ in survey.subjects)]
+    subjects = [*survey.untested_skills, *survey.skills, *(name for name, _ in survey.subjects)]
     patterns = settings.ab_test.definitions
     definitions = Path(patterns[0]).parent if patterns else Path("_docs/model-tests")
     definitions = Path(*(part for part in definitions.parts if "*" not in part))
@@ -108,6 +137,8 @@ def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
             "init/definition.md.j2", subject=subjects[0] if subjects else None
         ),
     }
+    if survey.suites.applies and not survey.untested_skills:  # a stock case would only dilute the real ones
+        del files[definitions / "starter.md"]
     return [
         *(Starter(inside(root, path), text) for path, text in files.items()),
         *(Starter(hook.path, hook.text, hook) for hook in (hooks_for(root) if hooks else ())),

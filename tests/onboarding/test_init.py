@@ -21,7 +21,7 @@ def test_what_it_writes_is_sound_and_runs(cli, server, repo, team):
     ran = cli("init")
     assert ran.out.endswith("Found 2 roles, 1 skill and 1 spec.\n")
     assert '["database", "llm-expert"]' in (repo / "agenteval.yaml").read_text()
-    assert cli("doctor --json").json["summary"]["headline"] == "8/8 checks passed"
+    assert cli("doctor --json").json["summary"]["headline"] == "9/9 checks passed, 1 skipped"
     assert cli("meta-eval starter --dry-run --json").json["plan"]["calls"] == 2
     assert [cli("ab-test --json").case[key] for key in ("id", "verdict")] == ["notes", "PASS"]
 

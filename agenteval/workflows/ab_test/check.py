@@ -16,8 +16,6 @@ from agenteval.workflows.ab_test.formats.files import is_definition, read_cases
 from agenteval.workflows.ab_test.formats.markdown import CASE_FORM
 from agenteval.workflows.ab_test.subjects import set_up
 
-MOST_NAMED = 50
-
 
 def check_definition(config: Config, path: Path) -> list[InputError]:
     """Every problem in one definition file, in the order of its lines."""
@@ -35,20 +33,16 @@ def check_definition(config: Config, path: Path) -> list[InputError]:
 
 
 def check_suites(config: Config) -> Checked:
-    """How many cases in other tools' formats can run, and which skills have no case in any format."""
+    """How many cases in other tools' formats can run, and why the others cannot."""
     library = Library.of(config)
     found = read_cases(config, library)
-    setups = [set_up(config, case, library) for case in found.cases if not case.exempt]
-    tested = {file for setup in setups for file in setup.files}
-    names = {entry.name for entry in library.entries if entry.file in tested}  # a copy counts as tested too
-    untested = [each for each in library.entries if each.kind == "skill" and each.name not in names]
-    untested_names = list(dict.fromkeys(library.name_of(each) or each.qualified for each in untested))
-    notes = [f"Skills with no case: {first_few(untested_names, MOST_NAMED)}."] if untested else []
-
-    setups = [setup for setup in setups if not is_definition(config.root / setup.case.file)]
+    setups = [
+        set_up(config, case, library) for case in found.cases if not is_definition(config.root / case.file)
+    ]
     problems = [each for each in found.problems if not is_definition(config.root / (each.file or ""))]
     if not setups and not problems:
-        return Checked("There is no evals.json, trigger set or plugin case.", notes=notes, applies=False)
+        return Checked("There is no evals.json, trigger set or plugin case.", applies=False)
+    notes: list[str] = []
     skipped: dict[str, list[str]] = defaultdict(list)
     for setup in setups:
         for problem in setup.problems:
@@ -61,7 +55,9 @@ def check_suites(config: Config) -> Checked:
             else:
                 problems.append(problem)
         notes += map(str, setup.warnings)
-    notes += [f"Skipped ({first_few(cases, 3)}): {reason}" for reason, cases in skipped.items()]
+        notes += setup.notes
+    reasons = [f"Skipped ({first_few(cases, 3)}): {reason}" for reason, cases in skipped.items()]
+    notes = list(dict.fromkeys(reasons + notes))
     ready, files = sum(not setup.problems for setup in setups), {setup.case.file for setup in setups}
     count = f"{ready}/{plural(len(setups), 'case')} in {plural(len(files), 'file')} can run."
     return Checked(count, problems, [count, *notes] if problems else notes)
