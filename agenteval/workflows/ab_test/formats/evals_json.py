@@ -14,8 +14,15 @@ from agenteval.workflows.ab_test.formats.json_item import Item, first_text
 
 _PROMPT = ("prompt", "task", "query", "input")
 _CRITERIA = {
-    "G": ("expectations", "assertions", "expected_behavior", "expected_behaviors"),
+    "G": ("expectations", "assertions", "expects", "expected_behavior", "expected_behaviors"),
     "R": ("forbidden", "forbidden_behaviors"),
+}
+# Run without what these keys ask for, a case would score low through no fault of the skill.
+_UNSUPPORTED = {
+    **dict.fromkeys(("setup", "setup_script", "setup_commands"), 'List what it starts from under "files".'),
+    **dict.fromkeys(
+        ("turns", "messages", "conversation", "follow_ups"), 'Put the whole request in "prompt".'
+    ),
 }
 _STATEMENT = ("text", "description", "assertion", "criterion", "check")
 _OPERAND = ("value", "pattern", "values", "expected")
@@ -35,7 +42,9 @@ def is_case(item: Item) -> bool:
 
 def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> None:
     case.prompt = item.text(*_PROMPT)
-    if not case.prompt:
+    if lacking := next((key for key in _UNSUPPORTED if item.get(key)), None):
+        case.skip(f'has "{lacking}", which is not supported', _UNSUPPORTED[lacking], item.line(lacking))
+    elif not case.prompt:
         case.skip("has no prompt", 'Add "prompt", with the request as one text.')
     for letter, keys in _CRITERIA.items():
         given = [each for key in keys for each in item.listed(key)]

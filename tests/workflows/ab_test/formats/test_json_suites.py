@@ -85,6 +85,8 @@ def test_which_skill_a_suite_tests(repo, skills, file, named, subject):
         ({"skill_name": "gone", "evals": [one()]}, "tests gone, which is not in this repository"),
         ({"skill_name": "a", "evals": [one(prompt=["Two", "turns"])]}, "has no prompt"),
         ({"skill_name": "a", "evals": [one(expectations=[])]}, "has nothing to check"),
+        ({"skill_name": "a", "evals": [one(setup=["mkdir docs"])]}, '"setup", which is not supported'),
+        ({"skill_name": "a", "evals": [one(prompt=None, turns=["A", "B"])]}, '"turns", which is not'),
         ({"skill_name": "a", "evals": [7]}, "has nothing to check"),
         ({"skill_name": "a", "evals": [one(files=["in/a.csv"])]}, "in/a.csv, which is missing"),
         ({"skill_name": "a", "evals": [one(files=["/etc/passwd"])]}, "which is missing"),
