@@ -90,12 +90,14 @@ class Transcript(Record):
                 blocks.append(("assistant", {"type": "text", "text": call.said}))
             use = {"type": "tool_use", "id": name, "name": call.tool, "input": call.arguments}
             result = {"tool_use_id": name, "type": "tool_result", "content": call.result}
-            blocks += [("assistant", use), ("user", {**result, "is_error": call.failed})]
+            blocks += [("assistant", use), ("user", result | ({"is_error": True} if call.failed else {}))]
         if self.last_message:
             blocks.append(("assistant", {"type": "text", "text": self.last_message}))
-        return "\n".join(
-            _compact({"type": role, "message": {"role": role, "content": [block]}}) for role, block in blocks
-        )
+        lines = [
+            {"type": role, "message": {"role": role, "content": [block]}, "parent_tool_use_id": None}
+            for role, block in blocks
+        ]
+        return "\n".join(map(_compact, [*lines, {"type": "result", "result": self.last_message}]))
 
 
 def workspace_path(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -31,6 +32,12 @@ for line in sys.stdin:
 """
 _one_at_a_time = threading.Lock()
 
+# Without the flag u or v, JavaScript sees an emoji as two surrogates, which the engine cannot hold.
+# So they stand in the private use area, which comes right after them.
+_SHIFT = 0xE000 - 0xD800
+_WIDE = re.compile("[\U00010000-\U0010ffff]")
+_ESCAPE = re.compile(r"\\(?:u([dD][89a-fA-F][0-9a-fA-F]{2})|.)", re.DOTALL)
+
 
 def javascript_fault(pattern: str, flags: str = "") -> str | None:
     """Why JavaScript would refuse the pattern, if it would."""
@@ -39,7 +46,7 @@ def javascript_fault(pattern: str, flags: str = "") -> str | None:
     if not set(flags) <= set(FLAGS) or len(set(flags)) < len(flags):
         return f"the flags '{flags}' are not among {FLAGS}, each once"
     try:
-        Regex(pattern, flags)
+        Regex(_as_seen(pattern, "", flags)[0], flags)
     except RegressError as error:
         return str(error).lower()
     return None
@@ -48,11 +55,12 @@ def javascript_fault(pattern: str, flags: str = "") -> str | None:
 def find(pattern: str, flags: str, text: str, *, every: bool = False) -> list[str]:
     """The first match, or every one, of a pattern that has no fault. Past the time limit, NotJudged."""
     text = encodable(text)
+    source, seen = _as_seen(pattern, text, flags)
     with _one_at_a_time:
         child, answer = _child(), ""
         assert child.stdin and child.stdout
         try:
-            child.stdin.write(json.dumps([pattern, flags, text, every, REGEX_SECONDS]) + "\n")
+            child.stdin.write(json.dumps([source, flags, seen, every, REGEX_SECONDS]) + "\n")
             child.stdin.flush()
             answer = child.stdout.readline()
         finally:
@@ -61,13 +69,30 @@ def find(pattern: str, flags: str, text: str, *, every: bool = False) -> list[st
                 _end(child)
     if not answer:
         raise too_slow(pattern)
-    data, found, reached = text.encode(), [], 0
+    data, found, reached = seen.encode(), [], 0
     for start, stop in json.loads(answer):  # in bytes
         if "y" in flags and start != reached:  # a sticky match starts where the last one ended
             break
         found.append(data[start:stop].decode())
         reached = stop
-    return found
+    return found if seen == text else list(map(_rejoined, found))
+
+
+def _as_seen(pattern: str, text: str, flags: str) -> tuple[str, str]:
+    def halves(wide: re.Match[str]) -> str:
+        high, low = divmod(ord(wide[0]) - 0x10000, 0x400)
+        return chr(0xD800 + high + _SHIFT) + chr(0xDC00 + low + _SHIFT)
+
+    if "u" in flags or "v" in flags:
+        return pattern, text
+    pattern = _ESCAPE.sub(lambda each: chr(int(each[1], 16) + _SHIFT) if each[1] else each[0], pattern)
+    return _WIDE.sub(halves, pattern), _WIDE.sub(halves, text)
+
+
+def _rejoined(match: str) -> str:
+    """A match may end in the middle of an emoji, and that half is dropped."""
+    surrogates = re.sub("[\ue000-\ue7ff]", lambda half: chr(ord(half[0]) - _SHIFT), match)
+    return surrogates.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
 @cache

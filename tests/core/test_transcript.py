@@ -52,7 +52,8 @@ def test_only_the_longest_results_are_shortened_and_never_a_call():
 
 
 def test_the_trace_has_a_message_a_line():
-    lines = Transcript(calls=[RAN], last_message="Née").trace().split("\n")
+    *lines, end = Transcript(calls=[RAN], last_message="Née").trace().split("\n")
+    assert json.loads(end) == {"type": "result", "result": "Née"}
     assert [json.loads(line)["message"]["content"][0]["type"] for line in lines] == [
         "tool_use",
         "tool_result",

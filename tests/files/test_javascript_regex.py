@@ -14,6 +14,10 @@ from agenteval.files.javascript_regex import find, javascript_fault
         (r"[^]", "", "\n", ["\n"]),
         ("a", "y", "aaba", ["a", "a"]),
         ("a", "", "\ud800a", ["a"]),
+        ("<.>", "", "<😀><a>", ["<a>"]),
+        ("<.>", "u", "<😀>", ["<😀>"]),
+        (r"[\uD83C-\uDBFF][\uDC00-\uDFFF]|🎉!", "", "é😀", ["😀"]),
+        (r"\\uD83D|a.", "", "\\uD83D a😀", ["\\uD83D", "a"]),
     ],
 )
 def test_it_is_javascript_and_not_python(pattern, flags, text, found):
