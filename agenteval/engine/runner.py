@@ -131,7 +131,7 @@ def _blank_result(
     suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], manifest: folders.Manifest, config: Config
 ) -> RunResult[CaseT]:
     judge, shard, tier = config.judge, config.shard, config.settings.judge.lower()
-    judged = any(call.model == judge for job in suite.jobs for call in job.calls)
+    judged = suite.uses_judge and any(call.model == judge for job in suite.jobs for call in job.calls)
     return RunResult(
         command=suite.kind.command,
         version=__version__,

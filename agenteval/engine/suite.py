@@ -78,6 +78,7 @@ class Suite(Generic[CaseT]):
     machine. `publish` gets the result and its Markdown, and returns the further reports that it wrote.
     `breaches` fail the gate whatever the cases do. `preflight` runs before anything is spent or stored, and
     raises if the run cannot work. With an `estimate_note`, even a small run shows its estimate first.
+    `uses_judge` is false where the judge's model runs only as a subject.
     """
 
     kind: Kind[CaseT]
@@ -89,6 +90,7 @@ class Suite(Generic[CaseT]):
     breaches: Sequence[str] = ()
     preflight: Callable[[], Awaitable[None]] | None = None
     estimate_note: str | None = None
+    uses_judge: bool = True
 
 
 def grouped(jobs: Mapping[str, Job[CaseT]]) -> list[dict[str, Job[CaseT]]]:

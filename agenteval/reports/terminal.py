@@ -30,7 +30,7 @@ def show_result(
     others = [case for case in cases if case.status != "error" and not blocks(case, result.strict)]
     if len(others) > MOST_LISTED:
         others = [case for case in others if case.status != "pass" or case.findings or case in result.skills]
-    for case in others:
+    for case in _skips_joined(others) if "comparison" in result.params else others:
         _show_case(case, result, out)
     if others:
         out.line()
@@ -68,6 +68,18 @@ def show_problems(result: RunResult[Any], root: Path, err: Screen) -> None:
         err.line(("Nothing was judged in those cases.", "bold"), ADVISORY)
     if result.error and result.error not in causes:
         err.line(("Error:", "bold red"), result.error)
+
+
+def _skips_joined(cases: list[Case]) -> list[Case]:
+    """Cases that are skipped for one reason, such as all those of a new skill, share a line."""
+    groups: dict[object, list[Case]] = defaultdict(list)
+    for position, case in enumerate(cases):
+        is_plain = case.status == "skipped" and not isinstance(case, SkillVerdict) and not case.notes
+        groups[case.message if is_plain else position].append(case)
+    return [
+        group[0].model_copy(update={"id": first_few([case.id for case in group], 3)})
+        for group in groups.values()
+    ]
 
 
 def _show_case(case: Case, result: RunResult[Any], out: Screen) -> None:

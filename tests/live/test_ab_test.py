@@ -9,7 +9,7 @@ from tests.support.repo import CHECKOUT
 pytestmark = pytest.mark.live
 
 DEFINITION = """\
-    ### ticket-reply (Opus -> Haiku)
+    ### shop-help (Opus -> Haiku)
 
     **Test input:** How many days do I have to return an item? Answer in one sentence.
 
@@ -45,7 +45,7 @@ def test_a_model_in_process(repo, live_model):
 
 def test_a_served_model(repo, served_model):
     # A small judge cannot copy a quote unless its output is constrained, so code decides here.
-    compare(repo, served_model, "`contains: 30`")
+    compare(repo, served_model, "`contains: 45`")
 
 
 def test_the_demo():

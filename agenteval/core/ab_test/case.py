@@ -5,8 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from agenteval.core.records import Record
-from agenteval.core.result import Case, Output
+from agenteval.core.result import Case, Output, Table
 from agenteval.core.stats.intervals import Estimate
+from agenteval.core.usage import dollars
 
 
 class SideFigures(Record):
@@ -21,6 +22,24 @@ class SideFigures(Record):
     steps_per_call: float | None = None
     input_tokens_per_call: int | None = None
     output_tokens_per_call: int | None = None
+
+
+def sides_table(*sides: SideFigures | None) -> Table:
+    rows = [
+        [
+            side.label,
+            ", ".join(side.answered_by),
+            f"{side.steps_per_call:g}",
+            f"{side.input_tokens_per_call:,}",
+            f"{side.output_tokens_per_call:,}",
+            f"{side.seconds_per_call:.1f} s",
+            dollars(side.cost_usd_per_call),
+        ]
+        for side in sides
+        if side and side.steps_per_call is not None
+    ]
+    columns = ["Side", "Model", "Steps", "Tokens in", "Tokens out", "Time", "Cost"]
+    return Table(title="Each output, on average", columns=columns, rows=rows)
 
 
 class CriterionCount(Record):
@@ -69,6 +88,10 @@ class AbTestCase(Case):
     more_trials_cost_usd: float | None = None
     saving_per_thousand_usd: float | None = None
     evidence_files: list[str] = Field(default_factory=list)
+
+    @property
+    def sides(self) -> Table:
+        return sides_table(self.baseline, self.proposed)
 
     def outputs_of(self, side: SideFigures | None) -> list[Output]:
         return [output for output in self.outputs if side and output.label == side.label]

@@ -2,11 +2,10 @@
 
 from pydantic import Field
 
-from agenteval.core.ab_test.case import SideFigures
+from agenteval.core.ab_test.case import SideFigures, sides_table
 from agenteval.core.records import Record
 from agenteval.core.result import Case, Table
 from agenteval.core.stats.intervals import Estimate
-from agenteval.core.usage import dollars
 
 
 class Example(Record):
@@ -76,18 +75,4 @@ class SkillVerdict(Case):
 
     @property
     def sides(self) -> Table:
-        rows = [
-            [
-                side.label,
-                ", ".join(side.answered_by),
-                f"{side.steps_per_call:g}",
-                f"{side.input_tokens_per_call:,}",
-                f"{side.output_tokens_per_call:,}",
-                f"{side.seconds_per_call:.1f} s",
-                dollars(side.cost_usd_per_call),
-            ]
-            for side in (self.baseline, self.proposed)
-            if side and side.answered_by
-        ]
-        columns = ["Side", "Model", "Steps", "Tokens in", "Tokens out", "Time", "Cost"]
-        return Table(title="Each output, on average", columns=columns, rows=rows)
+        return sides_table(self.baseline, self.proposed)

@@ -26,6 +26,7 @@ from agenteval.workflows.ab_test.finding import MOST_NAMED, find_cases
 from agenteval.workflows.ab_test.jobs import Entrant, make_jobs, verdict_groups
 from agenteval.workflows.ab_test.options import Comparison, design_of
 from agenteval.workflows.ab_test.results_folder import ResultsFolder
+from agenteval.workflows.ab_test.scoring import plan_scores
 from agenteval.workflows.ab_test.selection import Choice, case_warnings, select
 from agenteval.workflows.ab_test.sides import sides_of
 from agenteval.workflows.ab_test.skill_verdict import skill_verdicts
@@ -133,6 +134,11 @@ def build_suite(
     if changes:
         edited = [each.case.subject for each in chosen] if against else []
         warnings += changes.warnings + edit_warnings(config, changes, found, edited)
+    if against and not against.names and not comparison.in_hook:
+        warnings.append(
+            f"No file differs from the merge base with {comparison.against}. "
+            "If the edit is committed there already, name an earlier commit: --against HEAD~1."
+        )
     # The hook's first step has named these already.
     gaps = untested(config, None if comparison.in_hook and against else changes, tested_files)
 
@@ -149,6 +155,7 @@ def build_suite(
         publish=folder.publish if folder else None,
         preflight=preflight,
         estimate_note=AUTO_NOTE if design.trials is None and groups else None,
+        uses_judge=any(plan_scores(config, each.setup.case, 1) for each in chosen if each.runs),
     )
 
 

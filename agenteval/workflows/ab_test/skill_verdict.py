@@ -8,9 +8,10 @@ from agenteval.core.ab_test.case import AbTestCase, SideFigures
 from agenteval.core.ab_test.sequential import Decision, Design, decide
 from agenteval.core.ab_test.skill import CriterionTotal, SkillVerdict
 from agenteval.core.ab_test.verdict import missable_rate
+from agenteval.core.errors import first_few
 from agenteval.core.escape import one_line
 from agenteval.core.result import Finding
-from agenteval.core.stats.intervals import grouped_rate
+from agenteval.core.stats.intervals import Estimate, grouped_rate
 from agenteval.core.usage import Usage, plural
 from agenteval.workflows.ab_test.figures import STATUS, as_prompt, measured
 from agenteval.workflows.ab_test.options import design_of
@@ -96,20 +97,31 @@ def _fill_in(skill: SkillVerdict, cases: Sequence[AbTestCase], decision: Decisio
         return
     skill.difference, skill.p_value = decision.difference, decision.p_value
     skill.missable_rate = missable_rate(skill.proposed.judged)
-    skill.estimates += [decision.difference] if decision.difference else []
+    skill.estimates += [_as_shown(decision.difference)] if decision.difference else []
     everything = rows_of(cases)
     rows = [row for row in everything if not row.criterion.with_only]
     skill.with_only = totals(everything, lambda row: row.criterion.with_only)
-    skill.met_by_neither = totals(rows, lambda row: row.criterion.id in row.case.met_by_neither)
+    skill.met_by_neither = totals(
+        rows, lambda row: row.criterion.id in row.case.met_by_neither and row.case.should_trigger is None
+    )
     if design.goal == "helps":
-        skill.better = moved(rows, -1)
+        skill.better = _worth_showing(moved(rows, -1), decided=skill.verdict == "PASS" or skill.trials == 1)
         skill.met_without_skill = totals(
             rows, lambda row: not row.criterion.red and 0 < row.before == row.criterion.baseline
         )
-    skill.worse = moved(rows, 1)
-    if skill.verdict == "PASS":  # which leaves no room for a single slip to matter
-        skill.worse = [each for each in skill.worse if each.baseline - each.proposed > len(each.cases)]
+    skill.worse = _worth_showing(moved(rows, 1), decided=skill.verdict == "FAIL" or skill.trials == 1)
     skill.findings = [_finding(each) for each in skill.worse]
+
+
+def _as_shown(difference: Estimate) -> Estimate:
+    """After very few trials the interval spans every possible value, and says nothing."""
+    is_empty = (difference.low, difference.high) == (-1, 1)
+    return difference.model_copy(update={"low": None, "high": None}) if is_empty else difference
+
+
+def _worth_showing(moves: list[CriterionTotal], *, decided: bool) -> list[CriterionTotal]:
+    """A move of one output in a prompt is noise, unless such moves are what `decided` the verdict."""
+    return [each for each in moves if decided or abs(each.baseline - each.proposed) > len(each.cases)]
 
 
 def _finding(worse: CriterionTotal) -> Finding:
@@ -146,7 +158,8 @@ def _message(
         return f"{new} did no worse than {old} {tested}."
     if decision.verdict == "PASS":
         return f"{new} is at most {design.margin:g} points below {old}, with 95% confidence ({over})."
-    return f"Not settled in {over}: {left_open(decision, cases, old, design.margin, helps=design.goal == 'helps')}."
+    why = left_open(decision, cases, old, design.margin, helps=design.goal == "helps")
+    return f"In {over}, {why}." if decision.reason == "no-effect" else f"Not settled in {over}: {why}."
 
 
 def _notes(
@@ -171,7 +184,10 @@ def _notes(
         yield f"Both sides were answered by {', '.join(served)}, so this compares a model with itself."
     if skill.met_by_neither:
         texts = quoted(each.text for each in skill.met_by_neither)
-        yield f"Neither side ever got {texts} right. Check the wording against the {skill.kind}."
+        where = first_few(
+            list(dict.fromkeys(name for each in skill.met_by_neither for name in each.cases)), 3
+        )
+        yield f"In {where}, neither side ever got {texts} right. Check the wording against the {skill.kind}."
     if skill.met_without_skill:
         texts = quoted(each.text for each in skill.met_without_skill)
         yield f"Met in every trial with no {skill.kind} at all, and so no test of it: {texts}."

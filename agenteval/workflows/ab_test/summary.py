@@ -47,7 +47,7 @@ def _of_skills(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summar
             skill.name,
             str(len(skill.cases)),
             str(skill.trials),
-            skill.difference.text if skill.difference else "",
+            skill.estimates[0].text if skill.difference else "",
             skill.verdict or ("NOT JUDGED" if skill.gates else "REPORTED"),
         ]
         for skill in skills

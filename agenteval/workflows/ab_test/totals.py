@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
 from agenteval.core.ab_test.skill import CriterionTotal, Example
+from agenteval.core.result import Output
+from agenteval.core.rubric import Score
+
+SHORT_QUOTE, LONGEST_LINE = 20, 160  # in characters
 
 
 @dataclass(frozen=True)
@@ -77,10 +81,25 @@ def _examples(row: Row) -> list[Example]:
 
     def example(side: SideFigures | None, *, good: bool) -> Example:
         return next(
-            Example(label=output.label, trial=output.trial, good=good, quote=score.quote, reason=score.reason)
+            Example(
+                label=output.label,
+                trial=output.trial,
+                good=good,
+                quote=_in_context(output, score),
+                reason=score.reason,
+            )
             for output in row.case.outputs_of(side)
             for score in output.scores
             if score.id == row.criterion.id and score.good == good
         )
 
     return [example(row.case.baseline, good=row.drop > 0), example(row.case.proposed, good=row.drop < 0)]
+
+
+def _in_context(output: Output, score: Score) -> str:
+    """Code quotes only what it matched, such as "45", which says little without the rest of its line."""
+    if score.line and not output.transcript and len(score.quote) < SHORT_QUOTE:
+        line = "".join(output.text.split("\n")[score.line - 1 : score.line]).strip()
+        if score.quote in line and len(line) <= LONGEST_LINE:
+            return line
+    return score.quote

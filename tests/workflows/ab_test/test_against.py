@@ -111,9 +111,10 @@ def test_an_outage_is_no_verdict_and_resume_repeats_nothing(cli, server, repo):
 
 def test_a_new_skill_is_skipped_in_sight_and_blocks_nothing(cli, server, repo):
     repo.write("skills/fresh/SKILL.md", "New.")
-    repo.write(FILE, prompts() + prompts("other") + case("fresh"))
+    repo.write(FILE, prompts() + prompts("other") + prompts("fresh"))
     ran = cli("ab-test --against main --strict")
-    assert (ran.status, server.calls) == (0, []) and "fresh is new" in ran.out
+    assert (ran.status, server.calls) == (0, []) and ran.out.count("fresh is new") == 1
+    assert "SKIPPED fresh, fresh-2, fresh-3 and 3 more" in ran.out
 
 
 def test_a_deleted_skill_is_never_a_pass(cli, repo):
@@ -219,3 +220,44 @@ def test_wrong_usage_exits_2_before_any_call(cli, server, repo, line, said):
     repo.write("one.md", case())
     ran = cli(f"ab-test {line}")
     assert (ran.status, server.calls) == (2, []) and said in ran.err
+
+
+def test_an_edit_that_main_has_already_gets_a_hint(cli, repo):
+    repo.write(NOTES, "junk\n")
+    repo.commit()
+    assert "--against HEAD~1" in cli("ab-test --against main").err
+    assert cli("ab-test --against HEAD~1").status == 1
+
+
+def test_code_criteria_are_quoted_with_their_line_and_name_no_judge(cli, repo):
+    repo.write(FILE, prompts(green=("`contains: sound`",), red=(), models="Sonnet -> Haiku"))
+    repo.commit()
+    repo.write(NOTES, "junk\n")
+    ran = cli("ab-test --against main --json")
+    (skill,) = ran.json["skills"]
+    assert [each["quote"].split(". ")[-1] for each in skill["worse"][0]["examples"]] == [
+        "Written from sound",
+        "Written from junk",
+    ]
+    assert ran.json["judge"] is None
+
+
+def test_a_single_slip_is_not_shown_as_worse(cli, server, repo):
+    slips = iter([{"G2": "unmet"}])
+    server.respond = by_skill({"please": lambda: next(slips, {}), "sound": {}})
+    repo.write(NOTES, "Write sound notes, please.\n")
+    (skill,) = cli("ab-test --against main --json --no-cache").json["skills"]
+    assert (skill["verdict"], skill["worse"]) == ("PASS", []) and skill["difference"]["value"] < 0
+
+
+@pytest.mark.parametrize(
+    "command", ["ab-test --against main", "ab-test --changed main", "hook --gate ab-test"]
+)
+def test_a_changed_skill_with_no_case_is_named_once_and_can_block(cli, repo, command):
+    repo.write("skills/bare/SKILL.md", "Text.")
+    repo.commit()
+    repo.write("skills/bare/SKILL.md", "Edited.")
+    repo.git("add", "-A")
+    for flag, status in (("", 0), ("--require-cases", 1)):
+        ran = cli(f"{command} {flag}")
+        assert (ran.status, (ran.out + ran.err).count("The skill bare changed")) == (status, 1)

@@ -92,3 +92,15 @@ def test_at_its_cap_auto_says_what_was_left_open(cli, server):
 def test_other_commands_take_auto_as_one_trial(cli, repo):
     repo.write("agenteval.yaml", "trials: auto")
     assert cli("meta-eval all --sample-team --dry-run --json").json["params"]["trials"] == 1
+
+
+def test_a_heading_comparison_has_the_grid_and_each_sides_steps_and_tokens(cli, server, repo):
+    server.respond = scripted(proposed=lambda n: {"G1": "unmet"})
+    cli("ab-test --trials 5")
+    cli("report --html")
+    page = (repo.runs[-1] / "report.html").read_text()
+    assert page.count('"cell fail" title') == 5 and "Tokens in" in page
+    assert (
+        "| Steps | Tokens in | Tokens out |" in repo.report
+        and repo.report.count(" s | 1 | 100 | 20 |\n") == 2
+    )

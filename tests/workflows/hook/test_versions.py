@@ -1,5 +1,7 @@
 """The hook compares each changed skill with its earlier version."""
 
+import json
+
 import pytest
 
 from tests.workflows.ab_test.cases import FILE, by_skill, prompts
@@ -55,3 +57,14 @@ def test_a_case_with_no_models_is_only_for_comparing_versions(cli, repo):
 def test_trials_too_few_to_fail_give_way_to_auto(cli, repo):
     repo.write(FILE, prompts(count=1).replace(" (Opus -> Haiku)", ""))
     assert hook(cli, repo, "--trials 3").status == 1
+
+
+def test_a_suite_in_the_skills_own_folder_needs_no_settings(cli, server, repo):
+    (repo / FILE).unlink()
+    evals = [
+        {"prompt": f"Draft part {n}.", "expectations": ["Lists the change", "Is polite"]} for n in range(6)
+    ]
+    repo.write("skills/notes/evals/evals.json", json.dumps({"skill_name": "notes", "evals": evals}))
+    ran = hook(cli, repo)
+    assert ran.status == 1 and "FAIL notes" in ran.out
+    assert not any("Is polite" in call.everything for call in server.calls if not call.is_scoring)
