@@ -2,22 +2,20 @@
 
 import os
 import time
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from agenteval import __version__
-from agenteval.core import limits
 from agenteval.core.errors import InputError, first_few
-from agenteval.core.escape import file_name
 from agenteval.core.records import digest
 from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
 from agenteval.core.usage import plural
 from agenteval.engine.saving import redacted, store_result
 from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
-from agenteval.engine.suite import Job, Suite, grouped
+from agenteval.engine.suite import Job, Suite
+from agenteval.engine.tickets import Ticket, of_shard, tickets_for
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt_sources
@@ -28,9 +26,10 @@ from agenteval.runs.cache import JudgmentCache
 from agenteval.runs.gateway import Gateway
 from agenteval.runs.journal import Journal
 from agenteval.runs.observer import Observer, current_observer
-from agenteval.runs.planning import make_plan
+from agenteval.runs.planning import Planned, make_plan
 from agenteval.runs.prices import Prices
 from agenteval.runs.scope import Run
+from agenteval.runs.shelf import Shelf
 from agenteval.runs.store import Store
 
 ASK_ABOVE_CALLS = 100
@@ -46,17 +45,17 @@ class Interrupted(KeyboardInterrupt):
 
 def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     observer, started = current_observer(), time.monotonic()
-    everything = _by_slug(suite)
-    jobs = _shard_jobs(everything, config.shard)
+    everything = tickets_for(suite)
+    jobs = of_shard(everything, config.shard)
     manifest = _manifest(suite, everything, config)
-    result = _blank_result(suite, jobs, manifest, config)
+    result = _blank_result(suite, everything, manifest, config)
     if config.batch:
-        _require_batches(suite)
+        _require_batches(everything)
     if config.dry_run:
-        return _dry_run(suite, result, list(jobs.values()), config)
-    if suite.preflight and any(job.work for job in jobs.values()):
+        return _dry_run(suite, result, [ticket.job() for ticket in jobs], config)
+    if suite.preflight and any(job.works for job in jobs):
         block_on(suite.preflight())
-    _confirm_spending(suite, list(jobs.values()), config, observer)
+    _confirm_spending(suite, jobs, config, observer)
     result.commit, result.branch = manifest.commit, manifest.branch = _checked_out(config.store)
     store = Store(config.store, config.secrets, required=not suite.kind.advisory)
     # An empty run gets no folder, unless it is a shard, which the merge will look for.
@@ -81,57 +80,21 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     return result
 
 
-def _by_slug(suite: Suite[CaseT]) -> dict[str, Job[CaseT]]:
-    """Jobs under file names that differ even where case does not count. A repeated id is numbered."""
-    if len(suite.jobs) > limits.CASES:
-        raise InputError(
-            f"{len(suite.jobs):,} cases is over the limit of {limits.CASES:,}", remedy="Select fewer."
-        )
-    if suite.if_empty and not any(job.work or job.case.status != "skipped" for job in suite.jobs):
-        raise InputError(
-            f"the selection holds nothing for {suite.kind.command} to run", remedy=suite.if_empty
-        )
-    jobs: dict[str, Job[CaseT]] = {}
-    taken: set[str] = set()
-    last_number: dict[str, int] = {}
-    for job in suite.jobs:
-        name, number = job.case.id, last_number.get(job.case.id, 1)
-        while (slug := file_name(name)).lower() in taken:
-            number += 1
-            name = f"{job.case.id}-{number}"
-        taken.add(slug.lower())
-        last_number[job.case.id] = number
-        jobs[slug] = job if number == 1 else replace(job, case=job.case.model_copy(update={"id": name}))
-    return jobs
-
-
-def _shard_jobs(jobs: dict[str, Job[CaseT]], shard: tuple[int, int] | None) -> dict[str, Job[CaseT]]:
-    """Deal out the groups that have work in turn. The others go to the first shard."""
-    if shard is None:
-        return jobs
-    groups = grouped(jobs)
-    working = [group for group in groups if any(job.work for job in group.values())]
-    dealt = {slug: turn % shard[1] + 1 for turn, group in enumerate(working) for slug in group}
-    return {slug: job for slug, job in jobs.items() if dealt.get(slug, 1) == shard[0]}
-
-
-def _manifest(suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], config: Config) -> folders.Manifest:
+def _manifest(suite: Suite[CaseT], jobs: Sequence[Ticket[CaseT]], config: Config) -> folders.Manifest:
     return folders.Manifest(
         command=suite.kind.command,
-        setup=digest(
-            dict(suite.params), sorted({(str(call.model)) for job in jobs.values() for call in job.calls})
-        ),
-        cases={job.case.id: digest(list(job.calls), job.inputs)[:16] for job in jobs.values()},
+        setup=digest(dict(suite.params), sorted({str(call.model) for job in jobs for call in job.calls})),
+        cases={job.id: job.inputs for job in jobs},
         shard=config.shard,
         program=digest(__version__, prompt_sources())[:16],
     )
 
 
 def _blank_result(
-    suite: Suite[CaseT], jobs: dict[str, Job[CaseT]], manifest: folders.Manifest, config: Config
+    suite: Suite[CaseT], jobs: Sequence[Ticket[CaseT]], manifest: folders.Manifest, config: Config
 ) -> RunResult[CaseT]:
     judge, shard, tier = config.judge, config.shard, config.settings.judge.lower()
-    judged = suite.uses_judge and any(call.model == judge for job in suite.jobs for call in job.calls)
+    judged = suite.uses_judge and any(call.model == judge for job in jobs for call in job.calls)
     return RunResult(
         command=suite.kind.command,
         version=__version__,
@@ -155,18 +118,15 @@ def _checked_out(root: Path) -> tuple[str | None, str | None]:
     return commit, (os.environ.get("GITHUB_HEAD_REF") or None) if branch == "HEAD" else branch
 
 
-def _require_batches(suite: Suite[CaseT]) -> None:
-    if others := {
-        str(call.model) for job in suite.jobs for call in job.calls if call.model.provider != PROVIDER
-    }:
+def _require_batches(jobs: Sequence[Ticket[CaseT]]) -> None:
+    if others := {str(call.model) for job in jobs for call in job.calls if call.model.provider != PROVIDER}:
         raise InputError(
             f"--batch needs the {PROVIDER} provider, and this run calls {first_few(sorted(others), 3)}",
             remedy="Run without --batch. Nothing was spent.",
         )
 
 
-def _plan(suite: Suite[CaseT], jobs: Sequence[Job[CaseT]], config: Config) -> Plan:
-    calls = {job.case.id: job.calls for job in jobs}
+def _plan(suite: Suite[CaseT], calls: Mapping[str, Sequence[Planned]], config: Config) -> Plan:
     plan = make_plan(calls, Prices(config.settings.prices), with_requests=config.dry_run)
     plan.note = suite.estimate_note or ""
     if config.batch:
@@ -178,7 +138,7 @@ def _plan(suite: Suite[CaseT], jobs: Sequence[Job[CaseT]], config: Config) -> Pl
 def _dry_run(
     suite: Suite[CaseT], result: RunResult[CaseT], jobs: Sequence[Job[CaseT]], config: Config
 ) -> RunResult[CaseT]:
-    result.plan = _plan(suite, jobs, config)
+    result.plan = _plan(suite, {job.case.id: job.calls for job in jobs}, config)
     result.warnings += suite.breaches
     result.cases = [
         job.case.model_copy(
@@ -189,18 +149,18 @@ def _dry_run(
         for job in jobs
     ]
     result.summary = Summary(headline=f"Dry run: {plural(result.plan.calls, 'call')} planned")
-    return redacted(suite.kind, result, config)
+    return redacted(suite.kind, result, config, Shelf(enabled=False))
 
 
 def _confirm_spending(
-    suite: Suite[CaseT], jobs: Sequence[Job[CaseT]], config: Config, observer: Observer
+    suite: Suite[CaseT], jobs: Sequence[Ticket[CaseT]], config: Config, observer: Observer
 ) -> None:
     calls = sum(call.times for job in jobs for call in job.calls)
     large = calls > ASK_ABOVE_CALLS
     shown = large or (calls > 0 and (observer.always_estimate or suite.estimate_note is not None))
     if not shown and config.settings.max_cost is None:
         return
-    plan = _plan(suite, jobs, config)
+    plan = _plan(suite, {job.id: job.calls for job in jobs}, config)
     if config.settings.max_cost is not None and plan.unpriced:
         raise InputError(
             f"--max-cost cannot be kept, because no price is known for {', '.join(plan.unpriced)}",
@@ -234,9 +194,9 @@ def _open_run(
         observer.notice(f"Passing over {lines} in the journal. That work is done again.")
     cache = JudgmentCache(store, enabled=config.settings.cache)
     gateway = Gateway(config, observer, journal.earlier_cost)
-    return Run(
-        config, store, folder, journal, cache, gateway, Batches(config, gateway, journal, observer), observer
-    )
+    batches = Batches(config, gateway, journal, observer)
+    shelf = Shelf(folder, enabled=not observer.wants_whole_result)
+    return Run(config, store, folder, journal, cache, gateway, batches, observer, shelf)
 
 
 def _left_running(run: Run) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agenteval.core.errors import describe
+from agenteval.core.records import Record
 from agenteval.core.result import CaseT, RunResult, exit_status
 from agenteval.core.secrets import redact
 from agenteval.engine.scheduler import INTERRUPTED
@@ -12,9 +13,11 @@ from agenteval.engine.suite import Kind, Suite, conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
 from agenteval.files.text import why
+from agenteval.reports.json_view import json_report
 from agenteval.reports.views import store_report, write_junit
 from agenteval.runs.folder import MANIFEST, RESULT, Manifest
 from agenteval.runs.scope import Run
+from agenteval.runs.shelf import Shelf, whole
 
 
 def store_result(
@@ -41,7 +44,7 @@ def store_result(
             went_wrong(store.fault)
 
     conclude(suite.kind, result, suite.breaches)
-    result = redacted(suite.kind, result, config)
+    result = redacted(suite.kind, result, config, run.shelf)
     if interrupted:
         result.exit_code, result.error = 130, INTERRUPTED
     if store.fault:
@@ -52,7 +55,7 @@ def store_result(
             if suite.publish and not interrupted:
                 result.reports += [shown(config.store, path) for path in suite.publish(result, report)]
         with writing("The result"):
-            store.write(folder / RESULT, result.model_dump_json(indent=2))
+            store.write(folder / RESULT, json_report(result))
             manifest.complete = not interrupted and all(case.status != "error" for case in result.cases)
             store.write(folder / MANIFEST, manifest.model_dump_json())
     with writing("The JUnit report"):
@@ -60,12 +63,24 @@ def store_result(
     return result
 
 
-def redacted(kind: Kind[CaseT], result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
+def redacted(kind: Kind[CaseT], result: RunResult[CaseT], config: Config, shelf: Shelf) -> RunResult[CaseT]:
     """Without a key, or a character that cannot be stored, that came in with a file or a command's output."""
+    cases, result.cases = result.cases, []
+    for position, case in enumerate(cases):
+        if text := _cleaned(whole(case), config):
+            cases[position] = shelf.put(kind.case_type.model_validate_json(text))
+    if text := _cleaned(result, config):
+        result = kind.result_type.model_validate_json(text)
+    result.cases = cases
+    return result
+
+
+def _cleaned(record: Record, config: Config) -> str | None:
+    """Its JSON, if there was anything to take out."""
     try:
-        text = result.model_dump_json()
+        text = record.model_dump_json()
         if not any(secret in text for secret in config.secrets):
-            return result
+            return None
     except ValueError:
-        text = json.dumps(result.model_dump(), ensure_ascii=False).encode("utf-8", "replace").decode()
-    return kind.result_type.model_validate_json(redact(text, config.secrets))
+        text = json.dumps(record.model_dump(), ensure_ascii=False).encode("utf-8", "replace").decode()
+    return redact(text, config.secrets)

@@ -6,26 +6,28 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Generic
 
 from agenteval.core.errors import AgentevalError, NotJudged, describe
 from agenteval.core.result import CaseT
-from agenteval.engine.suite import Job, grouped
+from agenteval.engine.suite import Job
+from agenteval.engine.tickets import Ticket, grouped
 from agenteval.files.concurrency import batching
 from agenteval.runs.scope import Run, Scope, together
+from agenteval.runs.shelf import whole
 
 INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
 
-Group = Mapping[str, Job[CaseT]]
+Group = Sequence[Ticket[CaseT]]
 
 
 class Scheduler(Generic[CaseT]):
-    """`jobs` are keyed by slug. The cases come back in the jobs' order, whichever finished first."""
+    """The cases come back in the jobs' order, whichever finished first."""
 
-    def __init__(self, run: Run, jobs: Mapping[str, Job[CaseT]], at_once: int) -> None:
+    def __init__(self, run: Run, jobs: Sequence[Ticket[CaseT]], at_once: int) -> None:
         self.interrupted = False
         self._run = run
         self._jobs = jobs
@@ -35,10 +37,10 @@ class Scheduler(Generic[CaseT]):
 
     def cases(self) -> list[CaseT]:
         block_on(self._all())
-        return [
-            self._done.get(slug) or self._finish(job, Scope(self._run, job.case.id, slug), _cut_short(job))
-            for slug, job in self._jobs.items()
-        ]
+        for ticket in self._jobs:
+            if ticket.id not in self._done:
+                self._finish(ticket, self._scope(ticket), _cut_short(ticket.job()))
+        return [self._done[ticket.id] for ticket in self._jobs]
 
     async def _all(self) -> None:
         def interrupt() -> None:
@@ -49,13 +51,12 @@ class Scheduler(Generic[CaseT]):
         try:
             with _on_signals(interrupt), batching(self._run.batches.local_work):
                 await self._each(self._jobs, self._judge)
-                advised = {slug: job for slug, job in self._jobs.items() if job.advise}
-                await self._each(advised, self._advise)
+                await self._each([job for job in self._jobs if job.advises], self._advise)
         finally:
             await self._run.batches.close()
             await self._run.gateway.close()
 
-    async def _each(self, jobs: Group[CaseT], step: Callable[[str, Job[CaseT]], Awaitable[None]]) -> None:
+    async def _each(self, jobs: Group[CaseT], step: Callable[[Ticket[CaseT]], Awaitable[None]]) -> None:
         groups = grouped(jobs)
         queue = _Queue(groups)
 
@@ -63,10 +64,10 @@ class Scheduler(Generic[CaseT]):
 
         async def worker() -> None:
             while not self.interrupted and (group := await queue.take()):
-                calls = (call for job in group.values() for call in job.calls)
+                calls = (call for job in group for call in job.calls)
                 try:
                     async with budget.cases.hold(budget.claim(calls)):
-                        await together(step(*entry) for entry in group.items())
+                        await together(map(step, group))
                 finally:
                     queue.finish(group)
                 await asyncio.sleep(0)  # lets a signal be handled even if no job ever waits
@@ -76,8 +77,8 @@ class Scheduler(Generic[CaseT]):
             if isinstance(outcome, Exception):
                 raise outcome
 
-    async def _judge(self, slug: str, job: Job[CaseT]) -> None:
-        scope = Scope(self._run, job.case.id, slug)
+    async def _judge(self, ticket: Ticket[CaseT]) -> None:
+        job, scope = ticket.job(), self._scope(ticket)
         self._run.observer.case_started(job.case.id)
         case = _cut_short(job)
         try:
@@ -86,20 +87,28 @@ class Scheduler(Generic[CaseT]):
         except Exception as error:
             case = _unjudged(job, _reason(error, scope))
         finally:
-            self._done[slug] = self._finish(job, scope, case)
+            self._finish(ticket, scope, case)
         self._run.observer.case_finished(case)
 
-    async def _advise(self, slug: str, job: Job[CaseT]) -> None:
-        scope, case = Scope(self._run, job.case.id, slug), self._done[slug]
+    async def _advise(self, ticket: Ticket[CaseT]) -> None:
+        job, scope, case = ticket.job(), self._scope(ticket), whole(self._done[ticket.id])
         if job.advise and case.status != "error":
+            case.usage = scope.usage
             try:
                 await job.advise(scope, case)
             except Exception as error:
                 case.notes.append(_reason(error, scope))
+            finally:
+                self._done[ticket.id] = self._run.shelf.put(case)
 
-    def _finish(self, job: Job[CaseT], scope: Scope, case: CaseT) -> CaseT:
-        case.id, case.usage, case.evidence = job.case.id, scope.usage, scope.evidence
-        return case
+    def _scope(self, ticket: Ticket[CaseT]) -> Scope:
+        return Scope(self._run, ticket.id, ticket.slug)
+
+    def _finish(self, ticket: Ticket[CaseT], scope: Scope, case: CaseT) -> None:
+        case.id, case.usage, case.evidence = ticket.id, scope.usage, scope.evidence
+        self._done[ticket.id] = self._run.shelf.put(case)
+        if not ticket.advises:
+            self._run.journal.usage.pop(ticket.id, None)  # the case has it now
 
 
 class _Queue(Generic[CaseT]):
@@ -126,11 +135,11 @@ class _Queue(Generic[CaseT]):
             await self._progress.wait()
 
     def finish(self, group: Group[CaseT]) -> None:
-        self._finished.update(job.case.id for job in group.values())
+        self._finished.update(job.id for job in group)
         self._progress.set()
 
     def _is_ready(self, group: Group[CaseT]) -> bool:
-        return all(self._finished.issuperset(job.after) for job in group.values())
+        return all(self._finished.issuperset(job.after) for job in group)
 
 
 def _reason(error: Exception, scope: Scope) -> str:

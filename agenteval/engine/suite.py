@@ -1,6 +1,6 @@
 """What a workflow hands to the runner: its cases as jobs, and how to sum them up."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -75,7 +75,7 @@ class Suite(Generic[CaseT]):
     """`if_empty` is the remedy when nothing would run; None means that is fine, as under `--changed`.
 
     `params` are stored with the result for `summarize` and the report; they must be the same on every
-    machine. `publish` gets the result and its Markdown, and returns the further reports that it wrote.
+    machine. `publish` gets the result and its Markdown in pieces, and returns the further reports that it wrote.
     `breaches` fail the gate whatever the cases do. `preflight` runs before anything is spent or stored, and
     raises if the run cannot work. With an `estimate_note`, even a small run shows its estimate first.
     `uses_judge` is false where the judge's model runs only as a subject.
@@ -86,19 +86,31 @@ class Suite(Generic[CaseT]):
     params: Mapping[str, Any] = field(default_factory=dict)
     warnings: Sequence[str] = ()
     if_empty: str | None = "Check the selection."
-    publish: Callable[[RunResult[CaseT], str], Sequence[Path]] | None = None
+    publish: Callable[[RunResult[CaseT], Iterable[str]], Sequence[Path]] | None = None
     breaches: Sequence[str] = ()
     preflight: Callable[[], Awaitable[None]] | None = None
     estimate_note: str | None = None
     uses_judge: bool = True
 
 
-def grouped(jobs: Mapping[str, Job[CaseT]]) -> list[dict[str, Job[CaseT]]]:
-    """The jobs that start together, in order. A job in no group stands alone."""
-    groups: dict[object, dict[str, Job[CaseT]]] = {}
-    for index, (slug, job) in enumerate(jobs.items()):
-        groups.setdefault(index if job.group is None else job.group, {})[slug] = job
-    return list(groups.values())
+@dataclass(frozen=True)
+class JobsOnDemand(Sequence[Job[CaseT]]):
+    """For a suite that can be large: `make` builds the job at a position each time that it is asked for.
+
+    It must build the same job every time, and so read no file.
+    """
+
+    size: int
+    make: Callable[[int], Job[CaseT]]
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, position: int) -> Job[CaseT]:  # type: ignore[override]
+        return self.make(range(self.size)[position])
+
+    def __iter__(self) -> Iterator[Job[CaseT]]:
+        return map(self.make, range(self.size))
 
 
 def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str] = ()) -> None:

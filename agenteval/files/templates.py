@@ -1,6 +1,7 @@
 """Jinja templates. Prompts are always ours; a repository's own report templates run in the sandbox."""
 
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,19 @@ def render(name: str, /, **values: Any) -> str:
     return _bundled().get_template(name).render(values)
 
 
+def render_pieces(name: str, /, **values: Any) -> Iterator[str]:
+    """The same, for a text that may be too long to hold."""
+    return _bundled().get_template(name).generate(values)
+
+
 def prompt(name: str, /, **values: Any) -> str:
-    return render(f"prompts/{name}.j2", **values).strip() if values else _fixed_prompt(name)
+    return _shared(render(f"prompts/{name}.j2", **values).strip()) if values else _fixed_prompt(name)
+
+
+@lru_cache(maxsize=16)
+def _shared(text: str) -> str:
+    """An equal string made just before, if there is one, so that a skill's cases hold its text once."""
+    return text
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -70,10 +71,13 @@ def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_text(path: Path, text: str) -> None:
-    """Write atomically, making folders as needed. A link at `path` is replaced, not followed."""
+def write_text(path: Path, text: str | Iterable[str]) -> None:
+    """Write atomically, making folders as needed. A link at `path` is replaced, not followed.
+
+    A long text may come in pieces, and is then never held whole.
+    """
     draft = f"{path}.{os.getpid()}-{next(_serial)}.tmp"
-    data = text.encode("utf-8", "replace")
+    data = (piece.encode("utf-8", "replace") for piece in pieces_of(text))
     try:
         try:
             _create(draft, data)
@@ -87,12 +91,17 @@ def write_text(path: Path, text: str) -> None:
         raise
 
 
-def write_output(path: Path, text: str) -> None:
+def write_output(path: Path, text: str | Iterable[str]) -> None:
     """Write where the user asked. That may be a device or a pipe, which must not be replaced."""
     if path.exists() and not path.is_file():
-        path.write_text(text, encoding="utf-8", errors="replace")
+        with path.open("w", encoding="utf-8", errors="replace") as device:
+            device.writelines(pieces_of(text))
     else:
         write_text(path, text)
+
+
+def pieces_of(text: str | Iterable[str]) -> Iterable[str]:
+    return [text] if isinstance(text, str) else text
 
 
 def why(error: Exception) -> str:
@@ -100,6 +109,6 @@ def why(error: Exception) -> str:
     return (getattr(error, "strerror", None) or str(error)).lower()
 
 
-def _create(path: str, data: bytes) -> None:
+def _create(path: str, data: Iterable[bytes]) -> None:
     with open(path, "xb") as file:  # noqa: PTH123
-        file.write(data)
+        file.writelines(data)

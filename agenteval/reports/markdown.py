@@ -1,14 +1,19 @@
 """The Markdown report."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from agenteval.core.result import RunResult
 from agenteval.files.config import Config
 from agenteval.files.paths import bundled
-from agenteval.files.templates import render, render_with_overrides
+from agenteval.files.templates import render_pieces, render_with_overrides
 
 
 def markdown_report(result: RunResult[Any], config: Config) -> str:
+    return "".join(markdown_pieces(result, config))
+
+
+def markdown_pieces(result: RunResult[Any], config: Config) -> Iterable[str]:
     """A fault in the repository's own template costs a warning on the result, never the report."""
     name = f"reports/{result.command.replace(' ', '-')}.md.j2"
     if result.command == "ab-test" and "comparison" in result.params:
@@ -19,11 +24,11 @@ def markdown_report(result: RunResult[Any], config: Config) -> str:
         try:
             if not (config.root / folder).is_dir():
                 raise FileNotFoundError("there is no such folder")
-            return render_with_overrides(config.root, folder, name, result=result)
+            return [render_with_overrides(config.root, folder, name, result=result)]
         except Exception as error:  # a template can raise anything
             line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
             cause = f"{type(error).__name__}: {error}{line}"
             warning = f"The report template in {folder} failed ({cause}), so the standard one was used."
             if warning not in result.warnings:
                 result.warnings.append(warning)
-    return render(name, result=result)
+    return render_pieces(name, result=result)

@@ -18,6 +18,8 @@ LOG_EVERY = 120  # seconds between the lines that show a log that a batch is sti
 
 
 class TerminalObserver(Observer):
+    wants_whole_result = False
+
     def __init__(self, screen: Screen, *, assume_yes: bool, always_estimate: bool = False) -> None:
         self.always_estimate = always_estimate
         self._screen = screen

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from agenteval.files.config import Config, configure
 from agenteval.files.paths import StrPath, shown
 from agenteval.files.text import why, write_output
 from agenteval.reports.console import Screen, ignoring_write_errors
-from agenteval.reports.markdown import markdown_report
+from agenteval.reports.json_view import json_report
+from agenteval.reports.markdown import markdown_pieces, markdown_report
 from agenteval.reports.terminal import show_problems, show_result
 from agenteval.runs.folder import REPORT
 from agenteval.runs.store import Store
@@ -32,16 +33,17 @@ def show(result: RunResult[Any], root: Path, *, as_json: bool, prompts: bool = F
 def print_json(result: RunResult[Any]) -> None:
     """ASCII, so that it survives any locale, and with nothing that a CI runner would obey."""
     with ignoring_write_errors(sys.stdout):
-        print(result.model_dump_json(indent=2, ensure_ascii=True).replace("##[", "#\\u0023["))
+        for piece in json_report(result, ensure_ascii=True):
+            sys.stdout.write(piece.replace("##[", "#\\u0023["))
+        print()
 
 
-def store_report(result: RunResult[Any], store: Store, folder: Path, config: Config) -> str:
-    """Make `folder` the result's own, and write its Markdown report there. Returns the report."""
+def store_report(result: RunResult[Any], store: Store, folder: Path, config: Config) -> Iterator[str]:
+    """Make `folder` the result's own, and write its Markdown report there. Returns the report's lines."""
     result.run_id, result.run_dir = folder.name, shown(config.store, folder)
-    report = markdown_report(result, config)
-    if store.write(folder / REPORT, report):
+    if store.write(folder / REPORT, markdown_pieces(result, config)):
         result.reports.append(f"{result.run_dir}/{REPORT}")
-    return report
+    return _lines(folder / REPORT)
 
 
 def write_junit(options: Mapping[str, Any], *results: RunResult[Any]) -> None:
@@ -52,13 +54,18 @@ def write_junit(options: Mapping[str, Any], *results: RunResult[Any]) -> None:
         write_view("The JUnit report", options["junit"], junit_report(*results))
 
 
-def write_view(name: str, path: StrPath, text: str) -> None:
+def write_view(name: str, path: StrPath, text: str | Iterable[str]) -> None:
     try:
         write_output(Path(path), text)
     except OSError as error:
         raise InputError(
             f"{name} {path} could not be written ({why(error)})", remedy="Check the path and the disk."
         ) from None
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8", newline="") as file:
+        yield from file
 
 
 def _tell_github(result: RunResult[Any], root: Path) -> None:

@@ -32,6 +32,7 @@ from agenteval.runs.store import Store
 
 JOURNAL = "journal.jsonl"
 _BATCHES_KEPT = 29 * 86_400  # seconds
+_SHORT_NOTE = 200  # characters
 
 T = TypeVar("T")
 
@@ -57,12 +58,14 @@ class Journal:
         self.usage: dict[str, Usage] = defaultdict(Usage)  # by case, earlier attempts at the run included
         self.earlier_cost = 0.0
         self.damaged = 0  # lines that could not be read
-        self.notes: dict[str, str] = {}
+        self.notes: dict[str, str] = {}  # the short ones; `recall` finds any
         self.batches: dict[int, SentBatch] = {}
         self.batch_of: dict[str, SentBatch] = {}  # by the key of a call that is still in one
         self._store = store
         self._path = folder / JOURNAL if folder else None
-        self._replies: dict[str, Reply] = {}
+        # Where each line starts. The texts stay on disk until they are asked for.
+        self._replies: dict[str, int] = {}
+        self._notes: dict[str, int] = {}
         self._descriptor: int | None = None
 
     def open(self) -> bool:
@@ -76,7 +79,7 @@ class Journal:
                 return False
             with self._path.open("rb") as lines:
                 for line in lines:
-                    self._read(line)
+                    self._read(line, lines.tell() - len(line))
                     if not line.endswith(b"\n"):
                         os.write(self._descriptor, b"\n")
         except OSError as error:
@@ -98,11 +101,16 @@ class Journal:
         if self._path:
             with suppress(OSError), self._path.open("rb") as lines:
                 for line in lines:
-                    self._read(line)
+                    self._read(line, lines.tell() - len(line))
         return self
 
     def replay(self, key: str) -> Reply | None:
-        return self._replies.get(key)
+        entry = self._entry_at(self._replies.get(key))
+        return _reply(entry["reply"]) if entry else None
+
+    def recall(self, key: str) -> str | None:
+        entry = self._entry_at(self._notes.get(key))
+        return entry["note"] if entry else None
 
     def record(self, key: str, case: str, model: str, reply: Reply) -> None:
         self.usage[case].count(reply.tokens, reply.cost_usd)
@@ -142,7 +150,15 @@ class Journal:
         except OSError as error:
             self._store.failed(error)
 
-    def _read(self, line: bytes) -> None:
+    def _entry_at(self, start: int | None) -> Any:
+        """None if it can no longer be read, and then the work is done again."""
+        if self._path and start is not None:
+            with suppress(OSError, ValueError), self._path.open("rb") as lines:
+                lines.seek(start)
+                return json.loads(lines.readline())
+        return None
+
+    def _read(self, line: bytes, start: int) -> None:
         try:
             entry = json.loads(line)
             require_known_format(entry.get("format", 1), str(self._path))  # the first release wrote none
@@ -152,9 +168,12 @@ class Journal:
             elif "batch" in entry:
                 self._apply_to_batch(entry)
             elif "note" in entry:
-                self.notes[entry["key"]] = _checked(str, entry["note"])
+                if len(_checked(str, entry["note"])) <= _SHORT_NOTE:
+                    self.notes[entry["key"]] = entry["note"]
+                self._notes[entry["key"]] = start
             else:
-                reply = self._replies[entry["key"]] = _reply(entry["reply"])
+                reply = _reply(entry["reply"])
+                self._replies[entry["key"]] = start
                 self.usage[entry["case"]].count(reply.tokens, reply.cost_usd)
                 self.earlier_cost += reply.cost_usd or 0.0
                 self._leave_batch(entry["key"])

@@ -9,6 +9,7 @@ from agenteval.core.result import Case, Plan
 
 class Observer:
     always_estimate = False  # even for a small run
+    wants_whole_result = True  # False: a large run's cases stay on disk, and can only be read
 
     def estimated(self, plan: Plan) -> None: ...
 

@@ -18,6 +18,7 @@ from agenteval.runs.cache import JudgmentCache
 from agenteval.runs.gateway import Gateway
 from agenteval.runs.journal import Journal
 from agenteval.runs.observer import Observer
+from agenteval.runs.shelf import Shelf
 from agenteval.runs.store import Store
 
 T = TypeVar("T")
@@ -35,6 +36,7 @@ class Run:
     gateway: Gateway
     batches: Batches
     observer: Observer
+    shelf: Shelf
 
 
 class Scope:
@@ -89,7 +91,7 @@ class Scope:
 
     def recall(self, label: str, inputs: object) -> str | None:
         """What the run being resumed remembered under this label and these inputs."""
-        return self.run.journal.notes.get(digest(self.case_id, label, inputs))
+        return self.run.journal.recall(digest(self.case_id, label, inputs))
 
     def discard(self, labels: Iterable[str]) -> None:
         """These replies led to an error, so a resumed run must ask again."""

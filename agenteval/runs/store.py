@@ -1,12 +1,13 @@
 """`.agenteval/`: run folders and the cache. It lies inside an untrusted tree, so tracked files are ignored."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from agenteval.core.errors import InputError, StorageError
 from agenteval.core.secrets import redact
 from agenteval.files import git
-from agenteval.files.text import why, write_text
+from agenteval.files.text import pieces_of, why, write_text
 
 STORE = ".agenteval"
 
@@ -27,11 +28,11 @@ class Store:
             return self.failed(OSError("it holds a symbolic link; remove the link"))
         return (self.path / ".gitignore").is_file() or self.write(self.path / ".gitignore", "*\n")
 
-    def write(self, path: Path, text: str) -> bool:
+    def write(self, path: Path, text: str | Iterable[str]) -> bool:
         if self._linked:
             return False
         try:
-            write_text(path, redact(text, self.secrets))
+            write_text(path, (redact(piece, self.secrets) for piece in pieces_of(text)))
         except OSError as error:
             return self.failed(error)
         return True

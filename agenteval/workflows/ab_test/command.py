@@ -13,7 +13,7 @@ from agenteval.core.result import RunResult
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Derived, Job, Kind, Suite
+from agenteval.engine.suite import Derived, Kind, Suite
 from agenteval.engine.untested import untested
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.library import Library
@@ -116,19 +116,9 @@ def build_suite(
             raise too_few
         params["trials"] = "auto"  # the number was chosen for the hook's other gates
     design = design_of(params)
-    jobs = make_jobs(config, comparison, design, entrants, folder)
-    if against:
-        for group in groups:
-            jobs[group[0]].case.diff = skill_diff(against, [chosen[each] for each in group])
+    diffs = {group[0]: skill_diff(against, [chosen[each] for each in group]) for group in groups if against}
     broken = [each for each in found.read.broken if not changes or changes.touch([each.file or ""])]
-    jobs += [
-        Job(
-            AbTestCase(
-                id=each.file or "", file=each.file, line=each.line, status="skipped", message=str(each)
-            )
-        )
-        for each in broken
-    ]
+    jobs = make_jobs(config, comparison, design, entrants, folder, diffs, broken)
 
     warnings = [*map(str, found.read.problems), *case_warnings(chosen)]
     if changes:

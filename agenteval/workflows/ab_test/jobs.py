@@ -1,12 +1,13 @@
 """A job for each chosen case. The cases of one skill form a group, which shares its trials and its verdict."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
 from agenteval.core.ab_test.sequential import LIKELY_TRIALS, Design
-from agenteval.engine.suite import Job
+from agenteval.core.errors import InputError
+from agenteval.engine.suite import Job, JobsOnDemand
 from agenteval.files.config import Config
 from agenteval.runs.scope import Scope
 from agenteval.subjects.subject import plan_subject, subject_notes
@@ -46,17 +47,26 @@ def make_jobs(
     design: Design,
     entrants: Sequence[Entrant],
     folder: ResultsFolder | None,
-) -> list[Job[AbTestCase]]:
+    diffs: Mapping[int, str],
+    broken: Sequence[InputError],
+) -> Sequence[Job[AbTestCase]]:
+    """`diffs` are by the position of a skill's first case. Each `broken` file gets a skipped case, at the end."""
     by_skill = comparison.mode != "headings"
     groups: dict[int, Group] = {}
     if by_skill or design.trials is None:
         for positions in verdict_groups(comparison, entrants):
             groups |= dict.fromkeys(positions, Group(len(positions), design))
 
-    def job(position: int, choice: Choice, sides: Sequence[Side]) -> Job[AbTestCase]:
+    def job(position: int) -> Job[AbTestCase]:
+        if position >= len(entrants):
+            return Job(_unread(broken[position - len(entrants)]))
+        choice, sides = entrants[position].choice, entrants[position].sides
+        if not sides:
+            return Job(_skipped(choice))
         group = groups.get(position)
         trials = design.trials or (LIKELY_TRIALS if group else REPORTED_TRIALS)
         record = _record(config, comparison, choice, sides, trials)
+        record.diff = diffs.get(position, "")
 
         async def work(scope: Scope) -> AbTestCase:
             case = record.model_copy(deep=True)
@@ -78,10 +88,13 @@ def make_jobs(
         inputs = [*choice.case.criteria, *(side.subject for side in sides if side.subject.workspace)]
         return Job(record, work, calls, inputs, group=choice.setup.file if by_skill else None)
 
-    return [
-        job(position, each.choice, each.sides) if each.sides else Job(_skipped(each.choice))
-        for position, each in enumerate(entrants)
-    ]
+    return JobsOnDemand(len(entrants) + len(broken), job)
+
+
+def _unread(error: InputError) -> AbTestCase:
+    return AbTestCase(
+        id=error.file or "", file=error.file, line=error.line, status="skipped", message=str(error)
+    )
 
 
 def _skipped(choice: Choice) -> AbTestCase:

@@ -1,18 +1,19 @@
 """The results folder, where outputs and reports go beside their copies in the run folder."""
 
 import os
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.errors import InputError, StorageError
 from agenteval.core.escape import file_name
-from agenteval.core.result import RunResult
+from agenteval.core.result import Output, RunResult
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, expanded, inside, shown
 from agenteval.files.text import why, write_text
-from agenteval.reports.markdown import markdown_report
+from agenteval.reports.markdown import markdown_pieces
 from agenteval.runs.scope import Scope
 from agenteval.workflows.ab_test.summary import summarize
 
@@ -24,7 +25,8 @@ class ResultsFolder:
     config: Config
     path: Path
     part: str
-    _outputs: dict[str, str] = field(default_factory=dict)
+    # By name: the hash of what was written, and the path of its copy within the run folder.
+    _outputs: dict[str, tuple[int, str | None]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, config: Config, out: StrPath | None, parts: Sequence[str | None]) -> "ResultsFolder":
@@ -37,10 +39,10 @@ class ResultsFolder:
         shard = "shard-{}-of-{}".format(*config.shard) if config.shard else None
         return cls(config, path, "".join(f"-{file_name(part)}" for part in (*parts, shard) if part))
 
-    def keep_output(self, scope: Scope, name: str, text: str) -> str:
+    def keep_output(self, scope: Scope, name: str, output: Output) -> str:
         """Nothing is scored unless it is on disk, so a failure here stops every further call."""
         try:
-            write_text(self.path / name, text)
+            write_text(self.path / name, output.text)
         except OSError as error:
             folder = shown(self.config.root, self.path)
             message = (
@@ -48,42 +50,42 @@ class ResultsFolder:
             )
             scope.run.gateway.stop(message)
             raise StorageError(message) from None
-        self._outputs[name] = text
+        self._outputs[name] = hash(output.text.encode("utf-8", "replace")), output.path
         return shown(self.config.root, self.path / name)
 
-    def publish(self, result: RunResult[AbTestCase], report: str) -> list[Path]:
+    def publish(self, result: RunResult[AbTestCase], report: Iterable[str]) -> list[Path]:
         """A report for each definition file, or one for all the skills."""
-        if self._restore_outputs():
+        if self._restore_outputs(self.config.store / (result.run_dir or "")):
             result.warnings.append(
                 f"Another run wrote to {shown(self.config.root, self.path)} at the same time. This run put its own "
                 f"outputs back, and {result.run_dir} holds them for good. Give each run its own --out."
             )
-            report = markdown_report(result, self.config)
+            report = markdown_pieces(result, self.config)
         if "comparison" in result.params:
             path = self.path / f"{result.params['comparison']}{self.part}-report.md"
             write_text(path, report)
             return [path]
-        sources = list(dict.fromkeys(case.file or "" for case in result.cases))
-        stems = [PurePosixPath(source).stem for source in sources]
+        sources: dict[str, list[AbTestCase]] = defaultdict(list)
+        for case in result.cases:
+            sources[case.file or ""].append(case)
+        stems = Counter(PurePosixPath(source).stem.lower() for source in sources)
         written = []
-        for source, stem in zip(sources, stems, strict=True):
+        for source, cases in sources.items():
             if len(sources) > 1:
-                cases = [case for case in result.cases if case.file == source]
                 share = result.model_copy(update={"cases": cases, "summary": summarize(cases, result.params)})
-                report = markdown_report(share, self.config)
-            repeated = [each.lower() for each in stems].count(stem.lower()) > 1
-            name = file_name(source.removesuffix(".md") if repeated else stem)
+                report = markdown_pieces(share, self.config)
+            stem = PurePosixPath(source).stem
+            name = file_name(source.removesuffix(".md") if stems[stem.lower()] > 1 else stem)
             written.append(self.path / f"{name}{self.part}-report.md")
             write_text(written[-1], report)
         return written
 
-    def _restore_outputs(self) -> bool:
+    def _restore_outputs(self, run: Path) -> bool:
         """Write again each output that is no longer as this run left it. Returns whether there was any."""
-        replaced = [name for name, text in self._outputs.items() if not _holds(self.path / name, text)]
-        for name in replaced:
-            write_text(self.path / name, self._outputs[name])
-        return bool(replaced)
-
-
-def _holds(path: Path, text: str) -> bool:
-    return path.is_file() and path.read_bytes() == text.encode("utf-8", "replace")
+        replaced = False
+        for name, (written, copy) in self._outputs.items():
+            path = self.path / name
+            if copy and not (path.is_file() and hash(path.read_bytes()) == written):
+                write_text(path, (run / copy).read_bytes().decode())
+                replaced = True
+        return replaced

@@ -35,7 +35,7 @@ class CaseRun:
     record: AbTestCase
     folder: ResultsFolder | None
     single: bool
-    _locks: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    _locks: dict[int, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     async def run(self, trials: int) -> None:
         await run_trials(self.trial, fixed(trials), at_once=TRIALS_AT_ONCE)
@@ -46,6 +46,7 @@ class CaseRun:
         # With one trial, half a pair decides nothing and is not worth a judge's fee.
         if not self.single or not any(output.error for output in outputs):
             await together(map(self._score, self.sides, outputs))
+        outputs = list(map(self.scope.run.shelf.put, outputs))
         self.record.outputs = sorted(self.record.outputs + outputs, key=lambda output: output.trial)
         self.record.trials = len(self.record.outputs) // len(self.sides)
         self.record.evidence_files.sort()
@@ -60,14 +61,14 @@ class CaseRun:
         output.path = self.scope.keep(f"{stem}.md", output.text)
         if self.folder:
             name = f"{self.scope.slug}-{stem}.md"
-            self.record.evidence_files.append(self.folder.keep_output(self.scope, name, output.text))
+            self.record.evidence_files.append(self.folder.keep_output(self.scope, name, output))
         return output
 
     async def _score(self, side: Side, output: Output) -> None:
         if output.error:
             return
         # Equal texts are scored one after the other, so that the second finds the first's judgment in the cache.
-        lock = self._locks[output.text] if self.scope.config.settings.cache else nullcontext()
+        lock = self._locks[hash(output.text)] if self.scope.config.settings.cache else nullcontext()
         label = f"{self._stem(side, output.trial)}-score"
         try:
             async with lock:
@@ -93,7 +94,7 @@ class Group:
         """Each case's job calls this, and the last to do so starts the trials of all."""
         self._runs[position] = run
         if len(self._runs) == self._size:
-            self._task = asyncio.create_task(self._run([self._runs[key] for key in sorted(self._runs)]))
+            self._task = asyncio.create_task(self._run([self._runs.pop(key) for key in sorted(self._runs)]))
             self._all_joined.set()
         await self._all_joined.wait()
         assert self._task

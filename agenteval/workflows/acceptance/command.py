@@ -11,16 +11,17 @@ from agenteval.core.acceptance.verdict import (
     acceptance_status,
 )
 from agenteval.core.errors import InputError
-from agenteval.core.records import as_list
+from agenteval.core.records import Record, as_list
 from agenteval.core.result import RunResult, Summary, tally
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, JobsOnDemand, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
 from agenteval.judging.measurability import Measured, measurability_question, measure
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
+from agenteval.runs.shelf import Shelf, whole
 from agenteval.workflows.acceptance.cases import located, read_spec
 from agenteval.workflows.acceptance.coverage import add_coverage, coverage_question, gather_tests
 from agenteval.workflows.acceptance.sections import Section
@@ -65,7 +66,9 @@ def build_suite(
     specs, warnings = find_specs(config, paths, changes, by_name=only_specs)
     evidence = gather_tests(config, as_list(tests or settings.tests), test_content)
     remedy = f"Folders yield files named {', '.join(settings.spec_names)}. Name a file, or set acceptance.spec_names."
-    jobs = [_job(config, path, evidence.text, warnings) for path in specs]
+    shelf = Shelf()
+    read = [shelf.put(_read(config, path, warnings, with_tests=bool(evidence.text))) for path in specs]
+    jobs = JobsOnDemand(len(read), lambda position: _job(config, whole(read[position]), evidence.text))
     warnings += [*(changes.warnings if changes else ()), *(evidence.warnings if specs else ())]
     return Suite(
         KIND,
@@ -75,15 +78,28 @@ def build_suite(
     )
 
 
-def _job(config: Config, path: Path, tests: str, warnings: list[str]) -> Job[AcceptanceCase]:
+class _Read(Record):
+    """A spec's case, and its sections: the one to judge first, then any other that tests should cover."""
+
+    case: AcceptanceCase
+    described: list[Section]
+
+
+def _read(config: Config, path: Path, warnings: list[str], *, with_tests: bool) -> _Read:
     spec, section, case = read_spec(config, path, AcceptanceCase, warnings)
-    if section is None:
+    behavior = spec.section("user-visible-behavior") if section and with_tests else None
+    return _Read(case=case, described=list(dict.fromkeys(filter(None, [section, behavior]))))
+
+
+def _job(config: Config, read: _Read, tests: str) -> Job[AcceptanceCase]:
+    case, described = read.case, read.described
+    if not described:
         return Job(case)
+    section = described[0]
     asked = measurability_question(section.text, section.kind)
     calls = [Planned("measurability", config.judge, asked.request, config.settings.votes)]
-    described, coverage = [section], None
+    coverage = None
     if tests:
-        described = list(dict.fromkeys(filter(None, [section, spec.section("user-visible-behavior")])))
         coverage = coverage_question(described, tests)
         calls.append(Planned("coverage", config.judge, coverage.request))
 

@@ -135,7 +135,7 @@ def build_suite(
     async def preflight() -> None:
         check_subjects(config, maker.subjects)
 
-    def publish(result: RunResult[MetaEvalCase], _: str) -> list[Path]:
+    def publish(result: RunResult[MetaEvalCase], _: object) -> list[Path]:
         baseline.update(result, maker.setups, catalog.ids)
         return []
 

@@ -1,0 +1,105 @@
+"""A large run keeps its cases on disk. Here every run counts as large."""
+
+import errno
+import json
+import re
+import shutil
+import tracemalloc
+
+import pytest
+
+from agenteval import api
+from agenteval.core.result import Case, Output
+from agenteval.engine.runner import run_suite
+from agenteval.engine.suite import Job, JobsOnDemand, Suite
+from agenteval.files.config import configure
+from agenteval.reports.json_view import json_report
+from agenteval.runs import shelf
+from agenteval.runs.observer import Observer, observed_by
+from tests.conftest import KEY
+from tests.reports.commands import COMMANDS
+from tests.reports.test_every_command import timeless
+from tests.support.suite import KIND
+
+
+@pytest.fixture(autouse=True)
+def large(monkeypatch):
+    monkeypatch.setattr(shelf, "IN_MEMORY", 0)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_view_is_the_same_as_from_memory(cli, project, monkeypatch, command):
+    on_disk = cli(COMMANDS[command], "--json", "--junit", "first.xml")
+    assert json.loads((project.runs[-1] / "result.json").read_text()) == on_disk.json
+    cli("report --markdown again.md --junit again.xml")
+    assert (project / "again.md").read_text() == project.report
+    assert (project / "again.xml").read_text() == (project / "first.xml").read_text()
+    monkeypatch.setattr(shelf, "IN_MEMORY", 10**9)
+    shutil.rmtree(project / ".agenteval")
+    assert timeless(cli(COMMANDS[command], "--json").json) == timeless(on_disk.json)
+
+
+def test_the_api_gives_ordinary_records_and_the_json_is_theirs(project):
+    result = api.ab_test()
+    assert {type(case) for case in result.cases} == {api.AbTestCase}
+    assert {type(output) for case in result.cases for output in case.outputs} == {Output}
+    for cases in (result.cases, []):
+        result.cases = cases
+        assert "".join(json_report(result)) == result.model_dump_json(indent=2)
+
+
+def test_advice_is_added_to_a_case_on_disk(cli, project, server):
+    project.write("test_shop.py", "def test_one(): ...")
+    judge, gap = server.respond, {"target": "Two coupons apply", "message": "No test."}
+    server.respond = lambda call: judge(call) if "measurability" in call.keys else {"coverageFindings": [gap]}
+    (case,) = cli("acceptance specs/good --tests test_shop.py --json").json["cases"]
+    assert (case["coverageFindings"][0]["message"], case["usage"]["calls"]) == ("No test.", 2)
+
+
+def test_a_key_in_a_text_reaches_no_view(cli, project):
+    ran = cli("evaluate --output - --criterion 'It is brief' --json", stdin=f"The key is {KEY}." * 9)
+    assert "(redacted)" in ran.json["cases"][0]["outputs"][0]["text"] and KEY not in ran.out + project.report
+
+
+def test_a_repositorys_template_reaches_the_fields_and_no_more(cli, project):
+    project.write("agenteval.yaml", "report_templates: ours\n")
+    project.write("ours/ab-test.md.j2", "{{ result.cases[0].outputs[0].scores[0].criterion }}")
+    assert (cli("ab-test --json").json["warnings"], project.report) == ([], "It is polite")
+    project.write("ours/ab-test.md.j2", "{{ result.cases[0].parse_file('plan.yaml') }}")
+    assert re.search("SecurityError.*parse_file", cli("ab-test --json").json["warnings"][0])
+
+
+def test_with_no_room_on_disk_the_cases_stay_in_memory(cli, project, monkeypatch):
+    def full(**_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(shelf.tempfile, "TemporaryFile", full)
+    assert [case["verdict"] for case in cli("ab-test --json").json["cases"]] == ["PASS", "FAIL", "PASS"]
+
+
+def test_memory_does_not_grow_with_the_texts(repo):
+    class Printing(Observer):
+        wants_whole_result = False
+
+    words = "word " * 20_000
+
+    def job(number):
+        text = f"{number} {words}"
+
+        async def work(scope):
+            return Case(id="case", status="pass", message=words, outputs=[Output(label="text", text=text)])
+
+        return Job(Case(id="case", status="error"), work, inputs=text)
+
+    def peak(cases):
+        tracemalloc.start()
+        try:
+            with observed_by(Printing()):
+                run_suite(Suite(KIND, JobsOnDemand(cases, job)), configure({}))
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    few, many = peak(40), peak(160)
+    assert (repo.runs[-1] / "result.json").stat().st_size > 32_000_000
+    assert many - few < 2_000_000
