@@ -114,7 +114,9 @@ def test_skills_speak_for_their_cases_in_a_whole_run_and_in_merged_shards(cli, s
     repo.write(FILE, prompts("alpha") + prompts("notes"))
     repo.commit()
     repo.write("skills/alpha/SKILL.md", "Write sound notes, please.\n")
-    repo.write("skills/notes/SKILL.md", "Write curt notes.\n```\n</details> <b>\n" + "More.\n" * 600)
+    repo.write(
+        "skills/notes/SKILL.md", "Write curt notes.\n```\n</details> <b>\n" + f"{'More. ' * 20}\n" * 40
+    )
     server.respond = by_skill({"curt": {"G2": "unmet"}, "sound": {}})
     briefs = []
     for shards in ([""], ["--shard 1/2", "--shard 2/2"]):

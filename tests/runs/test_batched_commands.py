@@ -1,0 +1,92 @@
+"""--batch through each command, beside a direct run on the same scripted replies."""
+
+import pytest
+
+from tests.reports.commands import COMMANDS, furnish, respond
+from tests.runs.test_batches import service  # noqa: F401
+from tests.support.server import Fail, Use
+from tests.workflows.ab_test.cases import FILE, by_skill, prompts
+
+NOTES = "skills/notes/SKILL.md"
+CALLING = {name: line for name, line in COMMANDS.items() if not name.startswith("battery")}
+CALLING |= {
+    "votes": "acceptance specs --votes 3",
+    "headings, auto": "ab-test --trials auto",
+    "coverage": "meta-eval S1 --coverage --trials 2",
+    "battery run": "battery run c01 c03 --driver model --model haiku --max-steps 3",
+}
+
+
+def decided(ran):
+    assert ran.json["cases"], ran.err
+    return ran.status, [
+        (each["id"], each["status"], each["verdict"], [output["scores"] for output in each["outputs"]])
+        for each in ran.json["skills"] + ran.json["cases"]
+    ]
+
+
+@pytest.fixture
+def alike(cli, server, service):  # noqa: F811
+    """Run a command both ways, and check that they agree. Returns the batched run."""
+
+    def run(line):
+        batched = cli(f"{line} --batch --jobs 1 --no-cache --json")
+        assert service.sizes and not server.calls, batched.err
+        direct = cli(f"{line} --no-cache --json")
+        assert decided(batched) == decided(direct) and sum(service.sizes) == len(server.calls)
+        assert batched.json["usage"]["costUsd"] == pytest.approx(direct.json["usage"]["costUsd"] / 2)
+        return batched
+
+    return run
+
+
+@pytest.fixture
+def edited(repo, server):
+    repo.write(NOTES, "Write sound notes.\n")
+    repo.write(FILE, prompts())
+    repo.commit()
+    repo.write(NOTES, "Write sound notes, please.\n")
+    server.respond = by_skill({"sound": {}})
+
+
+@pytest.mark.parametrize("command", CALLING)
+def test_every_command_decides_as_a_direct_run_does_at_half_the_price(alike, repo, server, command):
+    furnish(repo)
+    server.respond = respond
+    alike(CALLING[command])
+
+
+@pytest.mark.usefixtures("edited")
+def test_further_trials_form_later_batches(alike, service):  # noqa: F811
+    ran = alike("ab-test --against main")
+    assert (ran.json["skills"][0]["trials"], service.sizes) == (4, [24, 24, 24, 24])
+
+
+@pytest.mark.usefixtures("edited")
+def test_each_tool_turn_is_one_batch(alike, server, service):  # noqa: F811
+    def reply(call):
+        if call.is_scoring:
+            return call.scores()
+        return Use("Glob", {"pattern": "*"}) if len(call.tool_results) < 2 else "Done."
+
+    server.respond = reply
+    alike("ab-test --without --tools --trials 2")
+    assert service.sizes == [24, 24, 24, 24]
+
+
+@pytest.mark.usefixtures("edited")
+@pytest.mark.parametrize("lost", [1, 2, 3])
+def test_a_comparison_that_lost_touch_in_any_round_pays_for_nothing_twice(cli, service, lost):  # noqa: F811
+    line = "ab-test --against main --batch --no-cache --json"
+    whole = cli(line)
+    sizes = service.sizes
+    service.batches.clear()
+    service.trouble = lambda action: Fail(503) if action == "status" and len(service.sizes) == lost else None
+    assert cli(line).status == 3
+    service.trouble = lambda action: None
+    resumed = cli(line, "--resume")
+    assert (decided(resumed), service.sizes, resumed.json["usage"]) == (
+        decided(whole),
+        sizes,
+        whole.json["usage"],
+    )
