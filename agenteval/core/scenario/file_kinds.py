@@ -2,13 +2,14 @@
 
 import re
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Comment, String
 
 FileKind = Literal["code", "settings", "test", "prose", "generated"]
 
+_LONGEST_LEXED_LINE = 500
 _TEST_FOLDERS = {"test", "tests", "spec", "e2e", "testdata", "fixtures", "evals"}
 _TEST_FOLDERS |= {"__tests__", "__snapshots__", "__mocks__"}
 _TEST_NAME = re.compile(
@@ -50,13 +51,20 @@ def is_changelog(name: str) -> bool:
 
 def without_comments(name: str, text: str) -> list[str]:
     """The lines that do something. In a language that is not known, every line with text may."""
-    if lexer := find_lexer_class_for_filename(PurePosixPath(name).name):
-        text = "".join(
-            value
-            if kind in Comment.Preproc
-            or kind in (Comment.PreprocFile, Comment.Hashbang)
-            or not (kind in Comment or kind in String.Doc)
-            else "\n" * value.count("\n")
-            for kind, value in lexer().get_tokens(text)
-        )
+    lines, lexer = _filled(text), find_lexer_class_for_filename(PurePosixPath(name).name)
+    # Some lexers take quadratic time over a run of blanks, so they are given none that is long.
+    if not lexer or any(len(line) > _LONGEST_LEXED_LINE for line in lines):
+        return lines
+    tokens = lexer().get_tokens("\n".join(lines))
+    return _filled(
+        "".join("\n" * value.count("\n") if _is_comment(kind) else value for kind, value in tokens)
+    )
+
+
+def _is_comment(kind: Any) -> bool:
+    acts = kind in Comment.Preproc or kind in (Comment.PreprocFile, Comment.Hashbang)
+    return not acts and (kind in Comment or kind in String.Doc)
+
+
+def _filled(text: str) -> list[str]:
     return [line.rstrip() for line in text.split("\n") if line.strip()]

@@ -65,3 +65,9 @@ def test_comments_are_no_change(name, before, after, same):
 
 def test_sorting_a_name_is_linear():
     assert_linear(kind_of, [*"./-_", "test", "lock", "min"], shapes=40)
+
+
+@pytest.mark.parametrize("name", ["a.py", "a.ts", "a.c"])
+def test_dropping_comments_is_linear(name):
+    pieces = [*"\"'#(\\`</", "/*", "//", '"""', "a ", "\n"]
+    assert_linear(lambda text: without_comments(name, text), pieces, shapes=20)
