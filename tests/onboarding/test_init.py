@@ -23,7 +23,17 @@ def test_what_it_writes_is_sound_and_runs(cli, server, repo, team):
     assert '["database", "llm-expert"]' in (repo / "agenteval.yaml").read_text()
     assert cli("doctor --json").json["summary"]["headline"] == "9/9 checks passed, 1 skipped"
     assert cli("meta-eval starter --dry-run --json").json["plan"]["calls"] == 2
+    starter = repo / "_docs/model-tests/starter.md"
+    starter.write_text(starter.read_text().replace("your-skill", "notes").replace(") EXEMPTED", ")"))
     assert [cli("ab-test --json").case[key] for key in ("id", "verdict")] == ["notes", "PASS"]
+
+
+def test_the_starters_cost_nothing_and_exempt_nothing_until_they_are_edited(cli, server, repo, team):
+    cli("init")
+    repo.write(".claude/skills/notes/SKILL.md", "Edited.")
+    repo.git("add", "-A")
+    ran = cli("hook")
+    assert (ran.status, server.calls) == (0, []) and "The skill notes changed" in ran.err
 
 
 def test_an_empty_folder_gets_valid_files_too(cli, server):

@@ -121,16 +121,17 @@ def build_suite(
     jobs = make_jobs(config, comparison, design, entrants, folder, diffs, broken)
 
     warnings = [*map(str, found.read.problems), *case_warnings(chosen)]
+    said_already = comparison.in_hook and against is not None  # by the hook's comparison of headings
     if changes:
         edited = [each.case.subject for each in chosen] if against else []
-        warnings += changes.warnings + edit_warnings(config, changes, found, edited)
+        warnings += [] if said_already else changes.warnings
+        warnings += edit_warnings(config, changes, found, edited)
     if against and not against.names and not comparison.in_hook:
         warnings.append(
             f"No file differs from the merge base with {comparison.against}. "
             "If the edit is committed there already, name an earlier commit: --against HEAD~1."
         )
-    # The hook's first step has named these already.
-    gaps = untested(config, None if comparison.in_hook and against else changes, tested_files)
+    gaps = untested(config, None if said_already else changes, tested_files)
 
     async def preflight() -> None:
         check_subjects(config, [side.subject for each in entrants for side in each.sides])
