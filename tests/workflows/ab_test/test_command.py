@@ -1,4 +1,5 @@
 import shutil
+import sys
 import threading
 
 import pytest
@@ -283,3 +284,11 @@ def test_outputs_that_another_run_replaced_are_put_back_in_sight(cli, server, re
     assert "Another run wrote to" in cli(f"ab-test {FILE}").err
     assert (repo / RESULTS / "notes-haiku.md").read_text() == "Draft 1 in the second style."
     assert "Another run wrote to" in (repo / RESULTS / "cases-report.md").read_text()
+
+
+def test_on_a_terminal_a_dry_run_shows_the_prompts_only_on_request(cli, monkeypatch):
+    piped = cli("ab-test --dry-run").out
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    outline, whole = cli("ab-test --dry-run").out, cli("ab-test --show-prompts").out
+    assert ["Draft the notes." in each for each in (piped, outline, whole)] == [True, False, True]
+    assert "roughly $" in outline and len(outline.splitlines()) < 12
