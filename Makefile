@@ -41,6 +41,8 @@ bench: .venv/dev ## Measure speed and memory against a bare SDK script
 	$(BIN)/python -m tests.bench
 	@echo
 	$(BIN)/python -m tests.bench.tools
+	@echo
+	$(BIN)/python -m tests.bench.large
 
 docs: .venv/dev ## Regenerate the CLI reference and the JSON Schemas
 	$(BIN)/python -m tests.generate

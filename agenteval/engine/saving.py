@@ -13,9 +13,9 @@ from agenteval.engine.suite import Kind, Suite, conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
 from agenteval.files.text import why
-from agenteval.reports.json_view import json_report
 from agenteval.reports.views import store_report, write_junit
 from agenteval.runs.folder import MANIFEST, RESULT, Manifest
+from agenteval.runs.result_file import result_json
 from agenteval.runs.scope import Run
 from agenteval.runs.shelf import Shelf, whole
 
@@ -55,7 +55,7 @@ def store_result(
             if suite.publish and not interrupted:
                 result.reports += [shown(config.store, path) for path in suite.publish(result, report)]
         with writing("The result"):
-            store.write(folder / RESULT, json_report(result))
+            store.write(folder / RESULT, result_json(result))
             manifest.complete = not interrupted and all(case.status != "error" for case in result.cases)
             store.write(folder / MANIFEST, manifest.model_dump_json())
     with writing("The JUnit report"):

@@ -2,12 +2,13 @@
 
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any
 
 from agenteval.core.escape import printable
 from agenteval.core.result import RunResult
-from agenteval.files.templates import render
+from agenteval.files.templates import render, render_pieces
 from agenteval.reports.html_grid import grid
 from agenteval.reports.html_layout import case_views
 from agenteval.reports.html_plots import plots
@@ -23,14 +24,21 @@ _OUTCOMES = {
 
 
 def html_report(result: RunResult[Any], *, linked: bool = False) -> str:
+    return "".join(html_pieces(result, linked=linked))
+
+
+def html_pieces(result: RunResult[Any], *, linked: bool = False) -> Iterator[str]:
     """`linked` says that the page will lie in the run folder, so it can link to the evidence."""
     most_scores = max((len(output.scores) for case in result.cases for output in case.outputs), default=0)
     style = render("reports/html/style.css.j2", most_scores=most_scores)
     tone, outcome = _outcome(result)
-    page = render(
+    views = case_views(result)
+    by_id = {view.case.id: view for view in views}
+    page = render_pieces(
         "reports/html/page.html.j2",
         result=result,
-        views=case_views(result),
+        views=views,
+        views_of=lambda ids: [by_id[id] for id in ids if id in by_id],
         counts=Counter(case.status for case in result.cases),
         tone=tone,
         outcome=outcome,
@@ -40,7 +48,7 @@ def html_report(result: RunResult[Any], *, linked: bool = False) -> str:
         style=style,
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
     )
-    return printable(page)
+    return map(printable, page)
 
 
 def _outcome(result: RunResult[Any]) -> tuple[str, str]:

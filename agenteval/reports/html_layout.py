@@ -74,7 +74,12 @@ class CaseView:
     case: Case
     id: str
     failure: bool  # kept by the failures-only filter
-    trials: list[TrialView]
+    unfold: bool
+
+    @property
+    def trials(self) -> list[TrialView]:
+        """Made when the page reaches the case, and not kept: they hold its texts."""
+        return _trials(self.case, self.id, unfold=self.unfold)
 
 
 def case_views(result: RunResult[Any]) -> list[CaseView]:
@@ -87,7 +92,7 @@ def case_views(result: RunResult[Any]) -> list[CaseView]:
             case,
             f"c{number}",
             blocks(case, result.strict) or case.status in ("fail", "error"),
-            _trials(case, f"c{number}", unfold=number < MOST_OPEN),
+            unfold=number < MOST_OPEN,
         )
         for number, case in enumerate(cases)
     ]

@@ -12,10 +12,10 @@ from agenteval.files.config import Config, configure
 from agenteval.files.paths import StrPath, shown
 from agenteval.files.text import why, write_output
 from agenteval.reports.console import Screen, ignoring_write_errors
-from agenteval.reports.json_view import json_report
 from agenteval.reports.markdown import markdown_pieces, markdown_report
 from agenteval.reports.terminal import show_problems, show_result
 from agenteval.runs.folder import REPORT
+from agenteval.runs.result_file import result_json
 from agenteval.runs.store import Store
 
 
@@ -33,7 +33,7 @@ def show(result: RunResult[Any], root: Path, *, as_json: bool, prompts: bool = F
 def print_json(result: RunResult[Any]) -> None:
     """ASCII, so that it survives any locale, and with nothing that a CI runner would obey."""
     with ignoring_write_errors(sys.stdout):
-        for piece in json_report(result, ensure_ascii=True):
+        for piece in result_json(result, ensure_ascii=True):
             sys.stdout.write(piece.replace("##[", "#\\u0023["))
         print()
 

@@ -13,9 +13,9 @@ from agenteval.core.result import Case, Output
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, JobsOnDemand, Suite
 from agenteval.files.config import configure
-from agenteval.reports.json_view import json_report
 from agenteval.runs import shelf
 from agenteval.runs.observer import Observer, observed_by
+from agenteval.runs.result_file import result_json
 from tests.conftest import KEY
 from tests.reports.commands import COMMANDS
 from tests.reports.test_every_command import timeless
@@ -39,13 +39,34 @@ def test_every_view_is_the_same_as_from_memory(cli, project, monkeypatch, comman
     assert timeless(cli(COMMANDS[command], "--json").json) == timeless(on_disk.json)
 
 
+@pytest.mark.parametrize("indent", [None, 1, 2, 4])
+def test_a_result_is_read_however_it_is_laid_out(cli, project, indent):
+    first = cli("ab-test --json").json
+    project.write("saved.json", json.dumps(first, indent=indent).replace("\n", "\r\n"))
+    assert cli("report saved.json --json").json["cases"] == first["cases"]
+
+
+def test_the_page_is_the_same_as_from_memory(cli, project):
+    cli("ab-test --models opus,haiku --trials 10")
+    cli("report --html --out on-disk.html")
+    api.report(html="in-memory.html")
+    assert (project / "on-disk.html").read_text() == (project / "in-memory.html").read_text()
+
+
+def test_a_result_that_is_cut_short_is_refused(cli, project):
+    text = cli("ab-test --json").out
+    project.write("saved.json", text[: text.index("\n    },") + 8])
+    ran = cli("report saved.json")
+    assert ran.status == 2 and "damaged" in ran.err
+
+
 def test_the_api_gives_ordinary_records_and_the_json_is_theirs(project):
     result = api.ab_test()
     assert {type(case) for case in result.cases} == {api.AbTestCase}
     assert {type(output) for case in result.cases for output in case.outputs} == {Output}
     for cases in (result.cases, []):
         result.cases = cases
-        assert "".join(json_report(result)) == result.model_dump_json(indent=2)
+        assert "".join(result_json(result)) == result.model_dump_json(indent=2)
 
 
 def test_advice_is_added_to_a_case_on_disk(cli, project, server):

@@ -11,7 +11,7 @@ from agenteval.core.records import as_list
 from agenteval.core.result import Finding, Output, RunResult
 from agenteval.core.rubric import numbered
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, JobsOnDemand, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_input, read_text
@@ -66,11 +66,13 @@ def build_suite(
     if tags:
         items = with_tags(items, tags)
     thresholds = _thresholds(items, limits)
-    jobs = []
-    for item in items:
-        for model in models:
-            case = _case(item, model, file, alone=len(models) == 1)
-            jobs.append((_spec_job if item.label in SPECS else _scoring_job)(config, case, item, model))
+
+    def job(position: int) -> Job[CalibrationCase]:
+        item, model = items[position // len(models)], models[position % len(models)]
+        case = _case(item, model, file, alone=len(models) == 1)
+        return (_spec_job if item.label in SPECS else _scoring_job)(config, case, item, model)
+
+    jobs = JobsOnDemand(len(items) * len(models), job)
     params = {
         "labels": file and file.rpartition("/")[2],
         "judges": [str(model) for model in models],

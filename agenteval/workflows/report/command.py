@@ -1,6 +1,6 @@
 """`report`: a stored run shown again, or the shards of one merged. It makes no calls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from agenteval.core.result import RunResult
 from agenteval.files.config import configure
 from agenteval.files.paths import StrPath, shown
 from agenteval.reports.brief import brief_report
-from agenteval.reports.markdown import markdown_report
+from agenteval.reports.markdown import markdown_pieces
 from agenteval.reports.views import write_junit, write_view
 from agenteval.runs.store import Store
 from agenteval.workflows.report.loading import latest, load, results_named
@@ -52,21 +52,21 @@ def report(
             "this is the stored result itself", file=run.file, remedy="Write the report elsewhere."
         )
 
-    def write(name: str, path: Path, text: str) -> None:
+    def write(name: str, path: Path, text: Iterable[str]) -> None:
         write_view(name, path, text)
         if (listed := shown(config.root, path.parent.resolve() / path.name)) not in run.result.reports:
             run.result.reports.append(listed)
 
     if markdown:
-        text = brief_report(run.result) if brief else markdown_report(run.result, config)
+        text = brief_report(run.result) if brief else markdown_pieces(run.result, config)
         write("The report", Path(markdown), text)
     if html:
-        from agenteval.reports.html import html_report
+        from agenteval.reports.html import html_pieces
 
         beside = run.folder / PAGE if run.folder else run.file.with_suffix(".html")
         if html is True and beside.is_symlink():
             raise InputError("it is a link", file=beside, remedy="Remove it, or pass --out.")
         page = beside if html is True else Path(html)
-        write("The page", page, html_report(run.result, linked=page.parent.resolve() == run.folder))
+        write("The page", page, html_pieces(run.result, linked=page.parent.resolve() == run.folder))
     write_junit({"junit": junit}, run.result)
     return run.result

@@ -11,11 +11,13 @@ from typing import Any
 
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.records import Record
-from agenteval.core.result import RunResult, Shard, exit_status
+from agenteval.core.result import Case, RunResult, Shard, exit_status
 from agenteval.engine.suite import Kind
 from agenteval.files.paths import StrPath, expanded, shown
-from agenteval.runs.folder import MANIFEST, MERGED, RESULT, read_record
+from agenteval.runs.folder import MANIFEST, MERGED, RESULT
 from agenteval.runs.observer import current_observer
+from agenteval.runs.result_file import read_result
+from agenteval.runs.shelf import Shelf
 from agenteval.runs.store import Store
 from agenteval.workflows.registry import kind_of
 
@@ -50,14 +52,14 @@ def latest(store: Store, *, with_shards: bool) -> list[Path]:
         current_observer().notice(
             f"Run {runs[0].name} is newer, but has not finished: --resume continues it."
         )
-    newest = read_record(files[0], _Header)
+    newest = read_result(files[0], _Header)
     if newest.shard is None or not with_shards:
         return files[:1]
     count = newest.shard.count
     found: dict[int, Path] = {}
     for file in files:
         with suppress(InputError):  # an old run that cannot be read is passed over
-            other = read_record(file, _Header)
+            other = read_result(file, _Header)
             if other.shard and other.shard.count == count and other.inputs_hash == newest.inputs_hash:
                 found.setdefault(other.shard.index, file)
         if len(found) == count:
@@ -87,14 +89,15 @@ def results_named(store: Store, run: StrPath) -> list[Path]:
 
 def load(root: Path, file: Path) -> Stored:
     """A result with its command's own cases, whose paths say where the run is now and lead nowhere else."""
-    command = read_record(file, _Header).command
+    command = read_result(file, _Header).command
     if (kind := kind_of(command)) is None:
         raise InputError(
             f"it is a run of '{command}', which this agenteval does not know",
             file=file,
             remedy="Upgrade agenteval.",
         )
-    result = read_record(file, kind.result_type)
+    shelf = Shelf(enabled=not current_observer().wants_whole_result)
+    result = read_result(file, kind.result_type, lambda case: shelf.put(_confined(case)))
     if result.plan:
         raise InputError("it is a dry run, so it holds no result", file=file, remedy="Run without --dry-run.")
     if fault := _damage(kind, result):
@@ -106,10 +109,7 @@ def load(root: Path, file: Path) -> Stored:
         for path in result.reports
     )
     result.reports = [path for path in moved if _is_file_in(root / path, root, folder or root)]
-    for case in result.verdicts:
-        case.evidence = _evidence(case.evidence)
-        for output in case.outputs:
-            output.path = _evidence(output.path)
+    result.skills = list(map(_confined, result.skills))
     return Stored(file, folder, kind, result)
 
 
@@ -172,6 +172,13 @@ def _damage(kind: Kind[Any], result: RunResult[Any]) -> str | None:
     if not all(math.isfinite(x or 0) for each in estimates for x in (each.value, each.low, each.high)):
         return "an estimate is not a number"
     return None
+
+
+def _confined(case: Case) -> Case:
+    case.evidence = _evidence(case.evidence)
+    for output in case.outputs:
+        output.path = _evidence(output.path)
+    return case
 
 
 def _evidence(path: str | None) -> str | None:

@@ -10,9 +10,9 @@ from agenteval.core.shards import join_shards
 from agenteval.engine.suite import conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown, walk
-from agenteval.reports.json_view import json_report
 from agenteval.reports.views import store_report
 from agenteval.runs.folder import MERGED, RESULT, Manifest, new_run
+from agenteval.runs.result_file import result_json
 from agenteval.runs.store import Store
 from agenteval.workflows.report.loading import Stored
 
@@ -30,7 +30,7 @@ def merge(shards: Sequence[Stored], config: Config) -> Stored:
             for shard in shards:
                 _copy_evidence(shard, folder, store)
             store_report(result, store, folder, config)
-            store.write(folder / RESULT, json_report(result))
+            store.write(folder / RESULT, result_json(result))
             return Stored(folder / RESULT, folder, shards[0].kind, result)
     result.run_id, result.run_dir, result.reports = None, None, []
     result.warnings.append(f"The merged run was not stored. {store.fault}")

@@ -12,6 +12,7 @@ from agenteval.core.result import Status, Summary
 from agenteval.core.usage import Usage
 from agenteval.runs.folder import MANIFEST, MERGED, RESULT, Manifest, command_of, read_record, started_at
 from agenteval.runs.journal import JOURNAL, Journal, in_use
+from agenteval.runs.result_file import read_result
 from agenteval.runs.store import Store
 from agenteval.workflows.runs.history import PastRun, RunVerdict
 
@@ -66,7 +67,7 @@ def read_run(store: Store, folder: Path) -> PastRun | None:
     if (folder / RESULT).is_file():
         run.verdict = "unreadable"
         with suppress(InputError):
-            result = read_record(folder / RESULT, _Result)
+            result = read_result(folder / RESULT, _Result)
             run.command, run.commit, run.branch = result.command, result.commit, result.branch
             run.verdict, run.exit_code, run.headline = (
                 result.verdict,
