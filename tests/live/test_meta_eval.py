@@ -1,4 +1,9 @@
+import json
+
 import pytest
+
+from tests.support.server import Use
+from tests.workflows.meta_eval.team import SCENARIO, review, reviews
 
 pytestmark = pytest.mark.live
 
@@ -25,3 +30,24 @@ def test_a_model_in_this_process(cli, repo, live_model):
 
 def test_a_served_model(cli, repo, served_model):
     run_s2(cli, repo, served_model)
+
+
+def test_claude_code_reviews_with_the_teams_files_and_tools_that_only_read(cli, repo, server, claude_program):
+    def respond(call):
+        if call.is_scoring:
+            return call.scores()
+        if call.tool_results:
+            return json.dumps(review("UNSATISFIED"))
+        return Use("mcp__agenteval__Read", {"file_path": "report.py"})
+
+    repo.write("agenteval.yaml", "meta_eval: {bundled_scenarios: false}")
+    repo.write(".claude/agents/architect.md", "---\neffort: low\n---\nReview.")
+    repo.write("CLAUDE.md", "HOUSE RULE")
+    repo.write("scenarios/X1.yaml", f"{SCENARIO}workspace: shop\n")
+    repo.write("scenarios/shop/report.py", "mean([])")
+    server.respond = respond
+    assert cli("meta-eval --reviewer-model claude-code:sonnet").status == 0
+    last = reviews(server)[-1]
+    assert sorted(last.tools) == [f"mcp__agenteval__{name}" for name in ("Glob", "Grep", "Read")]
+    assert "mean([])" in last.tool_results[0] and last.body["output_config"]["effort"] == "low"
+    assert last.everything.count("HOUSE RULE") == 1 and "SECRET" not in last.everything
