@@ -87,9 +87,8 @@ def build_suite(
         raise catalog.problems[0]
     changes = None if changed is None else Changes.since(config, changed)
     team = Team.sample_team() if sample_team else Team.of(config, catalog.paths, changes)
-    if not (
-        changes and team.roles.before(changes).entries
-    ):  # a change that deletes the whole team fails instead
+    # A change that deletes the whole team fails instead.
+    if not (changes and team.roles.before(changes).entries):
         team.require_members()
     baseline = BaselineFile.read(config, team.name)
     if save_baseline:
@@ -107,24 +106,10 @@ def build_suite(
         "baseline": None if baseline.entries is None else baseline.name,
         "notes": _left_out(catalog.chosen(tags), selected) if everything else [],
     }
-    if (
-        everything
-        and not changes
-        and (drafts := [each.scenario.id for each in catalog.entries.values() if each.scenario.draft])
-    ):
-        params["notes"].append(f"Marked `draft: true`, and so run only by name: {first_few(drafts, 5)}.")
+    if everything and not changes:
+        params["notes"] += _not_run(catalog, team, plan)
     if plan:
         params["coverage"] = plan.roles
-        files = {about["file"] for about in plan.roles.values()}
-        if (
-            everything
-            and not changes
-            and (rest := [team.roles.name_of(e) for e in team.roles.entries if e.file not in files])
-        ):
-            params["notes"].append(
-                f"No scenario ran for these roles, so none of their text is guarded: {first_few(rest, 10)}."
-            )
-
     gaps = untested(
         config,
         None if sample_team or coverage else changes,
@@ -193,6 +178,15 @@ def _left_out(chosen: Sequence[ScenarioFile], selected: Sequence[ScenarioFile]) 
         for entry in chosen
         if (when := entry.scenario.active_when) and entry.scenario.id not in ids
     ]
+
+
+def _not_run(catalog: Catalog, team: Team, plan: CoveragePlan | None) -> Iterator[str]:
+    if drafts := [each.scenario.id for each in catalog.entries.values() if each.scenario.draft]:
+        yield f"Marked `draft: true`, and so run only by name: {first_few(drafts, 5)}."
+    if plan:
+        files = {about["file"] for about in plan.roles.values()}
+        if rest := [team.roles.name_of(each) for each in team.roles.entries if each.file not in files]:
+            yield f"No scenario ran for these roles, so none of their text is guarded: {first_few(rest, 10)}."
 
 
 def _nothing_to_run(catalog: Catalog, selected: Sequence[ScenarioFile]) -> str:

@@ -107,7 +107,8 @@ def make_reviewer(
         resolved = config.model(model or declared_model(loaded) or DEFAULT_MODEL)
     except InputError as error:
         raise InputError(error.cause, file=None if model else entry.file, remedy=error.remedy) from None
-    team.warnings.update(dict.fromkeys(f"{entry.file} {why}." for why in loaded.missing))
+    for why in loaded.missing:
+        team.warn(f"{entry.file} {why}.")
     tools: tuple[str, ...] = ()
     notes = []
     if workspace:

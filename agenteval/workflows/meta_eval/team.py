@@ -48,12 +48,8 @@ class Team:
         *,
         sample: bool = False,
     ) -> None:
-        self.source, self.root, self.settings, self.sample = (
-            library.source,
-            library.source.root,
-            settings,
-            sample,
-        )
+        self.source, self.root = library.source, library.source.root
+        self.settings, self.sample = settings, sample
         self.name = Path(os.path.relpath(inside(self.root, settings.team), self.root)).as_posix()
         self.roles = Roles(library, settings, self._from_root(settings.agents), alone=sample)
         secret = (shown(self.root, path) for path in (*answers, Path(settings.baseline)))
@@ -128,6 +124,9 @@ class Team:
             {name for name in [*names, *now, *before] if changes.touch([name])} | set(before).difference(now)
         )
 
+    def warn(self, warning: str) -> None:
+        self.warnings[warning] = None
+
     def unmatched(self) -> list[str]:
         """Warnings of paths that the settings chose and that lead nowhere. A default may well match nothing."""
         return [
@@ -160,20 +159,15 @@ class Team:
                 if not outside and depth < IMPORT_DEPTH:
                     found[path] = "import"
                     pending.append((path, depth + 1))
+                fault = (
+                    "is outside the repository" if outside
+                    else "is missing" if not self.source.is_file(path)
+                    else "is nested too deep" if depth == IMPORT_DEPTH
+                    else None
+                )  # fmt: skip
                 # Most other words after an @ are people and packages.
-                if (outside or depth == IMPORT_DEPTH or not self.source.is_file(path)) and path.endswith(
-                    ".md"
-                ):
-                    why = (
-                        "is outside the repository"
-                        if outside
-                        else "is nested too deep"
-                        if self.source.is_file(path)
-                        else "is missing"
-                    )
-                    self.warnings[f"Reviewers are not shown @{written}, which {name} imports: it {why}."] = (
-                        None
-                    )
+                if fault and path.endswith(".md"):
+                    self.warn(f"Reviewers are not shown @{written}, which {name} imports: it {fault}.")
         return found
 
     def _patterns(self, role: str) -> list[tuple[str, str]]:
@@ -207,7 +201,7 @@ class Team:
         if not (outside or self.source.is_file(name)):
             return False
         if reason := "it leads outside the repository" if outside else self._secrecy(name):
-            self.warnings[f"Reviewers are not shown {name}: {reason}."] = None
+            self.warn(f"Reviewers are not shown {name}: {reason}.")
         return not reason
 
     def _secrecy(self, name: str) -> str | None:

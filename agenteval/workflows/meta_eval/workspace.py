@@ -1,6 +1,7 @@
 """What a reviewer explores: a folder or a commit, less whatever could hold the answers."""
 
 import posixpath
+from dataclasses import replace
 
 from agenteval.core.errors import InputError
 from agenteval.core.records import digest
@@ -9,17 +10,18 @@ from agenteval.files.config import Config
 from agenteval.files.paths import inside, lineage
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.source import Ref, Source, Tree
-from agenteval.subjects.workspace import SETUP_FILE, Workspace, read_fixture
+from agenteval.subjects.workspace import SETUP_FILE, File, Workspace, read_fixture
 from agenteval.workflows.meta_eval.scenario_file import ScenarioFile
 from agenteval.workflows.meta_eval.team import Team
 
 
 class Workspaces:
-    """Scenarios that name the same commit share one copy of it."""
+    """Commits hold mostly the same files, so all the scenarios share one copy of each."""
 
     def __init__(self, config: Config, team: Team) -> None:
         self._config, self._team = config, team
         self._commits: dict[str, Workspace] = {}
+        self._files: dict[File, File] = {}
 
     def load(self, entry: ScenarioFile) -> tuple[Workspace | None, str | None]:
         """The workspace, and a name for its contents that is the same on every machine."""
@@ -56,7 +58,9 @@ class Workspaces:
 
     def commit(self, commit: str) -> Workspace:
         if commit not in self._commits:
-            self._commits[commit] = self._from_repository(Ref(self._config.root, commit), "")
+            read = self._from_repository(Ref(self._config.root, commit), "")
+            files = {name: self._files.setdefault(file, file) for name, file in read.files.items()}
+            self._commits[commit] = replace(read, files=files)
         return self._commits[commit]
 
     def _folder(self, entry: ScenarioFile, folder: str) -> Workspace:

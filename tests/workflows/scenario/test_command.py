@@ -3,7 +3,10 @@ import re
 import pytest
 
 from agenteval import api
+from agenteval.files.config import configure
 from agenteval.workflows.meta_eval.scenario_file import read_scenario
+from agenteval.workflows.meta_eval.team import Team
+from agenteval.workflows.meta_eval.workspace import Workspaces
 from tests.support.server import Fail, Use
 from tests.workflows.meta_eval.team import review
 
@@ -187,3 +190,10 @@ def test_the_hook_runs_the_drafts_from_a_scratch_checkout(cli, fixed, server):
     server.calls.clear()
     assert cli("hook --gate meta-eval").status == 0
     assert sum("len(xs)" in result for call in server.calls for result in call.tool_results) == 2
+
+
+def test_two_commits_share_the_files_that_did_not_change(fixed):
+    config = configure({})
+    workspaces = Workspaces(config, Team.of(config))
+    before, after = (workspaces.commit(fixed.git("rev-parse", rev)).files for rev in ("HEAD~", "HEAD"))
+    assert before["CLAUDE.md"] is after["CLAUDE.md"] and before["stats/mean.py"] != after["stats/mean.py"]
