@@ -1,17 +1,17 @@
 """What a change does to a skill, and to the cases that test it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import unified_diff
 
-from agenteval.core.errors import InputError
+from agenteval.core.errors import InputError, first_few
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
 from agenteval.files.paths import fits_glob, shown
 from agenteval.files.source import Source
 from agenteval.workflows.ab_test.case import EvalCase
-from agenteval.workflows.ab_test.finding import Found
+from agenteval.workflows.ab_test.finding import MOST_NAMED, Found
 from agenteval.workflows.ab_test.formats.files import cases_in, is_definition
 from agenteval.workflows.ab_test.selection import Choice
 from agenteval.workflows.ab_test.wording import quoted
@@ -62,9 +62,15 @@ def edit_warnings(config: Config, changes: Changes, found: Found, edited: Iterab
         for case in cases_in(changes.earlier, name)
     }
     before = [case for case in earlier.values() if not case.exempt]
+    removed: dict[str, list[str]] = defaultdict(list)
+    for case in _removed(before, now):
+        removed[case.file].append(case.name)
     warnings = [
-        f"This change removes or exempts the case {case.name} in {case.file}, so it no longer runs."
-        for case in _removed(before, now)
+        f"This change removes or exempts the case {names[0]} in {file}, so it no longer runs."
+        if len(names) == 1
+        else f"This change removes or exempts {len(names)} cases in {file}, so they no longer run: "
+        f"{first_few(names, MOST_NAMED)}."
+        for file, names in removed.items()
     ]
     for subject in dict.fromkeys(edited):
         warnings += _weakened(

@@ -261,3 +261,9 @@ def test_a_changed_skill_with_no_case_is_named_once_and_can_block(cli, repo, com
     for flag, status in (("", 0), ("--require-cases", 1)):
         ran = cli(f"{command} {flag}")
         assert (ran.status, (ran.out + ran.err).count("The skill bare changed")) == (status, 1)
+
+
+def test_the_cases_that_one_file_loses_share_a_warning(cli, repo):
+    repo.write(FILE, prompts())
+    (warning,) = cli("ab-test --against main --json").json["warnings"]
+    assert f"removes or exempts 6 cases in {FILE}" in warning
