@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -40,10 +40,10 @@ _SYSTEM = (
     "/etc/alternatives",
     "/etc/ld.so.cache",
 )
-_PATH = f"{HOME}/bin:{HOME}/.local/bin:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+_OWN_PATH = f"{HOME}/bin:{HOME}/.local/bin"
+_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 _ENVIRONMENT = {
     "HOME": HOME,
-    "PATH": _PATH,
     "TMPDIR": TEMPORARY,
     "USER": "agent",
     "LANG": "C.UTF-8",
@@ -65,10 +65,14 @@ _SHELL = (
 
 @dataclass(frozen=True)
 class Sandbox(ABC):
-    """`private` are folders that stay hidden even if they lie among the machine's programs, as /usr/src/app does."""
+    """`private` are folders that stay hidden even if they lie among the machine's programs, as /usr/src/app does.
+
+    `shared` are more folders of programs, which the user names. They are read-only, and lead the PATH.
+    """
 
     program: str
     private: tuple[str, ...]
+    shared: tuple[str, ...] = ()
 
     @abstractmethod
     def command_line(self, scratch: Scratch, inner: Sequence[str]) -> list[str]: ...
@@ -115,6 +119,7 @@ class Sandbox(ABC):
                     env=_launching_environment(scratch),
                     capture_output=True,
                     timeout=60,
+                    start_new_session=True,
                     check=False,
                 )
             except (OSError, subprocess.TimeoutExpired) as error:
@@ -133,9 +138,10 @@ class Sandbox(ABC):
         """A case's variables are set inside, where one such as LD_PRELOAD cannot act on the sandbox itself."""
         if not scratch.real("/etc").exists():
             scratch.lay_out("/etc", _ETC)
-        variables = [
-            f"{name}={self.inward(scratch, value)}" for name, value in {**_ENVIRONMENT, **env}.items()
-        ]
+        programs = [f"{folder}/bin" if Path(folder, "bin").is_dir() else folder for folder in self.shared]
+        values = {"PATH": ":".join([self.inward(scratch, _OWN_PATH), *programs, _PATH])}
+        values |= {name: self.inward(scratch, value) for name, value in {**_ENVIRONMENT, **env}.items()}
+        variables = [f"{name}={value}" for name, value in values.items()]
         shell = ["/bin/bash", "-c", _SHELL, "bash", self.inward(scratch, WORKSPACE)]
         return self.command_line(scratch, ["/usr/bin/env", "-i", *variables, *shell])
 
@@ -153,22 +159,30 @@ class Bubblewrap(Sandbox):
         line += ["--cap-drop", "ALL", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"]
         for path in _system_paths():
             line += ["--ro-bind", path, path]
-        for path in self.private:
-            if path.startswith(tuple(f"{folder}/" for folder in _SYSTEM)):
-                line += ["--tmpfs", path, "--remount-ro", path]
+        hidden = [path for path in self.private if path.startswith(tuple(f"{each}/" for each in _SYSTEM))]
+        for path in hidden:
+            line += ["--tmpfs", path]
         for path in (*READ_ONLY, *(f"/etc/{name}" for name in _ETC)):
             if scratch.real(path).exists():
                 line += ["--ro-bind", str(scratch.real(path)), path]
         for path in WRITABLE:
             line += ["--bind", str(scratch.real(path)), path]
         line += ["--proc", "/proc", "--dev", "/dev", "--bind", str(scratch.real(TEMPORARY)), "/dev/shm"]
-        return [*line, "--remount-ro", "/dev", "--remount-ro", "/", "--", *inner]
+        for path in self.shared:
+            line += ["--ro-bind", path, path]
+        for path in (*hidden, "/dev", "/"):
+            line += ["--remount-ro", path]
+        return [*line, "--", *inner]
 
 
 class Srt(Sandbox):
     """It can hide a folder but not move one, so the subject's paths are rewritten on the way in and out."""
 
     _OURS = re.compile(rf"(?<![\w./~*}}-])(?:{'|'.join((*WRITABLE, *READ_ONLY))})(?![\w.-])")
+    # It would outlive an agenteval that was killed outright, so a watcher then ends its process group.
+    _WATCHED = (
+        '(while kill -0 $PPID && kill -0 $$; do sleep 0.2; done; kill -KILL -- -$$) &>/dev/null & exec "$@"'
+    )
 
     def inward(self, scratch: Scratch, text: str) -> str:
         return self._OURS.sub(lambda found: f"{scratch.root}{found[0]}", text)
@@ -177,6 +191,7 @@ class Srt(Sandbox):
         writable = [str(scratch.real(path)) for path in WRITABLE]
         readable = [
             *writable,
+            *self.shared,
             *(str(scratch.real(path)) for path in READ_ONLY if scratch.real(path).exists()),
         ]
         if sys.platform == "darwin":
@@ -196,7 +211,8 @@ class Srt(Sandbox):
         settings = scratch.real("/etc/srt.json")
         network: dict[str, list[str]] = {"allowedDomains": [], "deniedDomains": []}
         settings.write_text(json.dumps({"network": network, "filesystem": filesystem}), encoding="utf-8")
-        return [self.program, "--settings", str(settings), "-c", shlex.join(inner)]
+        line = [self.program, "--settings", str(settings), "-c", shlex.join(inner)]
+        return ["/bin/bash", "-c", self._WATCHED, "bash", *line]
 
 
 _KINDS: dict[str, type[Sandbox]] = {"bwrap": Bubblewrap, "srt": Srt}
@@ -215,15 +231,36 @@ def find_sandbox(config: Config) -> Sandbox:
     private = tuple(
         sorted(one for one in folders if not any(one.startswith(f"{other}/") for other in folders))
     )
-    faults = []
+    shared, faults = _shared_folders(folders), []
     for name in [wanted] if wanted else _KINDS:
         if program := shutil.which(name):
             try:
-                return _proved(_KINDS[name](str(Path(program).absolute()), private))
+                return _proved(_KINDS[name](str(Path(program).absolute()), private, shared))
             except NotJudged as fault:
                 faults.append(f"{name} does not work ({fault})")
     raise NotJudged(
         f"Commands need a sandbox, and {' and '.join(faults) or 'none is installed'}. {INSTALL}", "access"
+    )
+
+
+def _shared_folders(private: Collection[str]) -> tuple[str, ...]:
+    """They come from the environment alone, so a repository cannot widen its own sandbox."""
+    given = filter(None, os.environ.get("AGENTEVAL_SANDBOX_PATHS", "").split(os.pathsep))
+    folders = [Path(each).expanduser().absolute() for each in given]
+    for folder in folders:
+        real = folder.resolve()
+        if not real.is_dir():
+            raise InputError(
+                f"AGENTEVAL_SANDBOX_PATHS names {folder}, which is no folder", remedy="Correct it."
+            )
+        if ".agenteval" in real.parts or any(Path(each).is_relative_to(real) for each in private):
+            raise InputError(
+                f"AGENTEVAL_SANDBOX_PATHS names {folder}, which would show commands the repository, "
+                "its results or your home folder",
+                remedy="Name only the folder of the programs, such as .venv.",
+            )
+    return tuple(
+        dict.fromkeys(os.path.normpath(each) for folder in folders for each in (folder, folder.resolve()))
     )
 
 

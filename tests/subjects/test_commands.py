@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from agenteval.core.errors import NotJudged
+from agenteval.core.errors import InputError, NotJudged
 from agenteval.subjects import caps, changes
 from tests.support.server import Fail, Use
 from tests.support.tools import files, run_tools, workspace
@@ -118,3 +118,15 @@ def test_with_no_working_sandbox_nothing_is_spent(server, repo, monkeypatch, pro
         run_tools(allow_commands=True)
     assert server.calls == []
     assert run_tools().exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [("absent", "no folder"), (".", "would show"), ("~", "would show"), (".agenteval/runs", "would show")],
+)
+def test_the_sandbox_is_never_opened_to_the_answers(server, repo, monkeypatch, path, cause):
+    repo.write(".agenteval/runs/old.json", "{}")
+    monkeypatch.setenv("AGENTEVAL_SANDBOX_PATHS", path)
+    with pytest.raises(InputError, match=cause):
+        run_tools(allow_commands=True)
+    assert server.calls == []

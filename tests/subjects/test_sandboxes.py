@@ -77,6 +77,14 @@ def test_a_repository_among_the_machines_programs_is_hidden(results, repo, monke
     assert "visible" in seen and "ZEBRA" not in seen
 
 
+def test_programs_that_the_user_shares_can_be_run_and_not_changed(results, repo, monkeypatch):
+    repo.write("cases.md", "ZEBRA")
+    repo.write(".venv/bin/check", "#!/bin/sh\necho checked").chmod(0o755)
+    monkeypatch.setenv("AGENTEVAL_SANDBOX_PATHS", ".venv")
+    ran, refused = results("check", f"cat {real(repo / 'cases.md')}; touch {real(repo / '.venv/new')}")
+    assert (ran, "ZEBRA" in refused, (repo / ".venv/new").exists()) == ("checked", False, False)
+
+
 def test_nothing_outside_the_workspace_can_be_written(results, repo):
     repo.write("kept.md", "kept")
     subject = {"preloaded": (Skill("s", "", "", files({"a.md": "kept"})),)}
