@@ -25,6 +25,7 @@ _OVERRIDES = (
     "timeout",
     "max_tokens",
     "max_steps",
+    "tool_calls",
     "max_cost",
     "strict",
     "require_cases",

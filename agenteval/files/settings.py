@@ -91,6 +91,7 @@ class Settings(Authored):
     timeout: float = Field(300, gt=0)
     max_tokens: int = Field(16_000, ge=1)
     max_steps: int = Field(30, ge=1, le=1000)
+    tool_calls: Annotated[str, _one_of("native", "json")] = "native"
     max_cost: float | None = Field(None, ge=0)
     strict: bool = False
     require_cases: bool = False

@@ -1,5 +1,6 @@
 """The tool loop: a model calls tools and reads their results, until it stops or the toolbox closes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,15 +12,16 @@ from agenteval.core.messages import Message, Reply, Request, ToolCall
 from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
 from agenteval.core.usage import Tokens, total_cost
+from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.runs.questions import Answer, ask, question
 from agenteval.runs.scope import Scope
 from agenteval.subjects.toolbox import Toolbox
 
 
-def has_native_tools(model: ModelRef) -> bool:
+def has_native_tools(config: Config, model: ModelRef) -> bool:
     """Told by name, so that a dry run need not import the provider."""
-    return model.provider not in ("local", "claude-code")
+    return config.settings.tool_calls == "native" and model.provider not in ("local", "claude-code")
 
 
 def step_label(label: str, step: int) -> str:
@@ -34,11 +36,26 @@ async def run_native_loop(
     while toolbox.is_open:
         step += 1
         reply = await whole_reply(scope, step_label(label, step), model, request)
+        if step == 1 and not model.is_claude and _dropped_the_tools(request, reply):
+            scope.discard([step_label(label, step)])
+            raise NotJudged(
+                f"{model}: the server counted {reply.tokens.input} tokens in, too few to include the tools. "
+                "Set AGENTEVAL_TOOL_CALLS=json, or serve a model whose chat template has tools.",
+                "reply",
+            )
         toolbox.note_turn(reply)
         if not reply.calls:
             return
         results = tuple([await toolbox.use(call) for call in reply.calls])
         request = replace(request, history=(*request.messages, reply.message), results=results, prompt="")
+
+
+def _dropped_the_tools(request: Request, reply: Reply) -> bool:
+    """llama.cpp does so in silence if the model's chat template has no place for them. A word takes a token or more."""
+    if reply.calls or not request.tools:
+        return False
+    text = " ".join([request.system, request.prompt, *(tool.description for tool in request.tools)])
+    return 0 < reply.tokens.input < len(re.findall(r"\w+", text))
 
 
 class Action(BaseModel):

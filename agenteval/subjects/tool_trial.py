@@ -70,7 +70,7 @@ async def _converse(scope: Scope, label: str, subject: Subject, request: Request
     if subject.model.provider == "claude-code":
         await _through_claude_code(scope, label, subject, request, bench)
         return
-    if has_native_tools(subject.model):
+    if has_native_tools(scope.config, subject.model):
         await run_native_loop(scope, label, subject.model, request, bench)
     else:
         told = replace(request, system=prompt("workspace-json", system=request.system, tools=bench.tools))

@@ -14,7 +14,6 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Suite
 from agenteval.files.config import configure
 from agenteval.runs.questions import question
-from agenteval.subjects import tool_trial
 from agenteval.subjects.skills import Skill
 from agenteval.subjects.subject import Subject, ask_subject
 from tests.support.server import Fail, Say, Use
@@ -155,7 +154,7 @@ def test_inline_commands_run_only_where_the_skill_wrote_them(trial, server, no_s
 
 
 def test_a_provider_with_no_tool_calls_gets_one_json_action_a_turn(trial, server, monkeypatch):
-    monkeypatch.setattr(tool_trial, "has_native_tools", lambda model: False)
+    monkeypatch.setenv("AGENTEVAL_TOOL_CALLS", "json")
     emptied = {
         "tool": "Edit",
         "file_path": "README.md",
@@ -167,6 +166,12 @@ def test_a_provider_with_no_tool_calls_gets_one_json_action_a_turn(trial, server
     assert (server.calls[0].tools, output.transcript.last_message) == ({}, "Emptied.")
     assert "Edited README.md" in server.calls[1].prompt
     assert (output.transcript.text_of("README.md"), output.input_tokens) == ("\n", 200)
+
+
+@pytest.mark.parametrize(("counted", "judged"), [(60, False), (900, True), (0, True)])
+def test_a_server_that_drops_the_tools_is_a_broken_measurement(trial, counted, judged):
+    error = trial(Say("I would edit it.", tokens=(counted, 5)), model="openai:small").error
+    assert error is None if judged else "AGENTEVAL_TOOL_CALLS=json" in error
 
 
 class Review(BaseModel):

@@ -30,9 +30,7 @@ def battery_run(
     ] = None,
     driver: Annotated[
         str | None,
-        option(
-            "--driver NAME", "baseline (default), scripted, model, model-json, claude-code or command.", _WHO
-        ),
+        option("--driver NAME", "baseline (default), scripted, model, claude-code or command.", _WHO),
     ] = None,
     model: Annotated[
         str | None, option("--model MODEL", "For the drivers that run a model. Default: sonnet.", _WHO)

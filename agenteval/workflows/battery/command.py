@@ -19,6 +19,7 @@ from agenteval.files.paths import StrPath, bundled, named
 from agenteval.providers.base import ProviderError
 from agenteval.providers.registry import open_provider
 from agenteval.runs.scope import Scope
+from agenteval.subjects.loop import has_native_tools
 from agenteval.subjects.trials import fixed, run_trials
 from agenteval.workflows.battery.baseline import BaselineDriver
 from agenteval.workflows.battery.cases import LabelledCase, case_ids, load_cases
@@ -35,7 +36,6 @@ DRIVERS = {
     "baseline": "",
     "scripted": "--script",
     "model": "--model",
-    "model-json": "--model",
     "claude-code": "--model",
     "command": "--command",
 }
@@ -161,7 +161,7 @@ def _driver_name(driver: str | None, given: Mapping[str, object]) -> str:
 def _investigator(config: Config, driver: str, model: str | None) -> ModelRef | None:
     model = "sonnet" if model is None else model
     if driver != "claude-code":
-        return config.model(model) if DRIVERS[driver] == "--model" else None
+        return config.model(model) if driver == "model" else None
     found = resolve_model(model, "claude-code", config.settings.tiers)
     if found.provider not in ("claude-code", "anthropic"):
         raise InputError(f"Claude Code cannot run {found}", remedy="Use --driver model for that.")
@@ -179,7 +179,7 @@ def _driver(
     if model:
         if name == "claude-code":
             return ClaudeCodeDriver(model)
-        return ModelDriver(model, as_json=name == "model-json")
+        return ModelDriver(model, as_json=not has_native_tools(config, model))
     if script:
         return ScriptedDriver(named(config.root, script), case_ids(cases))
     return CommandDriver(command) if command else BASELINE.driver

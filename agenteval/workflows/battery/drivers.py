@@ -11,7 +11,7 @@ from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import question
 from agenteval.runs.scope import Scope
-from agenteval.subjects.loop import has_native_tools, run_json_loop, run_native_loop, step_label
+from agenteval.subjects.loop import run_json_loop, run_native_loop, step_label
 from agenteval.subjects.programs import ClaudeCode, Command, require_mcp, run_program
 from agenteval.workflows.battery import tools
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Step
@@ -37,10 +37,10 @@ class Driver(ABC):
 
 
 class ModelDriver(Driver):
-    """The model's own tool calls. Where it has none, or `as_json` is set, each reply is one call in JSON."""
+    """The model's own tool calls. With `as_json`, each reply is one call in JSON."""
 
-    def __init__(self, model: ModelRef, *, as_json: bool = False) -> None:
-        self._model, self._as_json = model, as_json or not has_native_tools(model)
+    def __init__(self, model: ModelRef, *, as_json: bool) -> None:
+        self._model, self._as_json = model, as_json
 
     def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
         if self._as_json:

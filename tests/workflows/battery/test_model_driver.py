@@ -7,10 +7,15 @@ import pytest
 from tests.support.battery import DECLINE, FREEZE, OWN, SECRET, figures, propose
 from tests.support.server import Fail, Say
 
-RUN = f"{OWN} --driver model-json --json"
+RUN = f"{OWN} --driver model --json"
 LOOK = {"tool": "search", "query": "TTL", "path": "", "start": 0, "end": 0, "claims": [], "outcome": "none"}
 
 pytestmark = pytest.mark.usefixtures("cases")
+
+
+@pytest.fixture(autouse=True)
+def json_calls(repo, monkeypatch):
+    monkeypatch.setenv("AGENTEVAL_TOOL_CALLS", "json")
 
 
 def scores(**results):
