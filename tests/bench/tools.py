@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
 from statistics import median
 
 from agenteval.subjects.sandbox import Bubblewrap
@@ -67,22 +66,17 @@ def trials(bench):
     return rounds
 
 
-def clocks():
-    used = map(getrusage, (RUSAGE_SELF, RUSAGE_CHILDREN))
-    return time.perf_counter(), sum(each.ru_utime + each.ru_stime for each in used)
-
-
 async def commands(program, rounds):
-    """The wall and CPU time that a call takes beyond `bash -c`, in seconds, for each round."""
+    """The seconds that a call takes beyond `bash -c`. CPU time would miss what runs inside the namespace."""
     sandbox, added = Bubblewrap(program, ()), []
     with new_scratch() as scratch:
         scratch.lay_out(WORKSPACE, {name: File(text.encode()) for name, text in FILES.items()})
         for _ in range(rounds):
-            start = clocks()
+            start = time.perf_counter()
             assert (await run_and_record(sandbox, scratch, "echo hello", {}, 60)).output == "hello\n"
-            middle = clocks()
+            middle = time.perf_counter()
             subprocess.run(["bash", "-c", "echo hello"], capture_output=True, check=True)
-            added.append([(b - a) - (c - b) for a, b, c in zip(start, middle, clocks(), strict=True)])
+            added.append((middle - start) - (time.perf_counter() - middle))
     return added
 
 
@@ -100,11 +94,8 @@ def main():
     row("100 trials of four turns, CPU", f"{median(ratios):.2f} ({ours:.2f} s; {spread})", "2.0")
     said = "not measured: bubblewrap is not installed"
     if program := shutil.which("bwrap"):
-        wall, used = (
-            median(each) * 1000 for each in zip(*asyncio.run(commands(program, 10 * rounds)), strict=True)
-        )
-        said = f"{wall:.0f} ms wall, {used:.0f} ms CPU"
-    row("added to a `Bash` call by bubblewrap", said, "50 ms")
+        said = f"{median(asyncio.run(commands(program, 10 * rounds))) * 1000:.0f} ms"
+    row("added to a `Bash` call by bubblewrap, wall", said, "50 ms")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+python3 -B -m unittest 2>&1 | tail -n 20
