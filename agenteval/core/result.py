@@ -118,6 +118,7 @@ class RunResult(Record, Generic[CaseT]):
     judge: str | None = None
     judge_tier: str | None = None  # the remapped tier that named the judge
     strict: bool = False
+    batch: bool = False
     inputs_hash: str = ""
     params: dict[str, Any] = Field(default_factory=dict)
     cases: list[SerializeAsAny[CaseT]] = Field(default_factory=list)

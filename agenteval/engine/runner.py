@@ -102,6 +102,7 @@ def _blank_result(
         judge=str(judge) if judged else None,
         judge_tier=tier if judged and tier in config.settings.tiers else None,
         strict=config.settings.strict and not suite.kind.advisory,
+        batch=config.batch,
         inputs_hash=manifest.inputs_hash,
         params=dict(suite.params),
         warnings=list(suite.warnings),
@@ -131,7 +132,7 @@ def _plan(suite: Suite[CaseT], calls: Mapping[str, Sequence[Planned]], config: C
     plan.note = suite.estimate_note or ""
     if config.batch:
         plan.cost_usd = plan.cost_usd and plan.cost_usd * BATCH_RATE
-        plan.note = f"That is at the batch rate. {plan.note}".rstrip()
+        plan.note = f"{plan.note} Prices are at the batch rate.".lstrip()
     return plan
 
 

@@ -128,6 +128,8 @@ def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str
         others = [served for served in names if not is_same_model(name, served)]
         if colon and others:
             result.summary.notes.append(f"{provider} was asked for {name}, and {', '.join(others)} answered.")
+    if result.batch and result.usage.calls:
+        result.summary.notes.append("Costs are at the batch rate, half the usual, and no reply was timed.")
     if result.judge_tier:
         result.summary.notes.append(
             f"The judge was {result.judge}, because the tier {result.judge_tier} is remapped. --judge sets it apart."

@@ -38,7 +38,8 @@ class Section:
 
 def brief_report(result: RunResult[Any]) -> str:
     # A skill's verdict speaks for its cases.
-    spoken_for = {id for skill in result.skills for id in getattr(skill, "cases", ())}
+    spoken_for = {id: skill.message for skill in result.skills for id in getattr(skill, "cases", ())}
+    unsaid = [case for case in result.cases if case.message != spoken_for.get(case.id)]
     cases = [case for case in result.cases if case.id not in spoken_for]
     ranked = sorted(
         (
@@ -52,7 +53,7 @@ def brief_report(result: RunResult[Any]) -> str:
     values = {
         "result": result,
         "outcome": _outcome(result, [*result.skills, *cases]),
-        "unjudged": _by_cause(case for case in result.verdicts if case.status == "error"),
+        "unjudged": _by_cause(case for case in (*result.skills, *unsaid) if case.status == "error"),
         "skipped": _by_cause(
             case for case in cases if case.status == "skipped" and not blocks(case, result.strict)
         ),

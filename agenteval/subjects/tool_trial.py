@@ -25,8 +25,7 @@ _RECORDED = {"transcript", "model", "cost_usd", "seconds", "input_tokens", "outp
 
 async def run_with_tools(scope: Scope, label: str, subject: Subject, output: Output) -> Transcript:
     """Record the transcript and what the trial used in `output`. If it breaks, that holds as far as it got."""
-    if (kept := scope.recall(f"{label}-finished", subject)) is not None:
-        finished = Output.model_validate_json(kept)
+    if finished := _finished_earlier(scope, label, subject):
         for name in _RECORDED:
             setattr(output, name, getattr(finished, name))
         scope.usage.note_answer(str(subject.model), finished.model or subject.model.name)
@@ -40,6 +39,13 @@ async def run_with_tools(scope: Scope, label: str, subject: Subject, output: Out
                 break
     assert output.transcript
     return output.transcript
+
+
+def _finished_earlier(scope: Scope, label: str, subject: Subject) -> Output | None:
+    with suppress(ValueError):  # no note, or a damaged one
+        finished = Output.model_validate_json(scope.recall(f"{label}-finished", subject) or "")
+        return finished if finished.transcript else None
+    return None
 
 
 async def _attempt(scope: Scope, label: str, subject: Subject, output: Output) -> bool:

@@ -1,5 +1,6 @@
 """What holds for every command's result: it is shown again unchanged, its JUnit is right, and its shards merge."""
 
+import json
 import re
 import shutil
 from collections import Counter
@@ -23,7 +24,7 @@ def timeless(value):
 
 def test_each_command_is_known_by_its_own_name():
     kinds = {command: kind.command for command in registry.COMMANDS if (kind := registry.kind_of(command))}
-    assert kinds == {command: command for command in COMMANDS}
+    assert kinds == {command: command for command in (*COMMANDS, "scenario")}
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -52,6 +53,15 @@ def test_a_stored_run_is_shown_again_in_every_form_with_no_call(cli, project, se
         found["Skipped"],
     )
     assert (suite.failures > 0, suite.errors) == (first.status == 1, statuses["error"])
+
+
+@pytest.mark.parametrize("line", COMMANDS.values(), ids=COMMANDS)
+def test_every_stored_record_has_a_format_number(cli, project, line):
+    cli(line)
+    store = project / ".agenteval"
+    records = [file.read_text() for file in store.rglob("*.json")]
+    records += [line for file in store.rglob("*.jsonl") for line in file.read_text().splitlines()]
+    assert len(records) >= 2 and {json.loads(record)["format"] for record in records} == {1}
 
 
 @pytest.mark.parametrize("command", SHARDED)

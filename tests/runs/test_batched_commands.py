@@ -60,6 +60,8 @@ def test_every_command_decides_as_a_direct_run_does_at_half_the_price(alike, rep
 def test_further_trials_form_later_batches(alike, service):  # noqa: F811
     ran = alike("ab-test --against main")
     assert (ran.json["skills"][0]["trials"], service.sizes) == (4, [24, 24, 24, 24])
+    assert ran.json["skills"][0]["proposed"]["secondsPerCall"] is None
+    assert "at the batch rate" in ran.json["summary"]["notes"][-1]
 
 
 @pytest.mark.usefixtures("edited")
@@ -76,13 +78,14 @@ def test_each_tool_turn_is_one_batch(alike, server, service):  # noqa: F811
 
 @pytest.mark.usefixtures("edited")
 @pytest.mark.parametrize("lost", [1, 2, 3])
-def test_a_comparison_that_lost_touch_in_any_round_pays_for_nothing_twice(cli, service, lost):  # noqa: F811
+def test_a_comparison_that_lost_touch_in_any_round_pays_for_nothing_twice(cli, repo, service, lost):  # noqa: F811
     line = "ab-test --against main --batch --no-cache --json"
     whole = cli(line)
     sizes = service.sizes
     service.batches.clear()
     service.trouble = lambda action: Fail(503) if action == "status" and len(service.sizes) == lost else None
-    assert cli(line).status == 3
+    assert cli(line).status == cli("report --brief --markdown brief.md").status == 3
+    assert (repo / "brief.md").read_text().count("**notes") == 1
     service.trouble = lambda action: None
     resumed = cli(line, "--resume")
     assert (decided(resumed), service.sizes, resumed.json["usage"]) == (

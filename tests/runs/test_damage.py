@@ -6,8 +6,9 @@ import pytest
 
 from agenteval.runs.observer import observed_by
 from tests.runs.test_calls import Listener
-from tests.support.server import Fail
+from tests.support.server import Fail, Use
 from tests.support.suite import many, run_scoring
+from tests.support.tools import no_sandbox, run_tools  # noqa: F401
 from tests.workflows.acceptance.test_command import BLOCK
 
 DAMAGE = [b"", b"{", b"[]", b"null", b"\xff\x00", b'{"format": null}', b'{"format": 1}', b"[" * 100_000]
@@ -70,3 +71,34 @@ def test_a_damaged_result_is_never_a_pass(cli, server, repo, change, said):
     (repo.runs[0] / "result.json").write_text(json.dumps(result))
     ran = cli("report")
     assert ran.status == 2 and "result.json" in ran.err and said in ran.err
+    assert (cli("acceptance spec.md --resume").status, cli("report").status, len(server.calls)) == (1, 1, 1)
+
+
+def damage_notes(repo, text):
+    journal = repo.runs[0] / "journal.jsonl"
+    entries = [json.loads(line) for line in journal.read_text().splitlines()]
+    assert any("note" in entry for entry in entries)
+    damaged = ({**entry, "note": text} if "note" in entry else entry for entry in entries)
+    journal.write_text("".join(f"{json.dumps(entry)}\n" for entry in damaged))
+
+
+@pytest.mark.parametrize("note", ["{", "7", '{"label": "subject"}'])
+def test_a_check_whose_note_is_damaged_runs_again(cli, server, repo, note):
+    repo.write("work.md", "The work.")
+    line = (
+        "evaluate --output work.md --criterion Brief --worker haiku --revisions 1 --check 'echo >>log; false'"
+    )
+    assert (cli(line).status, (repo / "log").read_text()) == (1, "\n" * 2)
+    damage_notes(repo, note)
+    assert (cli(line, "--resume").status, (repo / "log").read_text()) == (1, "\n" * 4)
+
+
+@pytest.mark.usefixtures("no_sandbox")
+@pytest.mark.parametrize("note", ["{", '{"label": "subject"}'])
+def test_a_trial_whose_notes_are_damaged_runs_again(server, repo, note):
+    server.respond = lambda call: (
+        "Done." if call.tool_results else Use("Bash", {"command": "echo $RANDOM >a"})
+    )
+    run_tools(allow_commands=True)
+    damage_notes(repo, note)
+    assert run_tools(allow_commands=True, resume=True).cases[0].status == "pass"

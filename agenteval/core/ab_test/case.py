@@ -32,7 +32,7 @@ def sides_table(*sides: SideFigures | None) -> Table:
             f"{side.steps_per_call:g}",
             f"{side.input_tokens_per_call:,}",
             f"{side.output_tokens_per_call:,}",
-            f"{side.seconds_per_call:.1f} s",
+            "untimed" if side.seconds_per_call is None else f"{side.seconds_per_call:.1f} s",
             dollars(side.cost_usd_per_call),
         ]
         for side in sides

@@ -66,7 +66,8 @@ def measured(side: SideFigures, outputs: Sequence[Output]) -> SideFigures:
     if answered:
         cost = total_cost(output.cost_usd for output in answered)
         figures.cost_usd_per_call = None if cost is None else cost / len(answered)
-        figures.seconds_per_call = round(median(output.seconds or 0.0 for output in answered), 3)
+        times = [output.seconds for output in answered if output.seconds]  # a batch times no reply
+        figures.seconds_per_call = round(median(times), 3) if times else None
         figures.steps_per_call = round(
             mean(each.transcript.steps if each.transcript else 1 for each in answered), 1
         )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from agenteval.core.errors import InputError, NotJudged, first_few
@@ -107,7 +108,8 @@ async def _checks(
 ) -> list[CheckRun]:
     """One after another, since a build may make what the tests need."""
     if earlier := scope.recall(f"round-{number}-checks", text):
-        return [CheckRun.model_validate(run) for run in json.loads(earlier)]
+        with suppress(ValueError, TypeError):  # if the note is damaged, they run again
+            return [CheckRun.model_validate(run) for run in json.loads(earlier)]
     file = assignment.destination.file
     kind = file.name if file else assignment.source
     is_diff = assignment.is_diff or is_diff_file(file) or is_patch(unfenced(text), kind)

@@ -83,9 +83,8 @@ def _prune(
             if not run.is_active and (dry_run or remove_run(store.path / "runs" / run.run_id)):
                 history.removed.append(run)
             else:
-                notes.append(
-                    f"Kept {run.run_id}: it {'has an open batch' if run.open_batches else 'is running'}."
-                )
+                reason = "is of a later format" if run.verdict == "later format" else "is running"
+                notes.append(f"Kept {run.run_id}: it {'has an open batch' if run.open_batches else reason}.")
         except OSError as error:
             history.error = f"{run.run_id} could not be removed ({why(error)})."
     removed = {run.run_id for run in history.removed}

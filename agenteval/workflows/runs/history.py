@@ -13,7 +13,15 @@ from agenteval.core.records import Record
 from agenteval.core.result import Case, RunResult
 
 RunVerdict = Literal[
-    "pass", "fail", "inconclusive", "error", "interrupted", "running", "unfinished", "unreadable"
+    "pass",
+    "fail",
+    "inconclusive",
+    "error",
+    "interrupted",
+    "running",
+    "unfinished",
+    "unreadable",
+    "later format",
 ]
 Moment = str | date | timedelta
 
@@ -37,7 +45,8 @@ class PastRun(Record):
 
     @property
     def is_active(self) -> bool:
-        return self.verdict == "running" or bool(self.open_batches)
+        """A later release's run may have an open batch that we cannot see."""
+        return self.verdict in ("running", "later format") or bool(self.open_batches)
 
 
 class History(RunResult[Case]):

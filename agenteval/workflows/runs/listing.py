@@ -7,10 +7,10 @@ from pathlib import Path
 from pydantic import AwareDatetime, Field
 
 from agenteval.core.errors import InputError
-from agenteval.core.records import Record
+from agenteval.core.records import LaterFormat, Record
 from agenteval.core.result import Status, Summary
 from agenteval.core.usage import Usage
-from agenteval.runs.folder import MANIFEST, MERGED, RESULT, Manifest, command_of, read_record, started_at
+from agenteval.runs.folder import MANIFEST, MERGED, RESULT, command_of, read_manifest, started_at
 from agenteval.runs.journal import JOURNAL, Journal, in_use
 from agenteval.runs.result_file import read_result
 from agenteval.runs.store import Store
@@ -60,8 +60,11 @@ def read_run(store: Store, folder: Path) -> PastRun | None:
         return None
     run = PastRun(run_id=folder.name, started_at=started, command=command_of(folder), verdict="unfinished")
     complete, usage = False, None
-    with suppress(InputError):
-        manifest = read_record(folder / MANIFEST, Manifest)
+    try:
+        manifest = read_manifest(folder)
+    except LaterFormat:
+        return run.model_copy(update={"verdict": "later format"})
+    if manifest:
         run.command, run.commit, run.branch = manifest.command, manifest.commit, manifest.branch
         complete = manifest.complete
     if (folder / RESULT).is_file():

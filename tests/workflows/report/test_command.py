@@ -220,7 +220,7 @@ def test_a_merge_that_cannot_be_stored_keeps_its_verdict(cli, project, shards):
     assert (ran.status, "The merged run was not stored" in ran.err) == (1, True)
 
 
-@pytest.mark.parametrize("page", ["docs/reports.md", "docs/ci.md"])
+@pytest.mark.parametrize("page", ["docs/reports.md", "docs/ci.md", "docs/runs.md"])
 def test_the_documented_commands_run(cli, project, run, page):
     for command in tested_commands(page):
         ran = cli(command.removeprefix("agenteval ").partition(" #")[0])

@@ -81,6 +81,12 @@ def test_damaged_and_killed_runs_are_listed_with_what_they_spent(three):
     )
 
 
+def test_a_later_releases_run_is_listed_and_never_pruned(three):
+    (three[0] / "run.json").write_text('{"format": 2}')
+    pruned = api.runs(prune=True, keep=0)
+    assert [run.verdict for run in pruned.runs] == ["later format"] and three[0].exists()
+
+
 def test_a_merge_is_not_counted_twice(cli, server, repo):
     for number in (1, 2):
         repo.write(f"specs/{number}/spec.md", f"## Success Criteria\n- Number {number}")
