@@ -56,7 +56,10 @@ def tickets_for(suite: Suite[CaseT]) -> list[Ticket[CaseT]]:
         taken.add(slug.lower())
         last_number[job.case.id] = number
         empty &= not job.work and job.case.status == "skipped"
-        sizes = tuple(replace(call, request=_NO_TEXT, unseen_tokens=call.tokens.input) for call in job.calls)
+        sizes = tuple(
+            Planned(call.label, call.model, _NO_TEXT, call.times, call.output_tokens, call.tokens.input)
+            for call in job.calls
+        )
         ticket = Ticket(
             id=name,
             slug=slug,
