@@ -9,6 +9,7 @@ from agenteval.core.result import Case, Finding, Output, RunResult, Summary, Tab
 from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import Estimate
 from agenteval.reports.brief import brief_report
+from agenteval.runs import shelf
 from tests.reports.commands import COMMANDS, HOSTILE
 from tests.workflows.ab_test.cases import FILE, by_skill, prompts
 
@@ -101,6 +102,14 @@ def test_every_command_has_one(cli, project, command):
     assert brief.startswith(f"## agenteval {command}: ")
     for case in ran.json["cases"]:
         assert case["status"] != "fail" or f"#### {case['id']}: " in brief
+
+
+def test_it_is_the_same_when_a_large_runs_cases_stay_on_disk(cli, project, monkeypatch):
+    cli("ab-test")
+    cli("report --brief --markdown small.md")
+    monkeypatch.setattr(shelf, "IN_MEMORY", 0)
+    cli("report --brief --markdown large.md")
+    assert (project / "large.md").read_text() == (project / "small.md").read_text()
 
 
 def test_it_needs_a_file(cli, project):
