@@ -35,11 +35,11 @@ _LITTER = {
 }
 
 
-def contents(scratch: Scratch) -> dict[str, bytes]:
+def contents(scratch: Scratch, watched: Collection[str] = ()) -> dict[str, bytes]:
     """The files of the workspace and the home folder. A link stands for its target's name."""
-    found = {}
+    found, wanted = {}, set(map(workspace_path, watched))
     for path, status in (entry for folder in (WORKSPACE, HOME) for entry in scratch.walk(folder)):
-        if _LITTER.isdisjoint(path.split("/")):
+        if _LITTER.isdisjoint(path.split("/")) or workspace_path(path) in wanted:
             if stat.S_ISLNK(status.st_mode):
                 found[path] = b"A link to " + os.fsencode(scratch.real(path).readlink())
             elif stat.S_ISREG(status.st_mode):

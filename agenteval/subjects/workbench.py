@@ -122,7 +122,7 @@ class Workbench:
     def finish(self) -> Transcript:
         """The transcript, with the files as they now are."""
         if self.transcript.ended != "out_of_space" and (self._before is not None or self._workspace.watched):
-            after = contents(self._scratch)
+            after = contents(self._scratch, self._workspace.watched)
             before = after if self._before is None else self._before
             self.transcript.files = file_changes(before, after, self._workspace.watched)
         return self.transcript
@@ -172,7 +172,7 @@ class Workbench:
     def _note_files(self) -> None:
         """Just before the subject first changes anything, so that a trial which only reads pays nothing."""
         if self._before is None:
-            self._before = contents(self._scratch)
+            self._before = contents(self._scratch, self._workspace.watched)
 
     async def _bash(self, call: Bash, if_silent: str = "(no output)") -> tuple[str, bool]:
         if call.run_in_background:
