@@ -28,6 +28,8 @@ def parse_suite(library: Library, file: str) -> CaseFile:
     document = parse_json(library.source.read_text(file), file)
     items = list(_items(document))
     name = posixpath.basename(file).lower()
+    for item in items if "trigger" in name else ():
+        triggers.read_loosely(item)
     if not name.endswith("evals.json") and "trigger" not in name:
         if not any(triggers.is_trigger(item) or evals_json.is_case(item) for item in items):
             return CaseFile([], [])

@@ -10,7 +10,20 @@ QUERY = ("query", "prompt", "task", "input")
 LISTS = {"should_trigger": True, "should_not_trigger": False}
 
 _KEYS = ("should_trigger", "shouldTrigger")
-_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_LOOSE_KEYS = ("expected", "expected_skill", "expected_trigger", "trigger")
+_WORDS = {
+    **dict.fromkeys(("true", "yes", "1", "trigger", "should_trigger"), True),
+    **dict.fromkeys(("false", "no", "0", "no_trigger", "not_trigger", "should_not_trigger"), False),
+}
+
+
+def read_loosely(item: Item) -> None:
+    """In a file that is named as a trigger set, one word under such a key is the answer."""
+    for key in _LOOSE_KEYS:
+        value = item.fields.get(key)
+        is_word = isinstance(value, str | bool) and len(str(value).split()) == 1
+        if is_word and item.fields.keys().isdisjoint(_KEYS):
+            item.fields["should_trigger"] = item.get(key)
 
 
 def is_trigger(item: Item) -> bool:
