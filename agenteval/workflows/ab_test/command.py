@@ -31,6 +31,7 @@ from agenteval.workflows.ab_test.selection import Choice, case_warnings, select
 from agenteval.workflows.ab_test.sides import sides_of
 from agenteval.workflows.ab_test.skill_verdict import skill_verdicts
 from agenteval.workflows.ab_test.summary import summarize
+from agenteval.workflows.ab_test.tested import untested_instructions
 
 KIND = Kind(
     "ab-test", AbTestCase, summarize, default_jobs=1, lists={"skills": Derived(SkillVerdict, skill_verdicts)}
@@ -132,6 +133,9 @@ def build_suite(
             "If the edit is committed there already, name an earlier commit: --against HEAD~1."
         )
     gaps = untested(config, None if said_already else changes, tested_files)
+    if changes:
+        named = gaps.breaches if config.settings.require_cases else gaps.warnings
+        named += untested_instructions(config, changes, found.cases)
 
     async def preflight() -> None:
         check_subjects(config, [side.subject for each in entrants for side in each.sides])
