@@ -38,11 +38,21 @@ _DEEDS = (
 _LEEWAY = re.compile(r"\b(?:or|if|unless|when|whenever|only|no|nothing|none|neither|at most)\b")
 
 
+def needs_bash(criterion: str) -> bool:
+    deed = _deed_in(criterion)
+    return deed is not None and deed.tools == ("Bash",)
+
+
+def _deed_in(criterion: str) -> _Deed | None:
+    statement = " ".join(criterion.lower().split())
+    deed = next((each for each in _DEEDS if re.match(_WHO + each.wording, statement)), None)
+    return None if _LEEWAY.search(statement) else deed
+
+
 def uphold(score: Score, transcript: Transcript, text: str) -> Score:
     """The score, if what it rests on was done. Raises Defect if a call might bear it out but none is quoted."""
-    statement = " ".join(score.criterion.lower().split())
-    deed = next((each for each in _DEEDS if re.match(_WHO + each.wording, statement)), None)
-    if deed is None or score.result not in ("met", "partial") or _LEEWAY.search(statement):
+    deed = _deed_in(score.criterion)
+    if deed is None or score.result not in ("met", "partial"):
         return score
     criterion, places = Criterion(id=score.id, text=score.criterion), _places(deed, score, transcript, text)
     if not places:

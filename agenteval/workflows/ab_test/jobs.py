@@ -85,7 +85,7 @@ def make_jobs(
 
         calls = [plan_subject(side.key, side.subject, trials) for side in sides]
         calls += plan_scores(config, choice.setup.case, len(sides) * trials)
-        inputs = [*choice.case.criteria, *(side.subject for side in sides if side.subject.workspace)]
+        inputs = [*choice.setup.case.criteria, *(side.subject for side in sides if side.subject.workspace)]
         return Job(record, work, calls, inputs, group=choice.setup.file if by_skill else None)
 
     return JobsOnDemand(len(entrants) + len(broken), job)
@@ -115,7 +115,7 @@ def _record(
     config: Config, comparison: Comparison, choice: Choice, sides: Sequence[Side], trials: int
 ) -> AbTestCase:
     """What is known of a case before it runs."""
-    case, setup, by_skill = choice.case, choice.setup, comparison.mode != "headings"
+    case, setup, by_skill = choice.setup.case, choice.setup, comparison.mode != "headings"
     *baseline, proposed = (SideFigures(label=side.label, model=str(side.subject.model)) for side in sides)
     criteria = [
         CriterionCount(

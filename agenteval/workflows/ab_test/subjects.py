@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 
 from agenteval.core.ab_test.graders import FileMade, tools_named
+from agenteval.core.deeds import needs_bash
 from agenteval.core.errors import InputError, first_few
+from agenteval.core.escape import one_line
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
@@ -26,7 +28,10 @@ _NOT_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|pdf|docx?|xlsx?|pptx?|zip|mp[34
 
 @dataclass
 class Setup:
-    """A case with one version of its subject. It runs unless it is exempt or has `problems`."""
+    """A case with one version of its subject. It runs unless it is exempt or has `problems`.
+
+    `case` has only the criteria that are to be scored.
+    """
 
     case: EvalCase
     tools: bool
@@ -149,6 +154,8 @@ def _grant_tools(config: Config, setup: Setup, version: Version) -> None:
     barred = loaded.disallowed_tools if loaded else []
     setup._granted = tuple(tool for tool in given.tools if tool not in barred)
     setup.notes += given.notes
+    if case.expects_bash and not config.allow_commands:
+        _leave_out_commands(setup)
     has = {*setup._granted, *(["Skill"] if case.plugins else [])}
     for criterion in case.criteria:
         wanted = tools_named(criterion.grader)
@@ -161,6 +168,20 @@ def _grant_tools(config: Config, setup: Setup, version: Version) -> None:
                 setup.notes.append(f"{criterion.id} of {case.name} cannot fail, since {tool} is not given.")
 
 
+def _leave_out_commands(setup: Setup) -> None:
+    case = setup.case
+    green = [each for each in case.criteria if each.id.startswith("G")]
+    unmeetable = {each.id: each for each in green if needs_bash(each.text)}
+    if len(unmeetable) == len(green):
+        setup.skip("needs Bash for every criterion", _ALLOW)
+    elif unmeetable:
+        setup.case = replace(case, criteria=[each for each in case.criteria if each.id not in unmeetable])
+        setup.warnings += [
+            CaseError(case, f"runs without '{one_line(each.text, 60)}', which needs Bash", _ALLOW, each.line)
+            for each in unmeetable.values()
+        ]
+
+
 def _how_to_get(config: Config, tool: str) -> str:
     if tool == "Skill":
         return "Here the skill is put in the prompt. A trigger set tests whether it is chosen."
@@ -168,7 +189,7 @@ def _how_to_get(config: Config, tool: str) -> str:
         return f"agenteval has only {', '.join(TOOLS)}."
     if tool == "Bash" and not config.allow_commands:
         return _ALLOW
-    return "Add it to the case's `allowed_tools`, or to the agent's `tools:`."
+    return "Add it to the agent's `tools:`."
 
 
 def _add_workspace(config: Config, setup: Setup, today: Library, library: Library) -> None:

@@ -13,10 +13,9 @@ from agenteval.files.library import Entry, Instructions, Library
 from agenteval.files.paths import lineage
 from agenteval.subjects.skills import Skill, load_skill
 from agenteval.workflows.ab_test.case import EvalCase
+from agenteval.workflows.ab_test.plugin_files import PLUGIN_ROOT, shared_files, with_shared_files
 
 SubjectKind = Literal["skill", "agent", "command", "plugin"]
-
-_PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
 
 
 @dataclass
@@ -117,31 +116,29 @@ def _left_out(library: Library, folder: str | None, skills: list[Skill]) -> list
         for part, (key, file) in parts.items()
         if plugin.manifest.get(key) or library.source.is_file(posixpath.join(folder, file))
     ]
-    if any(_PLUGIN_ROOT in skill.text for skill in skills):
-        notes.append(
-            f"Of {_PLUGIN_ROOT} in the plugin {plugin.name}, only each skill's own folder is readable."
-        )
+    notes += [
+        f"{skill.name} uses ${{CLAUDE_PLUGIN_ROOT}}, which works only in a skill, with a path after it."
+        for skill in skills
+        if PLUGIN_ROOT.search(skill.text)
+    ]
     return notes
 
 
 # The cases of a suite share these, and come one after another.
 @lru_cache(maxsize=256)
 def _identity(library: Library, entry: Entry, tools: bool) -> tuple[list[str], str]:
-    return library.files_of(entry, tools), library.fingerprint(entry, tools)
+    files, fingerprint = library.files_of(entry, tools), library.fingerprint(entry, tools)
+    if tools and (shared := shared_files(library, entry)):
+        return list(dict.fromkeys(files + shared)), digest([fingerprint, dict(_skill(library, entry).files)])
+    return files, fingerprint
 
 
 @lru_cache(maxsize=256)
 def _skill(library: Library, entry: Entry) -> Skill:
     try:
-        skill = load_skill(library, entry)
+        return with_shared_files(library, entry, load_skill(library, entry))
     except InputError as error:
         raise InputError(f"cannot be given {error.file}: {error.cause}", remedy=error.remedy) from None
-    if entry.folder is None or entry.plugin_folder is None:
-        return skill
-    own = posixpath.normpath(
-        posixpath.join(_PLUGIN_ROOT, entry.folder.removeprefix(entry.plugin_folder).lstrip("/"))
-    )
-    return replace(skill, text=skill.text.replace(f"{own}/", f"{skill.path}/"))
 
 
 @lru_cache(maxsize=8)

@@ -53,7 +53,7 @@ def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> Non
         _add_criteria(case, letter, given)
         if letter == "G" and not case.criteria:
             case.skip("has nothing to check", 'Add "expectations", a list of what a good output does.')
-    case.fixture = Fixture()
+    case.fixture, case.expects_bash = Fixture(), True
     # From the skill's folder, then the eval folder and each one above it.
     bases = [*([skill.folder] if skill and skill.folder is not None else []), *lineage(case.file)[1:]]
     for value, line in item.listed("files"):

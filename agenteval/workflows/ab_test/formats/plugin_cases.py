@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from agenteval.core import limits
+from agenteval.core.ab_test.graders import FileMade, Matches, tools_named
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
 from agenteval.core.records import Authored, lone_as_list
@@ -15,6 +16,7 @@ from agenteval.files.library import Library
 from agenteval.files.paths import lineage
 from agenteval.files.source import Source
 from agenteval.files.yamlfile import Document, parse_yaml
+from agenteval.subjects.tools import WRITING
 from agenteval.workflows.ab_test.case import EvalCase, Fixture
 from agenteval.workflows.ab_test.formats.plugin_graders import add_grader
 
@@ -118,6 +120,19 @@ def _fill(case: EvalCase, source: Source, folder: str, eval_folder: str) -> None
         case.skip(f"uses the MCP mocks in {mocks}/mocks, which are not supported", _ELSEWHERE)
     _add_context(case, source, folder, eval_folder, written.context)
     _add_graders(case, source, folder, documents)
+    if case.tools is not None:
+        case.tools += _graded_tools(case)
+
+
+def _graded_tools(case: EvalCase) -> list[str]:
+    """Authors grant these on the command line, with --allow-tools, so a case need not list them."""
+    tools = []
+    for each in case.criteria:
+        tools += [tool for tool, needed in tools_named(each.grader).items() if needed]
+        target = each.grader.target if isinstance(each.grader, Matches) else each.focus
+        if isinstance(each.grader, FileMade) or (target and target.part in ("file", "files")):
+            tools += WRITING
+    return [tool for tool in dict.fromkeys(tools) if tool in (*WRITING, "Bash")]
 
 
 def _fields(case: EvalCase, document: Document) -> dict[str, Any]:

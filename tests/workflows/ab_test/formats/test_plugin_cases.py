@@ -69,7 +69,6 @@ def test_which_graders_are_left_out_of_a_comparison_with_no_plugin(repo, graders
         (FOUND, {"execution": {"max_turns": "many"}}, "max_turns"),
         ({"type": "tool_used", "tool": "Bash"}, {}, "needs the tool Bash for G1. Pass --allow-commands"),
         ({"type": "tool_order", "before": "Read", "after": "WebFetch"}, {}, "needs the tool WebFetch"),
-        ({"type": "file_exists", "path": "a"}, {"execution": {"allowed_tools": ["Read"]}}, "the tool Write"),
         ({"type": "tool_used", "tool": "Read", "max": 0}, {}, "can never pass"),
         ({"type": "tool_used", "tool": "Read", "input_mach": "a"}, {}, "Did you mean 'input_match'?"),
         ({"type": "regexp"}, {}, "Did you mean 'regex'?"),
