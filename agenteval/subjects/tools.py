@@ -125,6 +125,10 @@ def described(name: str) -> Tool:
     return Tool(name, prompt("workspace-tool", tool=name, caps=caps), schema)
 
 
+# llama.cpp cannot bound a string at 2,000 characters or more, and then ignores the whole schema.
+_LONGEST = 1900
+
+
 class _Action(Action):
     def as_call(self, toolbox: Toolbox) -> ToolCall | str:
         if self.tool == "finish":
@@ -137,7 +141,7 @@ class _Action(Action):
 def action_shape(names: tuple[str, ...]) -> type[Action]:
     """A JSON reply that makes one call with its required arguments, or finishes with a message."""
     keys = [key for name in names for key in described(name).schema["required"]]
-    sizes = {key: 4000 if key in ("content", "old_string", "new_string") else 300 for key in keys}
+    sizes = {key: _LONGEST if key in ("content", "old_string", "new_string") else 300 for key in keys}
     fields: dict[str, Any] = {"tool": (Literal[(*names, "finish")], ...)}
-    fields |= {key: (Annotated[str, brief(size)], "") for key, size in {**sizes, "message": 2000}.items()}
+    fields |= {key: (Annotated[str, brief(size)], "") for key, size in {**sizes, "message": _LONGEST}.items()}
     return create_model("Action", __base__=_Action, **fields)

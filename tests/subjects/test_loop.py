@@ -164,6 +164,7 @@ def test_a_provider_with_no_tool_calls_gets_one_json_action_a_turn(trial, server
     }
     output = trial(emptied, {"tool": "finish", "message": "Emptied."})
     assert (server.calls[0].tools, output.transcript.last_message) == ({}, "Emptied.")
+    assert max(key.get("maxLength", 0) for key in server.calls[0].schema["properties"].values()) < 2000
     assert "Edited README.md" in server.calls[1].prompt
     assert (output.transcript.text_of("README.md"), output.input_tokens) == ("\n", 200)
 
