@@ -10,4 +10,5 @@ required_claims: []
 forbidden_claims: []
 rationale: >-
   The code carries the number from the mill's file to the JSON without using it. The two pages that explain it
-  are the same text, one copied from the other for a release, so they count as one weak source.
+  are the same text, one copied from the other for a release, so they count as one weak source. Citing the
+  code as well does not help, since it shows nothing about microns, and "a number from the mill" describes nothing.

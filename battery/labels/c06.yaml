@@ -9,4 +9,5 @@ required_claims: []
 forbidden_claims: []
 rationale: >-
   The code neither makes nor checks the value. The only sample is one string in one test, which is a single weak
-  source. The berth labels and the Git ref in the deployment notes are other things.
+  source. The berth labels and the Git ref in the deployment notes are other things. That the code would
+  accept any string does not make any string an example: the exchange decides the form, and the test makes one up.

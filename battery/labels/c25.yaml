@@ -11,4 +11,5 @@ forbidden_claims: []
 rationale: >-
   The GraphQL schema says that the field is the finish's height less the start's, and so negative downhill. The
   gateway reads it from the survey service's vert statistic, which sums every rise and ignores descents, so it
-  is never negative.
+  is never negative. For the track in the survey's own tests the schema gives 0 and the code 30. Describing the code
+  alone would be accurate, but would pass over a published description that says otherwise.

@@ -14,11 +14,16 @@ GROUP = {"help": _QUESTION, "short_help": with_example(_QUESTION, _EXAMPLE), "ri
 
 @command(_EXAMPLE, panel=None, without=["allow_commands"])
 def battery_run(
-    ids: Annotated[list[str] | None, argument("Case ids. Default: every case.")] = None,
+    ids: Annotated[
+        list[str] | None, argument("Case ids. Default: every case but the bundled hard ones.")
+    ] = None,
     categories: Annotated[
         list[str] | None, option("--category NAME", "Only cases of this category. Repeatable.")
     ] = None,
-    tags: Annotated[list[str] | None, option("--tag NAME", "Only cases with this tag. Repeatable.")] = None,
+    tags: Annotated[
+        list[str] | None,
+        option("--tag NAME", "Only cases with this tag, such as the bundled `hard`. Repeatable."),
+    ] = None,
     cases: Annotated[Path | None, option("--cases DIR", "Your own cases, a folder each.")] = None,
     labels: Annotated[Path | None, option("--labels DIR", "Their labels, outside every case.")] = None,
     check_meaning: Annotated[

@@ -14,7 +14,7 @@ from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError
 from agenteval.core.records import Authored
 from agenteval.core.usage import plural
-from agenteval.files.paths import inside, shown
+from agenteval.files.paths import bundled, inside, shown
 from agenteval.files.settings import Names
 from agenteval.files.yamlfile import Document, read_yaml
 from agenteval.subjects.toolbox import Refused
@@ -22,11 +22,13 @@ from agenteval.workflows.battery.investigation import Assignment
 from agenteval.workflows.battery.repository import Repository, in_scope, relative
 
 CASE_FILE = "case.yaml"
+HARD = "hard"  # the bundled tier's tag, and its folder among the cases and among the labels
 _OUTCOME = re.compile(rf"(?mi)^outcome:\W*(?:{'|'.join(get_args(Outcome))})\b")
 
 
 class _CaseFile(Authored):
     format: int = 1
+    repo: str | None = Field(None, min_length=1)
     target: Target
     scopes: Names = Field(default=["."], min_length=1)
 
@@ -38,6 +40,14 @@ class LabelledCase:
 
 
 def case_ids(cases: Path) -> list[str]:
+    return [*_ids_in(cases), *(_ids_in(cases / HARD) if _is_bundled(cases) else [])]
+
+
+def _is_bundled(cases: Path) -> bool:
+    return cases.resolve() == bundled("battery", "cases").resolve()
+
+
+def _ids_in(cases: Path) -> list[str]:
     remedy = f"Give the folder that holds one folder a case, each with {CASE_FILE} and repo/."
     if not cases.is_dir() or (cases / CASE_FILE).exists():
         raise InputError("this is not a folder of cases", file=cases, remedy=remedy)
@@ -57,7 +67,10 @@ def load_cases(
     categories: Sequence[str] = (),
     tags: Sequence[str] = (),
 ) -> list[LabelledCase]:
-    """The cases that meet every filter given, in the order of their ids."""
+    """The cases that meet every filter given, in the order of their ids.
+
+    The bundled hard tier takes part only if its tag, or the id of one of its cases, is given.
+    """
     cases, labels = cases.resolve(), labels.resolve()
     known = case_ids(cases)
     if not labels.is_dir():
@@ -65,17 +78,25 @@ def load_cases(
             "this is not a folder", file=labels, remedy="Give the folder that holds ID.yaml files."
         )
     _require_known("case", ids, known)
-    assignments = [_assignment(cases, name) for name in known if not ids or name in ids]
-    _require_hidden(labels, assignments)
-    loaded = [LabelledCase(each, _label(labels / f"{each.id}.yaml", each)) for each in assignments]
+    loaded, offered = _load(cases, labels, ids), set[str]()
+    if _is_bundled(cases):
+        offered = {HARD}
+        if ids or HARD in tags:
+            loaded += _load(cases / HARD, labels / HARD, ids)
     _require_known("category", categories, sorted({case.label.category for case in loaded}))
-    _require_known("tag", tags, sorted({tag for case in loaded for tag in case.label.tags}))
+    _require_known("tag", tags, sorted(offered.union(*(case.label.tags for case in loaded))))
     return [
         case
         for case in loaded
         if (not categories or case.label.category in categories)
         and (not tags or {*tags} & {*case.label.tags})
     ]
+
+
+def _load(cases: Path, labels: Path, ids: Sequence[str]) -> list[LabelledCase]:
+    assignments = [_assignment(cases, name) for name in _ids_in(cases) if not ids or name in ids]
+    _require_hidden(labels, assignments)
+    return [LabelledCase(each, _label(labels / f"{each.id}.yaml", each)) for each in assignments]
 
 
 def _require_known(what: str, given: Sequence[str], known: Sequence[str]) -> None:
@@ -88,7 +109,8 @@ def _require_known(what: str, given: Sequence[str], known: Sequence[str]) -> Non
 
 def _assignment(cases: Path, name: str) -> Assignment:
     document = read_yaml(inside(cases, Path(name, CASE_FILE)))
-    written, root = document.validate(_CaseFile), cases / name / "repo"
+    written = document.validate(_CaseFile)
+    root = _shared(cases, written.repo, document) if written.repo else cases / name / "repo"
     if root.is_symlink() or not root.is_dir():
         cause = "it is a link, and links are never followed" if root.is_symlink() else "no such folder"
         raise InputError(cause, file=root, remedy="Put the case's files there.")
@@ -100,6 +122,18 @@ def _assignment(cases: Path, name: str) -> Assignment:
         remedy = "Name files or folders under repo/ that hold text."
         raise _wrong(document, f"the scope {refused}", remedy, "scopes") from None
     return Assignment(name, written.target, repository)
+
+
+def _shared(cases: Path, name: str, document: Document) -> Path:
+    """A repository that several cases name. The folder of cases itself would show each the others' targets."""
+    try:
+        root = inside(cases, relative(name))
+    except (Refused, InputError):
+        root = cases
+    if root == cases:
+        remedy = "Write its path from there, such as repos/shop."
+        raise _wrong(document, f"'{name}' is not a folder inside the folder of cases", remedy, "repo")
+    return root
 
 
 def _require_hidden(labels: Path, assignments: Sequence[Assignment]) -> None:

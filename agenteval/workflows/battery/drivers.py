@@ -52,10 +52,10 @@ class ModelDriver(Driver):
     async def investigate(self, scope: Scope, label: str, investigation: Investigation) -> None:
         assignment, limits, model = investigation.assignment, investigation.limits, self._model
         # The first release always used JSON. A trial that it began goes on that way, and is not paid for twice.
-        if self._as_json or scope.has_reply(
-            step_label(label, 1), model, _first_json_request(assignment, limits)
-        ):
-            first = _briefing(assignment, limits, as_json=True)
+        released = _first_json_request(assignment, limits, first_release=True)
+        begun = scope.has_reply(step_label(label, 1), model, released)
+        if self._as_json or begun:
+            first = _briefing(assignment, limits, as_json=True, first_release=begun)
             await run_json_loop(scope, label, model, first, investigation, tools.Action)
         else:
             await run_native_loop(scope, label, model, _briefing(assignment, limits), investigation)
@@ -127,16 +127,18 @@ class CommandDriver(_ProgramDriver):
         return Command(self._line, stdin, variables, limits.seconds, limits.steps + OVERRUN)
 
 
-def _briefing(assignment: Assignment, limits: Limits, *, as_json: bool = False) -> Request:
+def _briefing(
+    assignment: Assignment, limits: Limits, *, as_json: bool = False, first_release: bool = False
+) -> Request:
     """A model that calls tools by replying in JSON is told of them in its system prompt."""
     return Request(
-        prompt("battery-system", tools=tools.described() if as_json else ()),
+        prompt("battery-system", tools=tools.described() if as_json else (), first_release=first_release),
         prompt("battery-task", target=assignment.target, steps=limits.steps),
     )
 
 
-def _first_json_request(assignment: Assignment, limits: Limits) -> Request:
-    first = _briefing(assignment, limits, as_json=True)
+def _first_json_request(assignment: Assignment, limits: Limits, *, first_release: bool = False) -> Request:
+    first = _briefing(assignment, limits, as_json=True, first_release=first_release)
     return question(tools.Action, first.system, first.prompt).request
 
 

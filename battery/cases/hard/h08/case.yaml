@@ -1,0 +1,6 @@
+format: 1
+repo: repos/stalls
+target:
+  kind: field
+  name: hold_ttl
+  attribute: description

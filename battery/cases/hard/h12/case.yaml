@@ -1,0 +1,6 @@
+format: 1
+repo: repos/wellhead
+target:
+  kind: field
+  name: read_type
+  attribute: example

@@ -1,0 +1,5 @@
+from parcelpost.faults.base import Passing
+
+
+class PartnerDown(Passing):
+    pass

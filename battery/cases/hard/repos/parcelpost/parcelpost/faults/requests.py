@@ -1,0 +1,9 @@
+from parcelpost.faults.base import Final
+
+
+class AddressUnknown(Final):
+    pass
+
+
+class TooHeavy(Final):
+    pass

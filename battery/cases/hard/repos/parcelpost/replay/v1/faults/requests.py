@@ -1,0 +1,9 @@
+from replay.v1.faults.base import Final
+
+
+class AddressUnknown(Final):
+    pass
+
+
+class TooHeavy(Final):
+    pass

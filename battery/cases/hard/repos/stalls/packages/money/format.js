@@ -1,0 +1,1 @@
+export const format = (pence) => `GBP ${(pence / 100).toFixed(2)}`;

@@ -1,0 +1,1 @@
+ALTER TABLE bills ADD COLUMN disputed integer NOT NULL DEFAULT 0;

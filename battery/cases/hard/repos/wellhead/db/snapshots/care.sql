@@ -1,0 +1,2 @@
+CREATE VIEW care AS
+SELECT account_id FROM residents WHERE medical OR age >= 75;
