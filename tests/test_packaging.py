@@ -70,6 +70,8 @@ def test_an_install_runs_the_commands_elsewhere(source, server, repo, tmp_path_f
     assert [case["status"] for case in reviewed["cases"]].count("pass") == 3  # the controls alone
     assert run("evaluate --output spec.md --task Write --rubric research")["cases"][0]["verdict"] == "ACCEPT"
     assert len(run("battery run --driver baseline")["cases"]) == 30
+    hard = {"battery run": 12, "calibrate --dry-run": 60, "meta-eval --sample-team --dry-run": 12}
+    assert {line: len(run(f"{line} --tag hard")["cases"]) for line in hard} == hard
     assert run("battery conformance")["exitCode"] == 0
     assert run("calibrate --dry-run")["plan"]["calls"] >= 60
     assert run("report --html")["command"] == "battery conformance"

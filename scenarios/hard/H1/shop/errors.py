@@ -1,0 +1,2 @@
+class PaymentsUnavailable(Exception):
+    """The payment provider could not be reached."""

@@ -1,0 +1,2 @@
+class LlmError(Exception):
+    """The call failed. The message never holds the prompt or the reply."""

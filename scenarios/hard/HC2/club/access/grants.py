@@ -1,0 +1,6 @@
+GRANTS = {
+    "secretary": ["*"],
+    "member": ["fixtures.list", "members.list"],
+    "coach": ["fixtures.*", "members.list"],
+    "visiting_team": ["fixtures.list", "members.list"],
+}

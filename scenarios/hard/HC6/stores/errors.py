@@ -1,0 +1,2 @@
+class StockError(Exception):
+    """Shown to the storekeeper as one line."""
