@@ -5,7 +5,7 @@ BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraints requirements.lock
 
 .DEFAULT_GOAL := help
-.PHONY: help test lint check format test-system test-live demo simulate bench docs lock
+.PHONY: help test lint check format test-system test-live demo simulate bench fuzz docs lock
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -43,6 +43,9 @@ bench: .venv/dev ## Measure speed and memory against a bare SDK script
 	$(BIN)/python -m tests.bench.tools
 	@echo
 	$(BIN)/python -m tests.bench.large
+
+fuzz: .venv/dev ## Search some five minutes for text that crashes or slows a parser
+	$(BIN)/python -m tests.fuzz
 
 docs: .venv/dev ## Regenerate the CLI reference and the JSON Schemas
 	$(BIN)/python -m tests.generate

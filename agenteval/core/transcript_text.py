@@ -53,7 +53,7 @@ def sections(text: str) -> list[Section]:
     """None at all if the text is no transcript."""
     if not (opening := _OPENING.match(text)):
         return []
-    heads = list(re.finditer(rf"(?m)^\[{opening[1]} ([A-Z]+) ?(.*)\]\n", text))
+    heads = list(re.finditer(rf"(?m)^\[{opening[1]} ([A-Z]++) ?(.*)\]\n", text))
     edges = pairwise([*(head.start() for head in heads), len(text)])
     return [
         Section(head[1], head[2], start, head.end(), end)

@@ -11,11 +11,13 @@ import random
 import signal
 import time
 from contextlib import contextmanager, suppress
+from itertools import chain
 
 import pytest
 
 from agenteval.core.errors import AgentevalError
 
+SEED = os.environ.get("FUZZ_SEED", "0")
 SMALL, MEDIUM, LARGE = 1000, 4000, 200_000  # characters
 COMMON = [" ", "\n", "a", "1", "\t"]
 MARKDOWN = [
@@ -32,14 +34,20 @@ MARKDOWN = [
     "\n\n",
     "    ",
 ]
+tried = 0  # texts, for `make fuzz` to report
 
 
 class _OutOfTime(BaseException):
     pass
 
 
-def assert_linear(parse, pieces, *, within=("{}",), shapes=100, refusals=()):
-    """`within` are documents with `{}` where the text goes. Only our own errors and `refusals` may be raised."""
+def assert_linear(parse, pieces, *, within=("{}",), shapes=100, refusals=(), known=()):
+    """`within` are documents with `{}` where the text goes. Only our own errors and `refusals` may be raised.
+
+    `known` are further texts to try, each as its head, unit and tail.
+    """
+
+    global tried
 
     def seconds(shape, size, limit):
         frame, head, unit, tail = shape
@@ -58,7 +66,8 @@ def assert_linear(parse, pieces, *, within=("{}",), shapes=100, refusals=()):
         return time.thread_time() - started
 
     seconds((within[0], "", "a", ""), 1, 60)  # imports and caches
-    for shape in _shapes([*pieces], within, shapes):
+    for shape in chain(((within[0], *each) for each in known), _shapes([*pieces], within, shapes)):
+        tried += 1
         small = seconds(shape, SMALL, 10)
         medium = seconds(shape, MEDIUM, 20)
         if medium > 0.002 and medium > small * 2 * MEDIUM / SMALL:
@@ -75,8 +84,8 @@ def assert_ends(work, seconds=20):
 
 
 def _shapes(pieces, frames, count):
-    draw = random.Random(os.environ.get("FUZZ_SEED", "0"))
-    until = time.thread_time() + float(os.environ.get("FUZZ_SECONDS", 0))
+    draw = random.Random(SEED)
+    until = time.monotonic() + float(os.environ.get("FUZZ_SECONDS", 0)) * count / 100
 
     def some(least, most):
         groups = draw.choices([pieces, COMMON], [3, 1], k=draw.randint(least, most))
@@ -85,7 +94,7 @@ def _shapes(pieces, frames, count):
     for piece in pieces:
         yield draw.choice(frames), "", piece, "x"
         yield draw.choice(frames), piece, " ", "x"
-    while (count := count - 1) >= 0 or time.thread_time() < until:
+    while (count := count - 1) >= 0 or time.monotonic() < until:
         yield draw.choice(frames), some(0, 3), some(1, 3), some(0, 2)
 
 

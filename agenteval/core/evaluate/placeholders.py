@@ -18,7 +18,7 @@ _BRACKETED = re.compile(
     r"|(?-i:\{\{\s*(?:TODO|TBD|PLACEHOLDER)\s*\}\})|\blorem ipsum dolor\b",
     re.IGNORECASE,
 )
-_BARE_IN_CODE = re.compile(r"(?<![\w\])])\[(?:TODO|TBD|FIXME|PLACEHOLDER)\b(?::[^\]\n]*)?\]")
+_BARE_IN_CODE = re.compile(r"(?<![\w\])])\[(?:TODO|TBD|FIXME|PLACEHOLDER)\b(?::[^\]\n]{0,200})?\]")
 _ALONE = re.compile(r"(?:^|(?<=>))[ \t]*\[[^\[\]\n]{1,200}\][ \t]*(?:$|(?=<))", re.MULTILINE)
 _TAG = re.compile(r"(?<![\w./$-])@?(?:TODO|FIXME)(?:\([^)\n]{0,40}\))?[*_]{0,2}:")
 _IN_PROSE = re.compile(

@@ -40,7 +40,7 @@ _HEDGE = re.compile(
     r"|compiles?|(?:be )?(?:fine|ok|okay|correct)))\b",
     re.IGNORECASE,
 )
-_SPECIFIC = re.compile(r"""`[^`]+`|"[^"]+"|“[^”]+”|(?<!\w)'[^']+'|\d|\w[_(./]\w|\w\(\)""")
+_SPECIFIC = re.compile(r"""`[^`]+`|"[^"]+"|“[^“”]+”|(?<!\w)'[^']+'|\d|\w[_(./]\w|\w\(\)""")
 _MEANS = re.compile(
     r"\b(?:by \w+ing|so that|instead of|to (?:say|state|name|return|include))\b|:\s*\w", re.IGNORECASE
 )

@@ -18,11 +18,11 @@ from agenteval.workflows.battery.investigation import Investigation
 
 MOST_PLACES, MOST_CITED, CONTEXT = 14, 4, 6
 
-_COMMENT = re.compile(r"(?:^\s*\*(?!/)|(?:^|\s)(?:#+|//+|--|/\*+))\s+(.*?)\s*(?:\*/)?$")
+_COMMENT = re.compile(r"(?:^\s*+\*(?!/)|(?:^|\s)(?:#++|//++|--|/\*++))\s++((?:.*?\S)??)\s*+(?:\*/)?$", re.S)
 _DESCRIBED = re.compile(
-    r"""\b(?:description|help_text|doc|comment|message)["']?\s*[:=]?\s*["']?(\w[^"']+)""", re.I
+    r"""\b(?:description|help_text|doc|comment|message)["']?\s*+[:=]?\s*+["']?(\w[^"']+)""", re.I
 )
-_SENTENCE = re.compile(r"""["']([^"']+(?: [^"' ]+){2,})["']""")
+_SENTENCE = re.compile(r"""["']([^"']+? [^"' ]++ [^"' ]++)["']""")
 _UNFINISHED = re.compile(r"\b(todo|fixme|tbd|xxx)\b", re.I)
 _RETRY = re.compile(r"retr(y|i)|transient|permanent", re.I)
 _NO_RETRY = re.compile(r"\b(not|never|no|non|t|false|permanent|fatal)\b")
@@ -122,7 +122,7 @@ def _descriptions(place: _Place) -> Iterator[tuple[str, int]]:
 
 def _examples(place: _Place) -> Iterator[tuple[str, int]]:
     """A literal that is given to the name, or compared with it."""
-    literal = r"""["'\]]*\s*(?:=>|:=|==?=?|:)\s*(?:"([^"]+)"|'([^']+)'|(-?\d[\d.]*)\b)"""
+    literal = r"""["'\]]*+\s*+(?:=>|:=|==?=?|:)\s*+(?:"([^"]+)"|'([^']+)'|(-?\d[\d.]*)\b)"""
     if found := re.search(place.name.pattern + literal, place.text, re.I):
         yield found[1] or found[2] or found[3], place.line
 

@@ -12,7 +12,7 @@ from agenteval.workflows.evaluate.destination import Destination
 
 TAIL_CHARS = 4000
 
-_UNSTARTED = re.compile(r"([^\s:]+): (?:(?:command )?not found|Permission denied|No such file)")
+_UNSTARTED = re.compile(r"(?<![^\s:])([^\s:]++): (?:(?:command )?not found|Permission denied|No such file)")
 
 
 async def run_check(

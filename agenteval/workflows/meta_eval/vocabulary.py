@@ -8,7 +8,9 @@ VOCABULARY = "vocabulary.md"
 
 _SEPARATOR = r"(?:[:|=—–]|-+(?:\s|$))"
 _LEAD_IN = re.compile(r"[-*_\s]*(?:definition|meaning|means)[*_\s]*:[*_\s]*", re.IGNORECASE)
-_ANOTHER_ENTRY = re.compile(r"[-*+\s]*(?:\||\*\*|__|`?[\w-]+(?: [\w-]+)?`?\s*(?:[:=—–]|\s-+\s))")
+_ANOTHER_ENTRY = re.compile(
+    r"[-*+\s]*?\*\*|[-*+\s]*+(?:\||__|`?[\w-]++(?: [\w-]++)?`?(?:\s*+[:=—–]|\s++-++\s))"
+)
 _PLACEHOLDER = re.compile(r"[\W_]*(?:fill[ -]in|todo|tbd|not:)(?![^\W_])|\s*<[^<>]*>\W*$", re.IGNORECASE)
 
 
@@ -17,9 +19,9 @@ def defines(text: str, term: str) -> bool:
     document = Markdown(text)
     entries = [(heading.title, heading.end) for heading in document.headings()]
     entries += [(line, number + 1) for number, line in document.paragraph_lines()]
-    word, aside = rf"{re.escape(term.strip())}s?", r"\s*(?:\([^()]*\))?\s*"
+    word, aside = rf"{re.escape(term.strip())}s?", r"\s*+(?:\([^()]*+\))?\s*+"
     marked = rf"[*_`]+{word}:?[*_`]+{aside}{_SEPARATOR}?"
-    head = re.compile(rf"\|?\s*(?:{marked}|{word}{aside}(?:{_SEPARATOR}|$))(.*)", re.IGNORECASE)
+    head = re.compile(rf"\|?\s*+(?:{marked}|{word}{aside}(?:{_SEPARATOR}|$))(.*)", re.IGNORECASE)
     meanings = (
         (found[1].strip() or _below(document, following)).partition("|")[0]
         for line, following in entries

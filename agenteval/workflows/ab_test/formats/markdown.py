@@ -27,7 +27,7 @@ CASE_FORM = "A case is a heading such as `### skill-name (Opus -> Haiku)`."
 _GIT_REF = re.compile(
     r"HEAD(?:[~^]\d*+)*+|main|master|trunk|develop|(?:origin|upstream)/.+|v\d++(?:\.\d++)++"
 )
-_MARKER = re.compile(r"\s*+(?:[-+*]|\d++[.)])\s*+(?:\[[ xX]\]\s)?")
+_MARKER = re.compile(r"(?<!\s)\s*+(?:[-+*]|(?<!\d)\d++[.)])\s*+(?:\[[ xX]\]\s)?")
 _NESTED = re.compile(r"(?:[-+*]|\d++[.)])\s")
 _TYPED_BULLET = re.compile(r"\A(?: {0,3}[•◦▪‣●·]\s*+|[–—]\s++|(?:-|\d{1,3}[.)])(?=[^\W\d]|[`\"]))")
 _RULE_LINE = re.compile(r"[ \t]*+(?:-{3,}+|\*{3,}+|_{3,}+)?[ \t]*+")
