@@ -43,5 +43,5 @@ The model earned the verdict $verdict, and the merge $outcome. A model this smal
 to gate on.
 
 Report: $(ls "$shop"/.agenteval/runs/*/report.html)
-Next, in $shop: agenteval ab-test --models sonnet,haiku
+Next, in $shop: $(command -v agenteval) ab-test --models sonnet,haiku
 TEXT
