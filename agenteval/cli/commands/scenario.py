@@ -6,7 +6,7 @@ from agenteval.cli.flags import option
 
 @command(
     "agenteval scenario --from-fix HEAD --reviewer architect",
-    only=("provider", "tier", "max_tokens", "root", "timeout", "max_cost", "dry_run", "json"),
+    only=("provider", "tier", "max_tokens", "root", "timeout", "max_cost", "resume", "dry_run", "json"),
 )
 def scenario(
     from_fix: Annotated[str, option("--from-fix REV", "The commit that fixed the bug.")],

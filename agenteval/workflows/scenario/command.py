@@ -73,6 +73,8 @@ def build_suite(config: Config, rev: str, role: str, name: str | None, model: st
         except StorageError:
             raise
         except NotJudged as error:
+            if scope.run.gateway.budget.left <= 0:  # blank drafts would stand in the way of --resume
+                raise
             notes.append(f"No model worded it. {error}")
         _create(dict(zip(paths.values(), drafts.texts(wording), strict=True)))
         notes.append(

@@ -197,3 +197,18 @@ def test_two_commits_share_the_files_that_did_not_change(fixed):
     workspaces = Workspaces(config, Team.of(config))
     before, after = (workspaces.commit(fixed.git("rev-parse", rev)).files for rev in ("HEAD~", "HEAD"))
     assert before["CLAUDE.md"] is after["CLAUDE.md"] and before["stats/mean.py"] != after["stats/mean.py"]
+
+
+def test_a_run_that_could_not_write_is_resumed_without_asking_again(cli, fixed, server):
+    obstacle = fixed.write("scenarios", "A file, where the folder should be.")
+    assert cli(COMMAND).status == 3
+    obstacle.unlink()
+    server.calls.clear()
+    assert (cli(f"{COMMAND} --resume").status, server.calls) == (0, [])
+    assert drafts(fixed)[0].task == "Add a mean: of 'numbers'."
+
+
+def test_a_run_stopped_by_its_budget_leaves_no_half_worded_draft(cli, fixed):
+    assert cli(f"{COMMAND} --max-cost 0.000001").status == 3
+    assert not (fixed / "scenarios").exists()
+    assert (cli(f"{COMMAND} --resume").status, drafts(fixed)[0].blanks) == (0, [])
