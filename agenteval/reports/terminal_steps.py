@@ -27,10 +27,15 @@ def show_steps(case: Case, out: Screen, *, named: bool = False) -> None:
 
 
 def show_worst_case(cases: Sequence[Case], out: Screen) -> None:
-    """Of a skill's cases that had tools, the one whose last side went worst."""
-    sides = [(case, worst[-1]) for case in cases if (worst := worst_trials(case.outputs))]
+    """Of a skill's cases, the one whose last side went worst. A trigger prompt has no steps worth showing."""
+    sides = [
+        (trouble(last), case)
+        for case in cases
+        for last in worst_trials(case.outputs)[-1:]
+        if last.transcript and last.transcript.tools not in ([], ["Skill"]) and any(trouble(last))
+    ]
     if sides:
-        show_steps(max(sides, key=lambda pair: trouble(pair[1]))[0], out, named=True)
+        show_steps(max(sides, key=lambda pair: pair[0])[1], out, named=True)
 
 
 def _show_calls(done: Transcript, out: Screen) -> None:

@@ -9,7 +9,7 @@ from agenteval.core.transcript import Call
 from agenteval.files.templates import render
 from agenteval.reports.console import Screen
 from agenteval.reports.html import html_report
-from agenteval.reports.terminal_steps import show_steps
+from agenteval.reports.terminal_steps import show_steps, show_worst_case
 from tests.reports.commands import HOSTILE
 from tests.reports.pages import DONE, page_of, with_tools
 
@@ -45,6 +45,16 @@ def test_the_terminal_shows_the_worst_trial_and_the_ends_of_a_long_one():
     first, *listed = on_screen(case)
     assert first == "  A, trial 2: 30 steps. No file changed. It ran out of steps before it finished."
     assert [line.strip() for line in listed[4:7]] == ["5. Read 5", "... 20 more calls", "26. Read 26"]
+
+
+def test_a_skill_shows_the_case_that_went_worst_and_no_trigger_prompt():
+    fine, bad, trigger = (
+        with_tools("pass", DONE.model_copy(update={"tools": [tool]})) for tool in ("Read", "Read", "Skill")
+    )
+    bad.id, bad.outputs[0].scores[0].result, trigger.outputs[0].error = "bad", "unmet", "Broken."
+    for cases, start in (([fine, trigger, bad], "  bad, A: 4 steps"), ([fine, trigger], "")):
+        show_worst_case(cases, Screen(stream := io.StringIO()))
+        assert stream.getvalue().partition(".")[0] == start
 
 
 def test_in_html_each_step_folds_and_those_that_are_quoted_start_open():
