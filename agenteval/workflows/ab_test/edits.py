@@ -16,6 +16,7 @@ from agenteval.workflows.ab_test.formats.files import cases_in, is_definition
 from agenteval.workflows.ab_test.selection import Choice
 from agenteval.workflows.ab_test.wording import quoted
 
+MOST_WARNED_SINGLY = 3
 MOST_DIFF_LINES = 400
 MOST_COMPARED_LINES = 3000  # difflib's time can grow with the square of this
 
@@ -65,18 +66,19 @@ def edit_warnings(config: Config, changes: Changes, found: Found, edited: Iterab
     removed: dict[str, list[str]] = defaultdict(list)
     for case in _removed(before, now):
         removed[case.file].append(case.name)
-    warnings = [
-        f"This change removes or exempts the case {names[0]} in {file}, so it no longer runs."
-        if len(names) == 1
-        else f"This change removes or exempts {len(names)} cases in {file}, so they no longer run: "
-        f"{first_few(names, MOST_NAMED)}."
-        for file, names in removed.items()
-    ]
+    warnings = [each for file, names in removed.items() for each in _no_longer_run(file, names)]
     for subject in dict.fromkeys(edited):
         warnings += _weakened(
             subject, *([case for case in cases if case.subject == subject] for cases in (before, now))
         )
     return warnings
+
+
+def _no_longer_run(file: str, names: list[str]) -> list[str]:
+    lead = "This change removes or exempts"
+    if len(names) <= MOST_WARNED_SINGLY:
+        return [f"{lead} the case {name} in {file}, so it no longer runs." for name in names]
+    return [f"{lead} {len(names)} cases in {file}, so they no longer run: {first_few(names, MOST_NAMED)}."]
 
 
 def _was_in_scope(config: Config, found: Found, name: str) -> bool:
