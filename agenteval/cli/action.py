@@ -25,9 +25,8 @@ _BRIEF = "brief.md"
 def main() -> int:
     results = Path(tempfile.mkdtemp(prefix="agenteval-results.", dir=os.environ["RUNNER_TEMP"]))
     _set_output("results", str(results))
-    lenient, problem = False, "The command left no report. The job's log says why."
+    problem = "The command left no report. The job's log says why."
     try:
-        lenient = not _is_true("fail-on-outage")
         status = _run(results)
     except InputError as error:
         status, problem = 2, describe(error)
@@ -41,7 +40,7 @@ def main() -> int:
     _set_output("brief", brief.rstrip("\n"))
     if not _input("shard"):
         _append("GITHUB_STEP_SUMMARY", brief)
-    if status == 3 and lenient:
+    if status == 3 and _input("fail-on-outage") == "false":
         annotate("warning", "agenteval could not judge everything, and fail-on-outage is false.")
         return 0
     return status
@@ -108,7 +107,7 @@ def _input(name: str) -> str:
 def _is_true(name: str) -> bool:
     if (value := _input(name).lower()) not in ("true", "false", ""):
         raise InputError(f"the input {name} is '{_input(name)}'", remedy="Write true or false.")
-    return value == "true" if value else name == "fail-on-outage"
+    return value == "true"
 
 
 def _set_output(name: str, value: str) -> None:

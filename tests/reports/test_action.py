@@ -143,6 +143,24 @@ def test_a_pull_request_checked_out_alone_is_compared_with_its_merge_base(
 
 
 @pytest.mark.system
+@pytest.mark.parametrize(
+    ("text", "expected"), [("Write sound notes.\n", (0, "nothing blocks")), ("junk\n", (1, "failed"))]
+)
+def test_the_examples_shards_merge_away_from_the_repository_even_if_some_are_empty(
+    skills, repo, step, tmp_path_factory, monkeypatch, text, expected
+):
+    repo.write(NOTES, text)
+    elsewhere = tmp_path_factory.mktemp("merge")
+    for index in (1, 2):
+        outputs = step("run", command="ab-test --max-cost 5", against="main", shard=f"{index}/2")[2]
+        shutil.copytree(outputs["results"], elsewhere / f"shards/{index}")
+    monkeypatch.chdir(elsewhere)
+    status, log, outputs = step("run", command="report shards")
+    assert (status, outputs["brief"].splitlines()[0].rpartition(": ")[2]) == expected, log
+    assert (repo / "summary.md").read_text().strip() == outputs["brief"]
+
+
+@pytest.mark.system
 def test_the_other_comparisons_and_a_skill_with_no_case(skills, repo, step):
     for inputs in ({"without": "true"}, {"models": "opus,haiku"}):
         _, log, outputs = step("run", command="ab-test --trials 1", **inputs)
