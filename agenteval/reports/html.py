@@ -54,6 +54,6 @@ def html_pieces(result: RunResult[Any], *, linked: bool = False) -> Iterator[str
 def _outcome(result: RunResult[Any]) -> tuple[str, str]:
     """Exit status 0 reads as a pass only if something passed and nothing was left in doubt."""
     statuses = {case.status for case in standing_alone(result)} - {"skipped"}
-    if result.exit_code == 0 and statuses != {"pass"}:
+    if result.exit_code == 0 and (statuses != {"pass"} or result.coverage):
         return ("inconclusive", "Not blocking") if statuses else ("skipped", "Nothing to run")
     return _OUTCOMES[result.exit_code]

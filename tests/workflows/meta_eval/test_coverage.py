@@ -57,6 +57,7 @@ def test_a_section_is_guarded_when_a_scenario_fails_without_it(cli, role, server
     assert cli("report --html --out page.html").status == 0
     page = (role / "page.html").read_text()
     assert "### Tone &lt;b&gt;" in page and page.count('class="part fail"') == 2
+    assert "Not blocking" in page
 
 
 @pytest.mark.parametrize(("verdict", "calls"), [("UNSATISFIED", 10), ("SATISFIED", 5)])
