@@ -35,11 +35,8 @@ def search(pattern: str, text: str) -> Any:
     try:
         return regex.search(pattern, text, regex.MULTILINE, timeout=REGEX_SECONDS)
     except (TimeoutError, MemoryError):
-        raise too_slow(pattern) from None
-
-
-def too_slow(pattern: str) -> NotJudged:
-    return NotJudged(f"The pattern `{one_line(pattern, 200)}` ran for over {REGEX_SECONDS:g} s. Simplify it.")
+        shown = one_line(pattern, 200)
+        raise NotJudged(f"The pattern `{shown}` ran for over {REGEX_SECONDS:g} s. Simplify it.") from None
 
 
 def _unrolled_size(pattern: str) -> int:

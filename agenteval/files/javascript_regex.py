@@ -10,16 +10,25 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from agenteval.core.escape import encodable
-from agenteval.core.patterns import REGEX_SECONDS, too_slow
+from agenteval.core.errors import NotJudged
+from agenteval.core.escape import encodable, one_line
+from agenteval.core.patterns import REGEX_SECONDS
 
 FLAGS = "dgimsuvy"
+MOST_CHARS = 10_000  # the engine recurses for each alternative, and a full stack ends the process
+MOST_MB = 512
 
 # The timer counts CPU time, so a busy machine fails no pattern. Its signal ends the child.
+# The memory limit is refused where a lower one is already set, and on macOS.
 _CHILD = """
-import json, signal, sys
+import json, resource, signal, sys
 sys.path.append(sys.argv[1])
 from regress import Regex
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+try:
+    resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[2]) << 20,) * 2)
+except ValueError:
+    pass
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 for line in sys.stdin:
     pattern, flags, text, every, seconds = json.loads(line)
@@ -43,6 +52,8 @@ def javascript_fault(pattern: str, flags: str = "") -> str | None:
     """Why JavaScript would refuse the pattern, if it would."""
     from regress import Regex, RegressError
 
+    if len(pattern) > MOST_CHARS:
+        return f"it is over the limit of {MOST_CHARS:,} characters"
     if not set(flags) <= set(FLAGS) or len(set(flags)) < len(flags):
         return f"the flags '{flags}' are not among {FLAGS}, each once"
     try:
@@ -53,7 +64,7 @@ def javascript_fault(pattern: str, flags: str = "") -> str | None:
 
 
 def find(pattern: str, flags: str, text: str, *, every: bool = False) -> list[str]:
-    """The first match, or every one, of a pattern that has no fault. Past the time limit, NotJudged."""
+    """The first match, or every one, of a pattern that has no fault. Past a limit, NotJudged."""
     text = encodable(text)
     source, seen = _as_seen(pattern, text, flags)
     with _one_at_a_time:
@@ -68,7 +79,8 @@ def find(pattern: str, flags: str, text: str, *, every: bool = False) -> list[st
                 _child.cache_clear()
                 _end(child)
     if not answer:
-        raise too_slow(pattern)
+        limit = f"{REGEX_SECONDS:g} s or {MOST_MB} MB"
+        raise NotJudged(f"The pattern `{one_line(pattern, 200)}` needs over {limit}. Simplify it.")
     data, found, reached = seen.encode(), [], 0
     for start, stop in json.loads(answer):  # in bytes
         if "y" in flags and start != reached:  # a sticky match starts where the last one ended
@@ -101,7 +113,7 @@ def _child() -> "subprocess.Popen[str]":
 
     # Isolated, because the current folder may be a repository under review, which must not supply a module.
     child = subprocess.Popen(
-        [sys.executable, "-IS", "-c", _CHILD, Path(regress.__file__).parent.parent],
+        [sys.executable, "-IS", "-c", _CHILD, Path(regress.__file__).parent.parent, str(MOST_MB)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

@@ -2,7 +2,8 @@ import pytest
 
 from agenteval.core.errors import NotJudged
 from agenteval.files import javascript_regex
-from agenteval.files.javascript_regex import find, javascript_fault
+from agenteval.files.javascript_regex import MOST_CHARS, find, javascript_fault
+from tests.support.growth import assert_linear
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,17 @@ def test_the_current_folder_supplies_no_module(repo):
     repo.write("json.py", "raise SystemExit")
     javascript_regex._child.cache_clear()
     assert find("b", "", "abc") == ["b"]
+
+
+def test_a_pattern_is_stopped_before_it_fills_the_memory():
+    with pytest.raises(NotJudged, match="512 MB"):
+        find("(?:(?:a?){100000}){100000}b", "", "a" * 1000)
+
+
+def test_the_longest_pattern_runs_and_a_longer_one_is_refused():
+    assert javascript_fault("|" * MOST_CHARS) is None and find("|" * MOST_CHARS, "", "a") == [""]
+    assert "limit of 10,000" in javascript_fault("a|" * 200_000)
+
+
+def test_checking_a_pattern_is_linear():
+    assert_linear(javascript_fault, [*"()[]|*\\😀", "(?:", "(?<a>", "{9999}", r"\uD83D"], shapes=40)

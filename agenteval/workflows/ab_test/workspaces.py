@@ -40,6 +40,8 @@ def read_workspace(
         for inner, file in read_files(source, shown(name), name).items():
             files[posixpath.join(place, inner) if source.is_folder(name) else place] = file
     files |= {place: File(text.encode()) for place, text in fixture.texts.items()}
+    if clash := next((each for place in files for each in lineage(place)[1:] if each in files), None):
+        raise InputError("it is listed as both a file and a folder", file=clash, remedy="Rename one.")
     if fixture.script:
         # The script runs where it lies, since it finds its neighbours by its own path.
         beside = read_files(source, dict.fromkeys([fixture.script, *shown(fixture.script_folder)]))

@@ -12,6 +12,7 @@ from agenteval.files.source import Source
 from agenteval.workflows.ab_test.case import CaseCriterion, EvalCase, Fixture
 from agenteval.workflows.ab_test.formats.json_item import Item, first_text
 
+_LONGEST_PATH = 1000
 _PROMPT = ("prompt", "task", "query", "input")
 _CRITERIA = {
     "G": ("expectations", "assertions", "expects", "expected_behavior", "expected_behaviors"),
@@ -90,7 +91,7 @@ def _add_file(
 ) -> None:
     fields = value if isinstance(value, dict) else {"path": value}
     path = first_text(fields, "path", "name", "filename").replace("\\", "/")
-    if not path:
+    if not path or len(path) > _LONGEST_PATH or "\0" in path:
         case.skip('has an entry in "files" that is no path', "List paths from the skill's folder.", line)
         return
     place = posixpath.normpath(f"/{path}").lstrip("/")  # which takes off any leading ..

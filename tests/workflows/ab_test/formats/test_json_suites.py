@@ -3,7 +3,11 @@ import json
 import pytest
 
 from agenteval.core.errors import InputError
+from agenteval.files.config import configure
 from agenteval.files.jsonfile import parse_json
+from agenteval.files.library import Library
+from agenteval.files.source import Overlay, Tree
+from agenteval.workflows.ab_test.formats.json_suites import parse_suite
 from tests.support.growth import assert_linear
 from tests.support.suites import one, read, setups, skill, suite
 
@@ -87,6 +91,12 @@ def test_which_skill_a_suite_tests(repo, skills, file, named, subject):
         ({"skill_name": "a", "evals": [one(expectations=[])]}, "has nothing to check"),
         ({"skill_name": "a", "evals": [one(setup=["mkdir docs"])]}, '"setup", which is not supported'),
         ({"skill_name": "a", "evals": [one(prompt=None, turns=["A", "B"])]}, '"turns", which is not'),
+        ({"skill_name": "a", "evals": [one(files=["a/" * 50_000])]}, "is no path"),
+        ({"skill_name": "a", "evals": [one(files=[{"path": "a\0", "content": ""}])]}, "is no path"),
+        (
+            {"skill_name": "a", "evals": [one(files=[{"path": p, "content": ""} for p in ("b", "b/c")])]},
+            "both a file and a folder",
+        ),
         ({"skill_name": "a", "evals": [7]}, "has nothing to check"),
         ({"skill_name": "a", "evals": [one(files=["in/a.csv"])]}, "in/a.csv, which is missing"),
         ({"skill_name": "a", "evals": [one(files=["/etc/passwd"])]}, "which is missing"),
@@ -172,3 +182,22 @@ def test_reading_json_is_linear():
     assert_linear(
         lambda text: parse_json(text, "x"), pieces, within=["[{}0]", '["{}"]', '{"{}": 1}'], shapes=40
     )
+
+
+@pytest.mark.parametrize(
+    ("within", "pieces"),
+    [
+        (["[{}0]", '[{"expectations": [{}0]}]'], ['{"id": 1},', '"a",', '{"should_trigger": true},']),
+        (
+            ['[{"prompt": "a", "files": ["{}"]}]', '[{"name": "{}"}]', '[{"assertions": ["{}"]}]'],
+            ["../", "a/", "`", "regex: ", "("],
+        ),
+    ],
+)
+def test_reading_a_suite_is_linear(repo, within, pieces):
+    skill(repo)
+
+    def parse(text):
+        parse_suite(Library.of(configure({}), Overlay(Tree(repo.path), {FILE: text.encode()})), FILE)
+
+    assert_linear(parse, pieces, within=within, shapes=15)

@@ -122,10 +122,17 @@ def test_what_is_not_run_is_said(repo):
     ]
 
 
-def test_reading_a_prompt_is_linear(repo):
+@pytest.mark.parametrize(
+    ("file", "within"),
+    [
+        ("prompt.md", ["---\ndescription: {}\n---\nGo", "---\nallowed_tools: '{}'\n---\nGo", "{}"]),
+        ("graders/g.md", ["---\ntype: regex\n---\n{}", "---\ntype: llm\ncriteria: '{}'\n---\n", "{}"]),
+        ("case.yaml", ["name: '{}'", "graders:\n- type: tool_used\n  tool: a\n  input_match: '{}'"]),
+    ],
+)
+def test_reading_a_case_is_linear(repo, file, within):
     def parse(text):
-        files = {"evals/a/prompt.md": text.encode()}
+        files = {"evals/a/prompt.md": b"Go", f"evals/a/{file}": text.encode()}
         parse_case(Library.of(configure({}), Overlay(Tree(repo.path), files)), "evals/a/prompt.md", "evals")
 
-    within = ["---\ndescription: {}\n---\nGo", "---\nallowed_tools: '{}'\n---\nGo", "{}"]
     assert_linear(parse, ["(", ")", "Bash(", "---\n", "description:", "\n "], within=within, shapes=10)
