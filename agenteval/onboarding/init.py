@@ -137,7 +137,7 @@ def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
             "init/definition.md.j2", subject=subjects[0] if subjects else None
         ),
     }
-    if survey.suites.applies and not survey.untested_skills:  # a stock case would only dilute the real ones
+    if survey.suites.applies and not survey.untested_skills:  # every skill has real cases already
         del files[definitions / "starter.md"]
     return [
         *(Starter(inside(root, path), text) for path, text in files.items()),

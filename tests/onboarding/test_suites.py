@@ -47,4 +47,4 @@ def test_init_adds_no_stock_case_to_a_skill_that_has_real_ones(cli, repo):
 def test_init_names_the_skills_with_no_case_and_starts_with_one_of_them(cli, repo):
     repo.write(".claude/skills/zebra/SKILL.md", "Do it.")
     assert "Found no case for 1 skill: zebra." in cli("init").out
-    assert "### zebra" in (repo / STARTER).read_text()
+    assert "such as zebra" in (repo / STARTER).read_text()
