@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from agenteval.cli.declare import command
-from agenteval.cli.flags import argument, option
+from agenteval.cli.flags import MaxSteps, argument, option
 
 
 @command("agenteval dispatch plan.yaml", without=["trials", "shard"])
@@ -11,6 +11,7 @@ def dispatch(
     worker: Annotated[
         str | None, option("--worker MODEL", "The worker for tasks that name none of their own.")
     ] = None,
+    max_steps: MaxSteps = None,
 ) -> None:
     """Run a graph of tasks, passing on only accepted work.
 

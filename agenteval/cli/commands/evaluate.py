@@ -2,7 +2,7 @@ import sys
 from typing import Annotated
 
 from agenteval.cli.declare import MAIN, Values, command
-from agenteval.cli.flags import argument, option
+from agenteval.cli.flags import MaxSteps, argument, option
 
 _WORK, _CRITERIA, _REVISING = "The work", "Criteria", "Revising"
 
@@ -75,6 +75,7 @@ def evaluate(
         str | None,
         option("--write-to FILE", "Write each round here for the checks. Only ACCEPT stays.", _REVISING),
     ] = None,
+    max_steps: MaxSteps = None,
 ) -> None:
     """Should this piece of work go ahead?
 

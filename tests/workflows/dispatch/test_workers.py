@@ -155,3 +155,20 @@ def test_evaluate_takes_the_same_as_flags(cli, server, repo):
     judge, worker, _ = server.calls
     assert "RATE = 0.2" in judge.prompt and "ANSWERKEY" not in worker.everything
     assert all(part in worker.everything for part in ("RATE = 0.2", "Old words.", "Write tersely."))
+
+
+def test_an_agent_gets_bash_only_with_allow_commands(run, server, repo, no_sandbox):
+    repo.write(".claude/agents/dev.md", "Build things.")
+    task = {"agent": "dev", "write_to": "doc.md"}
+    run(task | {"write_to": None})
+    assert "Bash" not in server.calls[0].tools
+    server.script(Use("Bash", {"command": "echo More. >> doc.md"}), "Done.", scores)
+    assert run(task, flags="--allow-commands").status == 0
+    assert (repo / "doc.md").read_text() == "Old words.\nMore.\n"
+
+
+def test_a_worker_that_runs_out_of_steps_is_judged_on_what_it_left(run, server, repo):
+    server.respond = lambda call: Use("Glob", {"pattern": "*"})
+    ran = run({"files": "src", "write_to": "doc.md"}, flags="--max-steps 2")
+    assert (ran.status, (repo / "doc.md").read_text()) == (1, "Old words.\n")
+    assert "In round 1 the worker ran out of steps." in ran.case["notes"]

@@ -13,7 +13,9 @@ LABEL = 7  # the level of a bold label, below every heading
 ARROW = r"[-=–—]>|[→⟶➔➜⇒]"
 
 _HAS_MODELS = re.compile(rf"\([^()]*(?:{ARROW})")
-_BOLD = re.compile(r"(?P<indent> {0,3})(?:[^\x00-\x7f\w]++ ?)?(\*\*|__)(?P<title>[^*_].*?)\2(?P<rest>.*)")
+_BOLD = re.compile(
+    r"(?P<indent> {0,3})(?:[^\x00-\x7f\w]++ ?)?(\*\*|__)(?P<title>[^*_].*?)\2(?P<rest>.*)", re.DOTALL
+)
 _AFTER_LABEL = re.compile(r"\s*+(?:[*_]?\([^()]*+\)[*_]?\s*+(?::|$)|:|$)")
 _FIELDS = {
     INPUT: re.compile(r"\W*+test\s++inputs?\b", re.IGNORECASE),

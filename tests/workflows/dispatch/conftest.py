@@ -1,0 +1,1 @@
+from tests.support.tools import no_sandbox  # noqa: F401
