@@ -270,3 +270,9 @@ def test_looking_for_anti_patterns_is_linear():
     ]
     frames = ["{}", "```py\n{}\n```", "```js\n{}\n```", "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n+{}"]
     assert_linear(unfinished, [*PIECES, *more], within=frames)
+
+
+@pytest.mark.parametrize("quote", "'\"")
+def test_an_unclosed_string_of_escaped_quotes_is_read_once(quote):
+    text = f"x = {quote}" + f"\\{quote}" * 200_000 + "\n# TODO: close it\n"
+    assert [fault.line for fault in assert_ends(lambda: unfinished(text, "a.py"))] == [2]
