@@ -107,7 +107,7 @@ def build_suite(
         folder = ResultsFolder.of(config, out, [found.name, *tags, "changed" if since else None])
 
     chosen = select(config, library, found.cases, comparison, changed=since, against=against)
-    entrants = [Entrant(each, sides_of(config, comparison, each) if each.runs else ()) for each in chosen]
+    entrants = [Entrant(each, len(sides_of(config, comparison, each)) if each.runs else 0) for each in chosen]
     groups = verdict_groups(comparison, entrants)
     params = comparison.params(config, verdicts=len(groups))
     if too_few := _too_few_trials(
@@ -138,7 +138,10 @@ def build_suite(
         named += untested_instructions(config, changes, found.cases)
 
     async def preflight() -> None:
-        check_subjects(config, [side.subject for each in entrants for side in each.sides])
+        with_tools = (each for each in chosen if each.runs and each.setup.tools)
+        check_subjects(
+            config, [side.subject for each in with_tools for side in sides_of(config, comparison, each)]
+        )
 
     return Suite(
         KIND,

@@ -17,7 +17,7 @@ from agenteval.workflows.ab_test.options import Comparison
 from agenteval.workflows.ab_test.results_folder import ResultsFolder
 from agenteval.workflows.ab_test.scoring import plan_scores
 from agenteval.workflows.ab_test.selection import Choice
-from agenteval.workflows.ab_test.sides import Side
+from agenteval.workflows.ab_test.sides import Side, sides_of
 from agenteval.workflows.ab_test.skill_verdict import describe_prompt
 from agenteval.workflows.ab_test.trials import CaseRun, Group
 
@@ -26,17 +26,20 @@ REPORTED_TRIALS = 3  # under auto, for a case that is compared with nothing
 
 @dataclass(frozen=True)
 class Entrant:
-    """A chosen case and its sides. One that cannot run has none, and one that is only reported has one."""
+    """A chosen case, and how many sides it has: none if it cannot run, and one if it is only reported.
+
+    The sides themselves are made again at its turn, so that a large suite does not hold them all.
+    """
 
     choice: Choice
-    sides: Sequence[Side]
+    sides: int
 
 
 def verdict_groups(comparison: Comparison, entrants: Sequence[Entrant]) -> list[list[int]]:
     """For each verdict of the run, the positions of the cases that it rests on."""
     groups: dict[object, list[int]] = defaultdict(list)
     for position, entrant in enumerate(entrants):
-        if len(entrant.sides) == 2:
+        if entrant.sides == 2:
             groups[position if comparison.mode == "headings" else entrant.choice.setup.file].append(position)
     return list(groups.values())
 
@@ -60,9 +63,10 @@ def make_jobs(
     def job(position: int) -> Job[AbTestCase]:
         if position >= len(entrants):
             return Job(_unread(broken[position - len(entrants)]))
-        choice, sides = entrants[position].choice, entrants[position].sides
-        if not sides:
+        choice = entrants[position].choice
+        if not choice.runs:
             return Job(_skipped(choice))
+        sides = sides_of(config, comparison, choice)
         group = groups.get(position)
         trials = design.trials or (LIKELY_TRIALS if group else REPORTED_TRIALS)
         record = _record(config, comparison, choice, sides, trials)
