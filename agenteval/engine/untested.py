@@ -15,8 +15,6 @@ from agenteval.files.library import Entry, Library
 # Gives the files that some case or scenario, of any command, puts before a model.
 Tested = Callable[[Config, Library], set[str]]
 
-_REMEDY = "Write one, or exempt it with a heading `### {name} EXEMPTED` in a definition file."
-
 
 @dataclass
 class Gaps:
@@ -42,7 +40,7 @@ def untested(
     for entry in changed:
         name = library.name_of(entry) or entry.name
         if library.source.real(entry.file) not in covered:
-            remedy = _REMEDY.format(name=name) if required else "So this change to it is not tested."
+            remedy = _remedy(entry, name) if required else "So this change to it is not tested."
             said = f"The {entry.kind} {name} changed ({entry.file}), and has no case or scenario. {remedy}"
             (gaps.breaches if required else gaps.warnings).append(said)
         elif entry.kind == "skill" and not changes.alters(entry):
@@ -69,7 +67,7 @@ def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Check
     notes += _faults(library, names)
     if config.settings.require_cases:
         problems = [
-            InputError(f"{name} has no case or scenario", file=entry.file, remedy=_REMEDY.format(name=name))
+            InputError(f"{name} has no case or scenario", file=entry.file, remedy=_remedy(entry, name))
             for entry in bare
             if (name := names[entry])
         ]
@@ -79,6 +77,11 @@ def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Check
         more = " --require-cases lists them all." if len(listed) > 20 else ""
         notes.append(f"Nothing tests a change to {plural(len(listed), kind)}: {first_few(listed, 20)}.{more}")
     return Checked(message, notes=notes)
+
+
+def _remedy(entry: Entry, name: str) -> str:
+    as_role = ", or list it under meta_eval.skip" if entry.kind == "agent" else ""
+    return f"Write one, or exempt it with a heading `### {name} EXEMPTED` in a definition file{as_role}."
 
 
 def _faults(library: Library, names: Mapping[Entry, str]) -> list[str]:

@@ -56,5 +56,8 @@ def test_doctor_names_all_that_nothing_tests(cli, repo):
         "Nothing tests a change to 1 agent: translator.",
         "Nothing tests a change to 1 skill: bare.",
     ]
-    files = [finding["file"] for finding in check("--require-cases")["findings"]]
-    assert files == [".claude/agents/translator.md", "skills/bare/SKILL.md"]
+    findings = check("--require-cases")["findings"]
+    assert [(finding["file"], "meta_eval.skip" in finding["message"]) for finding in findings] == [
+        (".claude/agents/translator.md", True),
+        ("skills/bare/SKILL.md", False),
+    ]
