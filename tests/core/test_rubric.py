@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agenteval.core import code_criteria
+from agenteval.core import patterns
 from agenteval.core.code_criteria import decide, validate_criterion
 from agenteval.core.errors import InputError, NotJudged
 from agenteval.core.rubric import Criterion, Score, majority
@@ -68,6 +68,6 @@ def test_a_rule_that_cannot_be_decided_is_refused(text):
 
 
 def test_a_runaway_pattern_is_not_a_verdict(monkeypatch):
-    monkeypatch.setattr(code_criteria, "REGEX_SECONDS", 0.01)
+    monkeypatch.setattr(patterns, "REGEX_SECONDS", 0.01)
     with pytest.raises(NotJudged):
         decide(Criterion(id="G1", text="`regex: (a|aa)+$`"), "a" * 80 + "!")

@@ -21,7 +21,9 @@ def test_what_it_writes_is_sound_and_runs(cli, server, repo, team):
     ran = cli("init")
     assert ran.out.endswith("Found 2 roles, 1 skill and 1 spec.\n")
     assert '["database", "llm-expert"]' in (repo / "agenteval.yaml").read_text()
-    assert cli("doctor --json").json["summary"]["headline"] == "9/9 checks passed, 1 skipped"
+    # Whether there is a sandbox depends on the machine.
+    checks = [case["status"] for case in cli("doctor --json").json["cases"] if case["id"] != "sandbox"]
+    assert sorted(checks) == ["pass"] * 8 + ["skipped"]
     assert cli("meta-eval starter --dry-run --json").json["plan"]["calls"] == 2
     starter = repo / "_docs/model-tests/starter.md"
     starter.write_text(starter.read_text().replace("your-skill", "notes").replace(") EXEMPTED", ")"))
