@@ -64,13 +64,16 @@ class Usage(Record):
 
     @classmethod
     def total(cls, parts: Iterable["Usage"]) -> "Usage":
-        parts = list(parts)
-        counts = [name for name, field in cls.model_fields.items() if field.annotation is int]
-        whole = cls.model_validate({name: sum(getattr(part, name) for part in parts) for name in counts})
-        whole.cost_usd = total_cost(part.cost_usd for part in parts)
-        for pair in sorted(
-            {(a, s) for part in parts for a, names in part.answered_by.items() for s in names}
-        ):
+        """In one pass, because a large run reads its parts from disk one at a time."""
+        counts = {name: 0 for name, field in cls.model_fields.items() if field.annotation is int}
+        costs, answers = [], set[tuple[str, str]]()
+        for part in parts:
+            for name in counts:
+                counts[name] += getattr(part, name)
+            costs.append(part.cost_usd)
+            answers.update((asked, served) for asked, names in part.answered_by.items() for served in names)
+        whole = cls.model_validate({**counts, "cost_usd": total_cost(costs)})
+        for pair in sorted(answers):
             whole.note_answer(*pair)
         return whole
 

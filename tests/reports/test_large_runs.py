@@ -124,3 +124,16 @@ def test_memory_does_not_grow_with_the_texts(repo):
     few, many = peak(40), peak(160)
     assert (repo.runs[-1] / "result.json").stat().st_size > 32_000_000
     assert many - few < 2_000_000
+
+
+def test_a_total_does_not_hold_every_cases_usage():
+    tracemalloc.start()
+    try:
+        total = api.Usage.total(
+            api.Usage(calls=2, cost_usd=0.5, answered_by={"a": ["b"]}) for _ in range(5000)
+        )
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (total.calls, total.cost_usd, total.answered_by) == (10_000, 2500, {"a": ["b"]})
+    assert peak < 500_000

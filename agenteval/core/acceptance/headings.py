@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from agenteval.core.acceptance.verdict import SectionKind
 
@@ -92,5 +93,6 @@ class HeadingNames:
         return found != kind if found else bool(_OTHER_PARTS.search(label))
 
 
+@lru_cache(maxsize=1024)  # each title is asked about several times, and specs share most of theirs
 def _words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
