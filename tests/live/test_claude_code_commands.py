@@ -39,8 +39,13 @@ def filled(schema, quote):
 def respond(call):
     if not call.schema:
         return "A scripted reply."
-    judged = re.search(r"<text-\w+>\s*(.+)", call.prompt)
-    return filled(call.schema, judged[1] if judged else "Scripted.")
+    judged = re.search(r"<(?:text|diff)-\w+>\s*(.+)", call.prompt)
+    quote = judged[1] if judged else "Scripted."
+    reply = filled(call.schema, quote)
+    if call.ids:  # the schema leaves the number of scores to the prompt
+        score = filled(call.schema["properties"]["scores"]["items"], quote)
+        reply["scores"] = [{**score, "id": id} for id in call.ids]
+    return reply
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=[command.split()[0] for command in COMMANDS])
