@@ -52,14 +52,10 @@ def read_input(root: Path, given: StrPath, limit: int = limits.FILE_BYTES) -> tu
 
 
 def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:
-    import chardet
-
     if len(data) > limit:
         raise InputError(f"it is over the limit of {limit / 1e6:g} MB", file=name, remedy="Split it.")
-    # chardet names no encoding for a log that is full of colour codes.
-    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=limit)["encoding"] or "utf-8"
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
         cause = "it is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252"
         line = data.count(b"\n", 0, error.start) + 1
@@ -69,6 +65,13 @@ def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:
         cause = "it holds a NUL byte, so it is not a text file"
         raise InputError(cause, file=name, line=line, remedy="Remove that byte, or save it as UTF-8 text.")
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(data: bytes) -> str:
+    import chardet
+
+    # chardet names no encoding for a log that is full of colour codes.
+    return chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8"
 
 
 def write_text(path: Path, text: str | Iterable[str]) -> None:

@@ -39,7 +39,8 @@ class Assignment:
     """One piece of work. Without `text`, the worker writes the first round too.
 
     `source` is the file that `text` came from, where `offset` lines stand above it. `settled` are the files to
-    read that no part of the run writes, so a change to one makes it another run.
+    read that no part of the run writes, so a change to one makes it another run. `exact` is `text` byte for
+    byte, where it is a diff that git wrote.
     """
 
     contract: Contract
@@ -53,6 +54,7 @@ class Assignment:
     source: str | None = None
     offset: int = 0
     is_diff: bool = False
+    exact: bytes | None = None
     inputs: Mapping[str, str] = field(default_factory=dict)
     settled: tuple[str, ...] = ()
 

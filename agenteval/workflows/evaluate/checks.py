@@ -8,7 +8,7 @@ from agenteval.core.evaluate.verdict import CheckRun, Point
 from agenteval.core.rubric import Score
 from agenteval.core.secrets import redact
 from agenteval.runs.scope import Scope
-from agenteval.workflows.evaluate.destination import Destination
+from agenteval.workflows.evaluate.destination import Destination, copies
 
 TAIL_CHARS = 4000
 
@@ -16,11 +16,11 @@ _UNSTARTED = re.compile(r"(?<![^\s:])([^\s:]++): (?:(?:command )?not found|Permi
 
 
 async def run_check(
-    scope: Scope, destination: Destination, name: str, command: str, number: int, text: str, path: str
+    scope: Scope, destination: Destination, name: str, command: str, number: int, text: str, data: bytes
 ) -> CheckRun:
-    """The text is on standard input, and in the file at `path`."""
-    variables = {"OUTPUT": path, "ROUND": str(number)}
-    done = await destination.run(scope, command, text, variables, merge_stderr=True)
+    """The text is on standard input, and its `data` in the file $AGENTEVAL_OUTPUT."""
+    with copies(OUTPUT=data) as paths:
+        done = await destination.run(scope, command, text, {**paths, "ROUND": str(number)}, merge_stderr=True)
     printed = redact(without_colour(done.stdout), scope.config.secrets).strip()
     run = CheckRun(name=name, command=command, exit_status=done.status, output=tail(printed))
     run.path = scope.keep(f"round-{number}-check-{name}.txt", f"$ {command}\n{printed}\n[{_ending(run)}]\n")

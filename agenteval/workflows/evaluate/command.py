@@ -23,7 +23,7 @@ from agenteval.workflows.evaluate.assignment import Assignment, check_workers
 from agenteval.workflows.evaluate.contract import Checks, make_contract, read_checks
 from agenteval.workflows.evaluate.criteria import RawCriterion
 from agenteval.workflows.evaluate.destination import Destination, writable
-from agenteval.workflows.evaluate.diffs import is_diff_file
+from agenteval.workflows.evaluate.diffs import as_git_wrote, is_diff_file
 from agenteval.workflows.evaluate.explanation import escalations
 from agenteval.workflows.evaluate.loop import revise_until_accepted
 from agenteval.workflows.evaluate.material import Reading, pattern_from
@@ -117,6 +117,9 @@ def evaluate(
         source=shown(config.root, path) if path else None,
         offset=work.offset,
         is_diff=patch,
+        exact=as_git_wrote(path, work.output)
+        if patch and output is not None and path and path.is_file()
+        else None,
         settled=() if reviser else tuple(name for name in names if not (file and reading.covers(name, file))),
     )
     if patch or is_diff_file(file):

@@ -1,6 +1,7 @@
 """Where a piece of work goes: the file that holds each round's text, and the folder that commands run in."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -8,10 +9,13 @@ from pathlib import Path
 
 from agenteval.core.errors import InputError, NotJudged
 from agenteval.core.records import digest
+from agenteval.core.secrets import redact
 from agenteval.files.process import Finished, run_process
-from agenteval.files.text import read_text, why
+from agenteval.files.text import encoding_of, read_text, why
 from agenteval.runs.scope import Scope
 from agenteval.workflows.evaluate.undo import Undo
+
+EDITED = "Something else edited the file under review during the run. Run this again."
 
 
 @dataclass(frozen=True)
@@ -47,14 +51,24 @@ class Destination:
         if not self.file:
             return
         assert self.undo
+        if self.undo.edited:
+            raise NotJudged(EDITED)
         held = self._keep(scope)
         if held is None or held.rstrip("\n") != text.rstrip("\n"):
-            ending = "\r\n" if held and b"\r\n" in self.file.read_bytes() else "\n"
-            self.undo.write((text.removesuffix("\n") + "\n").replace("\n", ending).encode("utf-8", "replace"))
+            _refuse_redacted(text, held or "", scope.config.secrets)
+            self.undo.write(_saved_like(self.file, text.removesuffix("\n") + "\n"))
+
+    def holds(self, text: str) -> bool:
+        """Also true when there is no file."""
+        held = self.read()
+        return held is None or held.rstrip("\n") == text.rstrip("\n")
 
     @contextmanager
     def restored_unless_accepted(self, scope: Scope) -> Iterator["FileEdit"]:
-        """Unless the edit is marked accepted, the file ends as it began, whatever stopped the work."""
+        """Unless the edit is marked accepted, the file ends as it began, whatever stopped the work.
+
+        The exception is an edit that someone else made meanwhile, which is never undone.
+        """
         if not self.file:
             yield FileEdit(self)
             return
@@ -65,11 +79,16 @@ class Destination:
         try:
             yield edit
         finally:
+            by_another = False
             with suppress(InputError, NotJudged, OSError):  # nothing may stand in the way of putting it back
-                edit.changed = undo.changed
+                by_another = undo.edited
+                edit.changed = undo.changed and not by_another
                 if not edit.accepted:
                     self._keep(scope)
-            undo.end(keep=edit.accepted)
+            if by_another:
+                edit.original = undo.keep_edit()
+            else:
+                undo.end(keep=edit.accepted)
 
     def _keep(self, scope: Scope) -> str | None:
         """The name holds a hash, so a resumed run cannot replace an earlier copy."""
@@ -84,6 +103,7 @@ class FileEdit:
     destination: Destination
     accepted: bool = False
     changed: bool = False
+    original: str | None = None  # where it is kept, if someone else's edit stands in the file
 
 
 def writable(path: Path) -> Path:
@@ -101,6 +121,37 @@ def writable(path: Path) -> Path:
     return path
 
 
-def evidence_file(scope: Scope, name: str, text: str) -> str:
-    """Keep a copy for a command to open, and return its path. The command is free to alter it."""
-    return str((scope.run.folder or Path()) / (scope.keep(name, text) or ""))
+@contextmanager
+def copies(**texts: str | bytes) -> Iterator[dict[str, str]]:
+    """The path of each, for a command to open or alter. They are not in the evidence, where keys are blanked."""
+    with tempfile.TemporaryDirectory(prefix="agenteval-", ignore_cleanup_errors=True) as folder:
+        paths = {name: Path(folder, f"{name.lower()}.txt") for name in texts}
+        for name, text in texts.items():
+            paths[name].write_bytes(text.encode("utf-8", "replace") if isinstance(text, str) else text)
+        yield {name: str(path) for name, path in paths.items()}
+
+
+def _refuse_redacted(text: str, held: str, secrets: tuple[str, ...]) -> None:
+    """Keys are blanked in a model's reply and in the journal, and that must not reach the user's file."""
+    blanks = (redact(secret, secrets) for secret in secrets if secret in held)
+    if any(blank in text and blank not in held for blank in blanks):
+        raise NotJudged(
+            "The file holds the value of a key in your environment, and the revision has it blanked out. "
+            "Take the key out of the file."
+        )
+
+
+def _saved_like(file: Path, text: str) -> bytes:
+    """In the encoding that the file has now, with the line ends that most of its lines have."""
+    data = file.read_bytes() if file.exists() else b""
+    encoding = "utf-8" if data.isascii() and b"\0" not in data else encoding_of(data)
+    held = data.decode(encoding)
+    if held.count("\r\n") * 2 > held.count("\n"):
+        text = text.replace("\n", "\r\n")
+    try:
+        return text.encode("utf-8", "replace").decode().encode(encoding)
+    except UnicodeEncodeError as error:
+        raise NotJudged(
+            f"The revision holds '{error.object[error.start]}', which {file.name} cannot hold in {encoding}. "
+            "Save the file as UTF-8."
+        ) from None

@@ -18,8 +18,15 @@ from agenteval.subjects.trials import run_trials
 from agenteval.subjects.workspace import Workspace
 from agenteval.workflows.evaluate.assignment import Assignment
 from agenteval.workflows.evaluate.checks import run_check
-from agenteval.workflows.evaluate.destination import evidence_file
-from agenteval.workflows.evaluate.diffs import UNCONFIRMED, is_diff_file, refuse_as_content, require_applied
+from agenteval.workflows.evaluate.destination import EDITED
+from agenteval.workflows.evaluate.diffs import (
+    UNCONFIRMED,
+    Files,
+    diff_within,
+    is_diff_file,
+    refuse_as_content,
+    require_applied,
+)
 from agenteval.workflows.evaluate.explanation import explain
 from agenteval.workflows.evaluate.package import split_claim
 from agenteval.workflows.evaluate.rounds import assess
@@ -54,6 +61,8 @@ async def revise_until_accepted(scope: Scope, assignment: Assignment, case: Eval
         case.escalation = scope.keep("escalation.md", render("reports/escalation.md.j2", case=case))
     if edit.changed and not edit.accepted:
         case.notes.append(f"{file} was put back as it was. Every round's text is in the evidence.")
+    if edit.original:
+        case.notes.append(f"{file} keeps the edit. What it held before the run is {edit.original}.")
     return case
 
 
@@ -85,6 +94,8 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
         destination.write(scope, text)
         checks = await _checks(scope, assignment, number, text, brief.previous, case.notes)
         output.scores, review = await assess(scope, contract, task, number, text, checks, kind)
+        if not destination.holds(text):
+            raise NotJudged(EDITED)
         review.claim = claim
         case.rounds.append(review)
         if another(case.rounds):
@@ -113,20 +124,20 @@ async def _checks(
     file = assignment.destination.file
     kind = file.name if file else assignment.source
     is_diff = assignment.is_diff or is_diff_file(file) or is_patch(unfenced(text), kind)
+    exact = assignment.exact if text == assignment.text else None
+    # What is written to a file is that file's content, and a diff in it is only an example.
+    diff = unfenced(text) if is_diff else "" if file else diff_within(text, kind)
     by_model = isinstance(assignment.worker, ModelRef) and text != assignment.text
     runs: list[CheckRun] = []
     for name, command in assignment.contract.checks.items():
         # Asked for each, since an earlier check may be the one that applies the diff.
-        if is_diff and text.strip() and not assignment.reads_diff(command):
-            confirmed = await require_applied(scope, command, text, previous, by_model=by_model)
+        if diff.strip() and not assignment.reads_diff(command):
+            files = Files(scope, assignment.destination.folder)
+            confirmed = await require_applied(files, command, diff, previous, exact, by_model=by_model)
             notes += [] if confirmed or UNCONFIRMED in notes else [UNCONFIRMED]
-        path = evidence_file(scope, f"round-{number}-copy.txt", text)
-        runs.append(await run_check(scope, assignment.destination, name, command, number, text, path))
-    if (
-        runs
-        and (held := assignment.destination.read()) is not None
-        and held.rstrip("\n") != text.rstrip("\n")
-    ):
+        data = exact or text.encode("utf-8", "replace")
+        runs.append(await run_check(scope, assignment.destination, name, command, number, text, data))
+    if runs and not assignment.destination.holds(text):
         raise NotJudged(
             "A check changed the file under review, so the checks and the judge would not see the same text. "
             "Use the check's read-only form, such as --check in place of --fix."

@@ -49,6 +49,22 @@ class Undo:
     def changed(self) -> bool:
         return _hash(content(self.file)) != self._journal.notes["began"]
 
+    @property
+    def edited(self) -> bool:
+        """Whether someone else has changed the file since the run last did."""
+        notes = self._journal.notes
+        return self.changed and _hash(content(self.file)) not in notes and notes.get("command") != "running"
+
+    def keep_edit(self) -> str | None:
+        """End, and leave the file as it is. Returns where the original is kept."""
+        try:
+            copy = self._set_aside(self.original, "original")
+        except OSError:  # the record stays, and the next run clears up
+            self._journal.close()
+            return shown(self._store.root, self.original)
+        self.end(keep=True)
+        return copy
+
     def write(self, data: bytes) -> None:
         self._note(_hash(data), "draft")
         try:
@@ -109,8 +125,7 @@ class Undo:
                     f"A run that was stopped left a draft in {self._name}, which is now put back as it was."
                     + (f" The draft is {copy}." if copy else "")
                 )
-            copy = self._set_aside(self.original, "original")
-            self.end(keep=True)
+            copy = self.keep_edit()
             return (
                 f"{self._name} has changed since a run that wrote to it was stopped, and is taken as it is now."
                 + (f" What it held before that run is {copy}." if copy else "")

@@ -18,7 +18,7 @@ from agenteval.files.text import read_text
 from agenteval.runs.scope import Scope
 from agenteval.subjects.subject import Subject, run_subject
 from agenteval.workflows.evaluate.checks import last_line
-from agenteval.workflows.evaluate.destination import Destination, evidence_file
+from agenteval.workflows.evaluate.destination import Destination, copies
 from agenteval.workflows.evaluate.material import Material
 from agenteval.workflows.evaluate.roles import Role
 from agenteval.workflows.evaluate.undo import advance_mtime, modified
@@ -86,6 +86,13 @@ async def model_draft(scope: Scope, subject: Subject, target: str | None, number
     output.text = (edited.text or "") if edited else _bare(steps.last_message, target)
     if others := [file.path for file in steps.changed if file is not edited]:
         notes.append(f"In round {number} the worker also changed {first_few(others, 5)}. That was not kept.")
+        notes += (
+            []
+            if target
+            else [
+                "Its last message was judged. To have a file judged, give it as --write-to, or write_to in a plan."
+            ]
+        )
     if steps.ended != "answered":
         notes.append(f"In round {number} the worker ran {steps.ended.replace('_', ' ')}.")
     return Draft(output, notes)
@@ -102,18 +109,17 @@ async def _run(
     """Whichever the command edited, its copy of the output or the destination's file; or else what it printed."""
     text = brief.text(destination, Role()) + "\n"
     scope.keep(f"{label}.stdin.txt", text)
-    variables = {"ROUND": str(number), "TASK_ID": scope.case_id}
-    if brief.inputs:
-        variables["INPUTS"] = evidence_file(scope, "inputs.json", json.dumps(brief.inputs, indent=2))
+    given = {"INPUTS": json.dumps(brief.inputs, indent=2)} if brief.inputs else {}
     if brief.review and brief.previous is not None:
-        variables["OUTPUT"] = evidence_file(scope, f"round-{number - 1}-copy.txt", brief.previous)
-        variables["CHANGES"] = evidence_file(
-            scope, f"{label}.changes.txt", "\n".join(brief.review.changes) + "\n"
-        )
-    copy = Path(variables["OUTPUT"]) if "OUTPUT" in variables else None
+        given |= {"OUTPUT": brief.previous, "CHANGES": "\n".join(brief.review.changes) + "\n"}
     file = destination.file
-    copied, held, before = copy and read_text(copy), destination.read(), modified(file) if file else 0.0
-    done = await destination.run(scope, command, text, variables)
+    held, before = destination.read(), modified(file) if file else 0.0
+    with copies(**given) as paths:
+        copy = Path(paths["OUTPUT"]) if "OUTPUT" in paths else None
+        copied = copy and read_text(copy)
+        variables = {"ROUND": str(number), "TASK_ID": scope.case_id, **paths}
+        done = await destination.run(scope, command, text, variables)
+        edited = read_text(copy) if copy and copy.is_file() else None
     scope.keep(f"{label}.log.txt", f"$ {command}\n[stdout]\n{done.stdout}\n[stderr]\n{done.stderr}")
     if done.status is None:
         limit = scope.config.settings.timeout
@@ -121,7 +127,7 @@ async def _run(
     if done.status != 0:
         said = last_line(done.stderr or done.stdout)
         raise NotJudged(f"`{command}` exited {done.status}" + (f": {said}" if said else "."))
-    if copy and copy.is_file() and (edited := read_text(copy)) != copied:
+    if edited is not None and edited != copied:
         return edited
     now = destination.read()
     if file and now is not None and (now != held or modified(file) != before or not done.stdout.strip()):

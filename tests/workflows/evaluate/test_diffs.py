@@ -56,6 +56,62 @@ def test_a_diff_that_was_never_applied_is_not_checked_against_the_old_files(cli,
     assert ran.status == 3 and "Apply it first" in ran.case["message"]
 
 
+GIT_DIFF = "diff --git a/a.py b/a.py\n" + diff("x = (")
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        f"Here is the change:\n\n```diff\n{GIT_DIFF}```\n\nIt is small.\n",
+        "".join(f"\x1b[1m{line}\x1b[m\n" for line in GIT_DIFF.splitlines()),
+    ],
+    ids=["among prose", "coloured"],
+)
+def test_nor_is_one_that_is_dressed_up(cli, work):
+    ran = cli("evaluate --output - --json --check", COMPILES, stdin=work)
+    assert ran.status == 3 and "Apply it first" in ran.case["message"]
+
+
+@pytest.mark.parametrize("root", ["--root .", ""])
+@pytest.mark.parametrize("start", ["", "svc/"])
+def test_nor_is_one_below_the_top_of_the_repository(cli, repo, monkeypatch, root, start):
+    (repo / "a.py").unlink()
+    repo.write("svc/a.py", "x = 0\n")
+    repo.write("svc/fix.diff", f"diff --git a/{start}a.py b/{start}a.py\n" + diff("x = 2", f"{start}a.py"))
+    repo.commit()
+    monkeypatch.chdir(repo / "svc")
+    line = f"evaluate --output {repo / 'svc/fix.diff'} {root} --json --check"
+    assert cli(line, COMPILES).status == 3
+    repo.write("svc/a.py", "x = 2\n")
+    ran = cli(line, COMPILES)
+    assert (ran.status, ran.case["notes"]) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("command", "reads"),
+    [
+        ("python test_dispatch.py", False),
+        ("./try ./patch", True),
+        ("git apply --check patch && pytest", False),
+        ("git apply --check patch && git apply patch && pytest", True),
+        ("cd . && git apply --check patch && echo fine", True),
+    ],
+)
+def test_which_checks_take_the_diff(command, reads):
+    assert reads_diff(command, ["patch"]) is reads
+
+
+@pytest.mark.parametrize("old", [b"# a\r\nx = 0\r\n", "# café\nx = 0\n".encode("cp1252")])
+def test_a_diff_keeps_the_bytes_of_the_files_in_it(cli, repo, old):
+    repo.write("a.py", old)
+    repo.commit()
+    repo.write("a.py", old.replace(b"0", b"1"))
+    repo.git("diff", "--output=fix.diff", "a.py")
+    repo.write("a.py", old)
+    assert cli(RUN, "--check", 'git apply --check "$AGENTEVAL_OUTPUT"').status == 0
+    assert "Apply it first" in cli(RUN, "--check", "test -f a.py").case["message"]
+
+
 def test_an_earlier_check_may_apply_it(cli, repo):
     repo.write("fix.diff", diff("x = ("))
     ran = cli(RUN, "--check", "git apply fix.diff", "--check", COMPILES)

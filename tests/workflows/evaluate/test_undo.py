@@ -15,6 +15,7 @@ from agenteval.workflows.evaluate.undo import Undo
 from tests.support.server import HANG
 
 ORIGINAL = "My own words. [TODO]\r\n".encode("utf-8-sig")
+DRAFT = "A draft.\r\n".encode("utf-8-sig")
 LINES = {
     "evaluate": "evaluate --output doc.md --criterion Dated --worker haiku --check true --revisions 1",
     "dispatch": "dispatch plan.yaml",
@@ -65,8 +66,8 @@ def test_after_a_kill_a_rejected_draft_gives_way_to_the_original(
     cli, server, judging, repo, doc, kill, line, resume
 ):
     kill(line)
-    assert doc.read_text() == "A draft.\n"
-    assert "A real run puts it back" in cli(f"{line} --dry-run").out and doc.read_text() == "A draft.\n"
+    assert doc.read_bytes() == DRAFT
+    assert "A real run puts it back" in cli(f"{line} --dry-run").out and doc.read_bytes() == DRAFT
 
     def respond(call):
         if not call.is_scoring:
@@ -115,7 +116,7 @@ def test_work_accepted_before_the_kill_stays_and_is_not_paid_for_again(cli, serv
     kill("dispatch plan.yaml --no-cache", at="Later.")
     server.script(judging(C1="unmet"))
     ran = cli("dispatch plan.yaml --no-cache --resume")
-    assert (ran.status, doc.read_text(), len(server.calls)) == (1, "A draft.\n", 1)
+    assert (ran.status, doc.read_bytes(), len(server.calls)) == (1, DRAFT, 1)
 
 
 @pytest.mark.parametrize("room", [0, 1])
@@ -162,11 +163,7 @@ def test_a_reader_sees_the_old_file_whole_and_a_link_keeps_leading_to_the_new(cl
     doc.symlink_to("real.md")
     with real.open("rb") as opened_before:
         assert (cli(line).status, opened_before.read()) == (0, ORIGINAL)
-    assert (doc.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (
-        True,
-        b"A draft.\r\n",
-        0o640,
-    )
+    assert (doc.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (True, DRAFT, 0o640)
 
 
 def test_two_runs_never_write_one_file(cli, repo, doc, line):
@@ -185,5 +182,5 @@ def test_a_record_that_came_with_the_repository_is_not_acted_on(cli, repo, doc, 
     kill(LINES["dispatch"])
     repo.git("add", "--force", ".agenteval/undo")
     ran = cli(LINES["dispatch"], "--json")
-    assert (ran.status, doc.read_text()) == (3, "A draft.\n")
+    assert (ran.status, doc.read_bytes()) == (3, DRAFT)
     assert "Remove .agenteval/undo/" in ran.case["message"]
