@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from pygments.lexers import find_lexer_class_for_filename
-from pygments.token import Comment, String
+from pygments.token import Comment, Punctuation, String
 
 FileKind = Literal["code", "settings", "test", "prose", "generated"]
 
@@ -55,10 +55,14 @@ def without_comments(name: str, text: str) -> list[str]:
     # Some lexers take quadratic time over a run of blanks, so they are given none that is long.
     if not lexer or any(len(line) > _LONGEST_LEXED_LINE for line in lines):
         return lines
-    tokens = lexer().get_tokens("\n".join(lines))
-    return _filled(
-        "".join("\n" * value.count("\n") if _is_comment(kind) else value for kind, value in tokens)
-    )
+    kept, depth = [], 0
+    for kind, value in lexer().get_tokens("\n".join(lines)):
+        if kind in Punctuation:
+            depth += sum(map(value.count, "([{")) - sum(map(value.count, ")]}"))
+        # Any triple-quoted string that starts a line is lexed as a docstring, even SQL that is an argument.
+        is_value = depth > 0 and kind in String.Doc and value.startswith(('"""', "'''"))
+        kept.append("\n" * value.count("\n") if _is_comment(kind) and not is_value else value)
+    return _filled("".join(kept))
 
 
 def _is_comment(kind: Any) -> bool:

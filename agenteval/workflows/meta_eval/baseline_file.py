@@ -42,7 +42,7 @@ class BaselineFile:
 
     def lowered_by(self, changes: Changes, ids: Collection[str]) -> list[str]:
         """A warning for each result that the change's edit of this file lowers."""
-        if self.name not in changes.names:
+        if not changes.touch([self.name]):
             return []
         try:
             before = Baseline.model_validate_json(changes.before(self.name))
@@ -87,7 +87,7 @@ class BaselineFile:
             ]
         baseline = Baseline(team=self.team, scenarios=dict(sorted(entries.items())))
         try:
-            write_text(self.path, baseline.model_dump_json(indent=2) + "\n")
+            write_text(self.path.resolve(), baseline.model_dump_json(indent=2) + "\n")
         except OSError as error:
             raise StorageError(f"The baseline could not be written to {self.name} ({why(error)}).") from None
         result.warnings += _lowering("This save", self.entries or {}, entries, ids)

@@ -1,8 +1,10 @@
 """`--coverage` for one scenario: each reviewer with its whole role, with none, and without each section."""
 
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 from agenteval.core.errors import NotJudged, first_few
@@ -20,9 +22,10 @@ from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.core.meta_eval.verdict import MetaEvalCase, Review
 from agenteval.core.result import Summary, Table
 from agenteval.core.usage import plural
+from agenteval.files.concurrency import limit
 from agenteval.files.config import Config
 from agenteval.runs.planning import Planned
-from agenteval.runs.scope import Scope
+from agenteval.runs.scope import Scope, together
 from agenteval.subjects.trials import fixed, run_trials
 from agenteval.workflows.meta_eval.reviewers import Reviewer, plan_reviews, run_review
 from agenteval.workflows.meta_eval.sections import sections_of, without
@@ -94,10 +97,11 @@ class CoverageRun:
 
     async def _remove_each(self, scope: Scope, who: Reviewer) -> list[Removal]:
         role, count, hits = self.plan.name(who), self.plan.trials, defaultdict[str, list[bool]](list)
+        # Sections go one at a time, except in batches, where they go together.
+        slots, running = limit(1), defaultdict[str, asyncio.Lock](asyncio.Lock)
 
         async def tally(label: str, variant: Reviewer, trials: int) -> Tally:
             """The whole role's trials serve every comparison, so each is run once."""
-            done = len(hits[label])
 
             async def trial(number: int) -> bool:
                 review, output = await run_review(
@@ -107,30 +111,33 @@ class CoverageRun:
                     raise NotJudged(output.error or "")
                 return review.hit
 
-            hits[label] += await run_trials(trial, fixed(trials - done))
+            if len(hits[label]) < trials:
+                async with running[label]:
+                    done = len(hits[label])
+                    hits[label] += await run_trials(trial, fixed(trials - done))
             return Tally(passes=sum(hits[label][:trials]), trials=trials)
 
         if fails_anyway(first := await tally(who.role, who, count)):
             return [Removal(role=role, section=None, standing="unguarded", whole=first)]
-        removals = []
-        for section, label, variant in _variants(who):
-            for trials in range(count, count * ROUNDS + 1, count):
-                whole, less = await tally(who.role, who, trials), await tally(label, variant, trials)
-                if (standing := judge_removal(whole, less, self.plan.comparisons(who))) != "unclear":
-                    break
-            removals.append(
-                Removal(
-                    role=role,
-                    section=section,
-                    standing=standing,
-                    whole=whole,
-                    without=less,
-                    p_value=drop_p_value(whole, less),
-                )
+
+        async def remove(section: str | None, label: str, variant: Reviewer) -> Removal:
+            async with slots:
+                for trials in range(count, count * ROUNDS + 1, count):
+                    whole, less = await tally(who.role, who, trials), await tally(label, variant, trials)
+                    if (standing := judge_removal(whole, less, self.plan.comparisons(who))) != "unclear":
+                        break
+            return Removal(
+                role=role,
+                section=section,
+                standing=standing,
+                whole=whole,
+                without=less,
+                p_value=drop_p_value(whole, less),
             )
-            if section is None and not worth_going_on(removals[0]):
-                break
-        return removals
+
+        no_role, *sections = _variants(who)
+        bare = await remove(*no_role)
+        return [bare, *(await together(starmap(remove, sections)) if worth_going_on(bare) else ())]
 
 
 def coverage_of(cases: Sequence[MetaEvalCase], params: Mapping[str, Any]) -> list[Coverage]:

@@ -100,7 +100,8 @@ class JobMaker:
             or scenario.id.lower() in self.replaced
         ):
             return True
-        if entry.bundled and scenario.tags and "meta_eval.bundled_tags" in changes.edited_settings:
+        choosing = {"meta_eval.bundled_scenarios", *(["meta_eval.bundled_tags"] if scenario.tags else [])}
+        if entry.bundled and choosing & changes.edited_settings:
             return True
         plain = scenario.model_copy(update={"context": {}})
         shared = self.team.affected(role, plain, changes) if scenario.active_when else []

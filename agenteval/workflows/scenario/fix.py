@@ -67,7 +67,10 @@ def read_fix(root: Path, rev: str) -> Fix:
         )
     if not files:
         only = f", only {first_few(list(sizes), 3)}" if sizes else ""
-        remedy = "Tests, documents and comments do not count. Name the commit that mends the code."
+        remedy = (
+            "Tests, documents and comments do not count, nor does what git takes for binary, such as UTF-16. "
+            "Name the commit that mends the code."
+        )
         raise InputError(f"{rev} changes no source code{only}", remedy=remedy)
     paths = [name for each in files for name in (each.old_name, each.name)]
     fix = Fix(
@@ -82,6 +85,11 @@ def read_fix(root: Path, rev: str) -> Fix:
         raise InputError(
             f"{rev} only adds new code, so there is no buggy code to show",
             remedy=f"If what was missing is the flaw, {_BY_HAND}",
+        )
+    if not fix.work(fixed=True).strip():
+        raise InputError(
+            f"{rev} only deletes code, so there is no sound code to show in a control",
+            remedy=f"If what it deletes is the flaw, {_BY_HAND}",
         )
     _refuse_huge(rev, fix.work(fixed=False).count("\n"), MOST_SHOWN_LINES, "lines would be shown")
     return fix
@@ -144,7 +152,13 @@ def _fixed_file(root: Path, parent: str, commit: str, old: str, name: str) -> Fi
 
 
 def _text(source: Ref, name: str) -> str:
-    return source.read_text(name, MOST_BYTES) if source.is_file(name) else ""
+    if not source.is_file(name):
+        return ""
+    text = source.read_text(name, MOST_BYTES)
+    if text.count("\n") != source.read_bytes(name).count(b"\n"):
+        cause = "it has a carriage return alone, so git numbers its lines differently"
+        raise InputError(cause, file=name, remedy=f"Name another commit, or {_BY_HAND}")
+    return text
 
 
 def _lines(text: str) -> list[str]:

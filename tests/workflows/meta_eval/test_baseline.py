@@ -220,6 +220,17 @@ def test_the_save_and_the_hook_name_each_result_that_is_lowered(run, pair, cli):
     assert all(f"This change lowers the baseline of {each}" in said for each in lowered)
 
 
+def test_a_baseline_behind_a_link_is_saved_there_and_watched(run, small, cli):
+    run("all --trials 5 --save-baseline", HIT)
+    (small / BASELINE).rename(small / "kept.json")
+    (small / BASELINE).symlink_to("../" * BASELINE.count("/") + "kept.json")
+    small.commit()
+    run("all --save-baseline", MISS)
+    assert small.git("status", "--porcelain").split() == ["M", "kept.json"]
+    warnings = " ".join(cli("meta-eval --changed HEAD --json").json["warnings"])
+    assert "sets the gate itself" in warnings and "lowers the baseline of X1" in warnings
+
+
 def test_a_reworded_scenario_keeps_the_results_that_it_claims(run, small):
     run("all --trials 10 --save-baseline", HIT)
     earlier = json.loads((small / BASELINE).read_text())["scenarios"]["X1"]["scenario"]

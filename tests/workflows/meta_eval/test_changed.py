@@ -66,6 +66,13 @@ def test_deleting_a_replacement_runs_the_bundled_scenario(cli, team, name):
     assert (ran.case["id"], ran.json["warnings"]) == ("S2", [])
 
 
+def test_turning_the_bundled_scenarios_on_runs_them(cli, small):
+    small.commit()
+    (small / "agenteval.yaml").unlink()
+    ids = [case["id"] for case in cli("meta-eval --changed main --dry-run --json").json["cases"]]
+    assert "S1" in ids and "X1" not in ids
+
+
 def test_removing_a_scenario_is_called_out_and_moving_it_is_not(cli, small):
     small.commit()
     (small / "scenarios/X1.yaml").rename(small / "scenarios/mean.yaml")

@@ -3,7 +3,9 @@ from itertools import cycle
 import pytest
 
 from agenteval import api
+from agenteval.runs import batch_delivery
 from agenteval.workflows.meta_eval.sections import sections_of, without
+from tests.support.batches import BatchService
 from tests.support.server import Fail
 from tests.workflows.meta_eval.team import SCENARIO, reviewing, reviews
 
@@ -58,6 +60,15 @@ def test_a_section_is_guarded_when_a_scenario_fails_without_it(cli, role, server
     page = (role / "page.html").read_text()
     assert "### Tone &lt;b&gt;" in page and page.count('class="part fail"') == 2
     assert "Not blocking" in page
+
+
+def test_in_batches_the_sections_go_together(cli, role, server, monkeypatch):
+    monkeypatch.setattr(batch_delivery, "FIRST_POLL", 0.001)
+    reviewing(server, needs_zero)
+    direct = standings(cli("meta-eval all --coverage --no-cache --json").json)
+    service = BatchService(server)
+    assert standings(cli("meta-eval all --coverage --no-cache --batch --json").json) == direct
+    assert max(service.sizes) >= 15
 
 
 @pytest.mark.parametrize(("verdict", "calls"), [("UNSATISFIED", 10), ("SATISFIED", 5)])

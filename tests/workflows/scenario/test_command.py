@@ -115,6 +115,9 @@ def test_it_overwrites_nothing_and_a_dry_run_writes_nothing(cli, fixed, server):
         ),
         ({"stats/mean.py": FIXED.replace("LEAK comment", "Reworded.")}, "changes no source code"),
         ({"stats/new.py": "x = 1"}, "only adds new code"),
+        ({"stats/notes.py": ""}, "only deletes code"),
+        ({"stats/notes.py": b"y = 1\rx = 2\n"}, "a carriage return alone"),
+        ({"stats/notes.py": "x = 2\n".encode("utf-16")}, "such as UTF-16"),
         ({"stats/mean.py": "x = 1\n" * 600}, "too large"),
         ({f"stats/m{n}.py": "x = 1" for n in range(21)}, "21 source files"),
     ],
@@ -125,6 +128,14 @@ def test_a_commit_that_would_make_a_poor_scenario_is_refused(cli, fixed, files, 
     fixed.commit()
     ran = cli(f"{COMMAND} --json")
     assert ran.status == 2 and words in ran.json["error"]
+
+
+def test_a_long_string_that_is_an_argument_is_code(cli, fixed):
+    for query in ("SELECT 1", "SELECT 1 WHERE tenant = :t"):
+        fixed.write("db.py", f'def rows(db):\n    return db.execute(\n        """{query}"""\n    )\n')
+        fixed.commit()
+    assert cli(f"{COMMAND} --no-model").status == 0
+    assert ["WHERE tenant" in each.added_files()["db.py"] for each in drafts(fixed)] == [False, True]
 
 
 def test_a_merge_a_first_commit_and_wrong_names_are_refused(fixed):
