@@ -30,9 +30,9 @@ class Changes:
             each for each in submodules if self._tree.is_folder(each) and not self._tree.children(each)
         ]
         own = (SETTINGS_FILE, Path(config.settings.meta_eval.baseline).as_posix())
-        self.gate_files = tuple(name for name in own if name in self.names)
+        self.gate_files = tuple(name for name in own if self.touch([name]))
         # Those with another value, such as "tiers" or "meta_eval.rules".
-        self.edited_settings = frozenset(self._edited_settings() if SETTINGS_FILE in self.names else ())
+        self.edited_settings = frozenset(self._edited_settings() if SETTINGS_FILE in self.gate_files else ())
 
     @classmethod
     def since(cls, config: Config, ref: str) -> "Changes":

@@ -15,6 +15,8 @@ from agenteval.files.library import Entry, Library
 # Gives the files that some case or scenario, of any command, puts before a model.
 Tested = Callable[[Config, Library], set[str]]
 
+_NO_CASE = "has no case or scenario that can run"
+
 
 @dataclass
 class Gaps:
@@ -33,24 +35,27 @@ def untested(
     entries = library.entries if roles is None else _as_entries(library, roles)
     if required:  # otherwise the change's own warnings name them
         gaps.breaches += [f"No case can run in the submodule {name}." for name in changes.unseen]
-    changed = [
-        entry for entry in entries if _may_differ(changes, entry) and changes.alters(entry, tools=True)
-    ]
+    gaps.warnings += _library_problems(changes)
+    changed, named = altered(changes, entries), gaps.breaches if required else gaps.warnings
     covered = _real(library, tested(config, library)) if changed else set()
     for entry in changed:
         name = library.name_of(entry) or entry.name
         if library.source.real(entry.file) not in covered:
             remedy = _remedy(entry, name) if required else "So this change to it is not tested."
-            said = f"The {entry.kind} {name} changed ({entry.file}), and has no case or scenario. {remedy}"
-            (gaps.breaches if required else gaps.warnings).append(said)
-        elif entry.kind == "skill" and not changes.alters(entry):
+            named.append(f"The {entry.kind} {name} changed ({entry.file}), and {_NO_CASE}. {remedy}")
+        elif entry.kind == "skill":
             own = [file for file in library.folder_files(entry) if changes.touch([file])]
-            if unread := [file for file in own if library.source.real(file) not in covered]:
-                gaps.warnings.append(
+            own = [file for file in own if library.source.real(file) not in covered]
+            if unread := [file for file in own if not _moved_along(changes, entry, file)]:
+                named.append(
                     f"The skill {name} changed in {first_few(unread, 3)}, which only a case with tools can read. "
                     "Give one of its cases a **Workspace:**."
                 )
     return gaps
+
+
+def altered(changes: Changes, entries: Iterable[Entry]) -> list[Entry]:
+    return [entry for entry in entries if _may_differ(changes, entry) and changes.alters(entry, tools=True)]
 
 
 def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Checked:
@@ -67,7 +72,7 @@ def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Check
     notes += _faults(library, names)
     if config.settings.require_cases:
         problems = [
-            InputError(f"{name} has no case or scenario", file=entry.file, remedy=_remedy(entry, name))
+            InputError(f"{name} {_NO_CASE}", file=entry.file, remedy=_remedy(entry, name))
             for entry in bare
             if (name := names[entry])
         ]
@@ -95,6 +100,21 @@ def _faults(library: Library, names: Mapping[Entry, str]) -> list[str]:
         if name != entry.name and len(others) == 1 and others[0].name != entry.name:
             faults.append(f"In a case, {entry.name} means {others[0].file}. Write {name} for {entry.file}.")
     return faults
+
+
+def _library_problems(changes: Changes) -> list[str]:
+    """Those in a file that the change touches, and those that it causes elsewhere, as by deleting a listed path."""
+    return [
+        str(problem)
+        for problem in changes.library.problems
+        if (problem.file and changes.touch([problem.file]))
+        or str(problem) not in map(str, changes.earlier.problems)
+    ]
+
+
+def _moved_along(changes: Changes, entry: Entry, file: str) -> bool:
+    """Whether a file is as it was, in a skill whose whole folder moved."""
+    return changes.earlier.entry_at(entry.file) is None and file in changes.moved
 
 
 def _may_differ(changes: Changes, entry: Entry) -> bool:

@@ -4,9 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from glob import escape
 
 from agenteval.core.errors import InputError
+from agenteval.core.models import TIERS
 from agenteval.files.paths import fits_glob
 from agenteval.files.settings import SETTINGS_FILE, Settings
 from agenteval.files.source import Source
@@ -16,6 +18,14 @@ _QUESTIONS = {"prompt", "task", "evals", "test_cases", "passed"}
 _ANSWERS = {"expectations", "assertions", "expected_output"}
 _ENOUGH_ALONE = {"should_trigger", "should_not_trigger", "run_summary"}
 _LABELS = [re.compile(rf"(?im)^[#*_ \t-]{{0,12}}{label}\b") for label in ("test input", "green criteria")]
+_RESULT_KEYS = {"exitCode", "inputsHash"}
+# Our reports say whose they are at the start or the end. Only there is it sought, as a page may quote one.
+_EDGE = 1000
+_REPORT_START = re.compile(
+    r'<testsuite name="agenteval |<title>[^<\n]{1,40}: agenteval |\A#+ agenteval [\w -]{1,40}: '
+)
+_REPORT_END = re.compile(r"(?m)^- Run \S{1,80}, exit status \d+, agenteval .*\s*(?:- Every prompt .*\s*)?\Z")
+_OUTPUT = re.compile(rf"-(?:before|after|with|without|{'|'.join(TIERS)}|trial\d+)\.md\Z")
 
 
 def named_in(settings: Settings) -> list[str]:
@@ -42,11 +52,29 @@ def holds_answers(source: Source, name: str) -> bool:
     with suppress(InputError):  # then no subject can read it either
         if base.endswith((".json", ".jsonl")):
             keys = set(_JSON_KEY.findall(_ascii(source, name)))
-            return bool(keys & _ENOUGH_ALONE or (keys & _QUESTIONS and keys & _ANSWERS))
+            return bool(
+                keys & _ENOUGH_ALONE or (keys & _QUESTIONS and keys & _ANSWERS) or keys >= _RESULT_KEYS
+            )
+        if base.endswith((".xml", ".html", ".htm")):
+            return _is_report(_ascii(source, name))
         if base.endswith(".md"):
+            if _OUTPUT.search(base) and _has_report(source, posixpath.dirname(name)):
+                return True
             text = _ascii(source, name)
-            return all(label.search(text) for label in _LABELS)
+            return _is_report(text) or all(label.search(text) for label in _LABELS)
     return False
+
+
+def _is_report(text: str) -> bool:
+    return bool(_REPORT_START.search(text[:_EDGE]) or _REPORT_END.search(text[-_EDGE:]))
+
+
+@lru_cache(maxsize=16)
+def _has_report(source: Source, folder: str) -> bool:
+    """An --out folder is not hidden whole, since it may hold the skill's own files too."""
+    return any(
+        name.endswith("-report.md") and holds_answers(source, name) for name in source.children(folder)
+    )
 
 
 def _ascii(source: Source, name: str) -> str:

@@ -13,7 +13,7 @@ from agenteval.files.library import Library
 from agenteval.files.paths import shown
 from agenteval.workflows.ab_test.case import CaseError, Unsupported
 from agenteval.workflows.ab_test.formats.files import is_definition, read_cases
-from agenteval.workflows.ab_test.formats.markdown import CASE_FORM
+from agenteval.workflows.ab_test.formats.markdown import CASE_FORM, PlainHeading
 from agenteval.workflows.ab_test.subjects import set_up
 
 
@@ -28,7 +28,9 @@ def check_definition(config: Config, path: Path) -> list[InputError]:
     if not parsed.cases:
         problems.append(InputError("it holds no test case", file=shown(config.root, path), remedy=CASE_FORM))
     for setup in (set_up(config, case, library) for case in parsed.cases):
-        problems += setup.problems + setup.case.heading_problems + setup.warnings
+        heading = setup.case.heading_problems
+        is_plain = any(isinstance(each, PlainHeading) for each in heading)
+        problems += setup.problems + ([] if is_plain else heading) + setup.warnings
     return sorted(problems, key=lambda problem: problem.line or 0)
 
 

@@ -14,15 +14,15 @@ from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Derived, Kind, Suite
-from agenteval.engine.untested import untested
+from agenteval.engine.untested import Gaps
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.library import Library
 from agenteval.files.paths import StrPath
 from agenteval.subjects.subject import check_subjects
-from agenteval.workflows import tested_files
 from agenteval.workflows.ab_test.check import check_trials
 from agenteval.workflows.ab_test.edits import edit_warnings, skill_diff
 from agenteval.workflows.ab_test.finding import MOST_NAMED, find_cases
+from agenteval.workflows.ab_test.gaps import may_test_change, stopped_cases, untested_edits
 from agenteval.workflows.ab_test.jobs import Entrant, make_jobs, verdict_groups
 from agenteval.workflows.ab_test.options import Comparison, design_of
 from agenteval.workflows.ab_test.results_folder import ResultsFolder
@@ -31,7 +31,6 @@ from agenteval.workflows.ab_test.selection import Choice, case_warnings, select
 from agenteval.workflows.ab_test.sides import sides_of
 from agenteval.workflows.ab_test.skill_verdict import skill_verdicts
 from agenteval.workflows.ab_test.summary import summarize
-from agenteval.workflows.ab_test.tested import untested_instructions
 
 KIND = Kind(
     "ab-test", AbTestCase, summarize, default_jobs=1, lists={"skills": Derived(SkillVerdict, skill_verdicts)}
@@ -107,6 +106,7 @@ def build_suite(
         folder = ResultsFolder.of(config, out, [found.name, *tags, "changed" if since else None])
 
     chosen = select(config, library, found.cases, comparison, changed=since, against=against)
+    chosen = [_named_for_both(each) for each in chosen]
     entrants = [Entrant(each, len(sides_of(config, comparison, each)) if each.runs else 0) for each in chosen]
     groups = verdict_groups(comparison, entrants)
     params = comparison.params(config, verdicts=len(groups))
@@ -118,7 +118,8 @@ def build_suite(
         params["trials"] = "auto"  # the number was chosen for the hook's other gates
     design = design_of(params)
     diffs = {group[0]: skill_diff(against, [chosen[each] for each in group]) for group in groups if against}
-    broken = [each for each in found.read.broken if not changes or changes.touch([each.file or ""])]
+    broken = [each for each in found.read.broken if not changes or may_test_change(changes, each.file or "")]
+    touched = [each for each in broken if not changes or changes.touch([each.file or ""])]
     jobs = make_jobs(config, comparison, design, entrants, folder, diffs, broken)
 
     warnings = [*map(str, found.read.problems), *case_warnings(chosen)]
@@ -132,10 +133,9 @@ def build_suite(
             f"No file differs from the merge base with {comparison.against}. "
             "If the edit is committed there already, name an earlier commit: --against HEAD~1."
         )
-    gaps = untested(config, None if said_already else changes, tested_files)
-    if changes:
-        named = gaps.breaches if config.settings.require_cases else gaps.warnings
-        named += untested_instructions(config, changes, found.cases)
+    gaps = untested_edits(config, changes, comparison.tools) if changes and not said_already else Gaps()
+    if against:
+        gaps.breaches += stopped_cases(config, against, found.cases, chosen, touched, comparison.tools)
 
     async def preflight() -> None:
         with_tools = (each for each in chosen if each.runs and each.setup.tools)
@@ -149,12 +149,20 @@ def build_suite(
         params=params,
         warnings=warnings + gaps.warnings,
         breaches=gaps.breaches,
-        if_empty=_if_empty(chosen, broken, since=since, against=against),
+        if_empty=_if_empty(chosen, touched, since=since, against=against),
         publish=folder.publish if folder else None,
         preflight=preflight,
         estimate_note=AUTO_NOTE if design.trials is None and groups else None,
         uses_judge=any(plan_scores(config, each.setup.case, 1) for each in chosen if each.runs),
     )
+
+
+def _named_for_both(choice: Choice) -> Choice:
+    """A plugin that had several skills keeps the verdict, so that the one left is not blamed for their loss."""
+    before = choice.before
+    if before and before.kind == "plugin" and choice.setup.file:
+        return replace(choice, setup=replace(choice.setup, name=before.name, kind="plugin", file=before.file))
+    return choice
 
 
 def _too_few_trials(

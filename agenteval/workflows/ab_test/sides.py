@@ -10,6 +10,7 @@ from agenteval.files.config import Config
 from agenteval.subjects.subject import Subject
 from agenteval.workflows.ab_test.options import Comparison
 from agenteval.workflows.ab_test.selection import Choice
+from agenteval.workflows.ab_test.subjects import Setup
 
 DEFAULT_MODEL = "sonnet"
 
@@ -31,10 +32,14 @@ def sides_of(config: Config, comparison: Comparison, choice: Choice) -> list[Sid
         models = [config.model(name) for name in names]
         ran = [config.settings.tiers.get(name.lower(), name) for name in names]
         return list(map(Side, _labels(ran, models), _labels(names, models), map(setup.subject, models)))
-    model = _one_model(config, comparison, choice)
+    model = _model_of(config, comparison, choice, setup)
     if choice.before:
+        try:
+            earlier = _model_of(config, comparison, choice, choice.before)
+        except InputError:  # the edit that mends a wrong `model:` must not be stopped by it
+            earlier = model
         return [
-            Side("Before", "before", choice.before.subject(model)),
+            Side("Before", "before", choice.before.subject(earlier)),
             Side("After", "after", setup.subject(model)),
         ]
     with_skill = Side("With", "with", setup.subject(model))
@@ -43,11 +48,12 @@ def sides_of(config: Config, comparison: Comparison, choice: Choice) -> list[Sid
     return [Side("Without", "without", setup.subject(model, skill=False)), with_skill]
 
 
-def _one_model(config: Config, comparison: Comparison, choice: Choice) -> ModelRef:
+def _model_of(config: Config, comparison: Comparison, choice: Choice, setup: Setup) -> ModelRef:
+    """Each version has its own, since an edit to `model:` is an edit to the subject."""
     if comparison.model:
         return config.model(comparison.model)
     try:
-        return config.model(choice.setup.model or (choice.case.models or [DEFAULT_MODEL])[0])
+        return config.model(setup.model or (choice.case.models or [DEFAULT_MODEL])[0])
     except InputError as error:
         remedy = f"{error.remedy} --model names the model for every case."
         raise InputError(error.cause, file=choice.case.file, line=choice.case.line, remedy=remedy) from None

@@ -1,6 +1,7 @@
 """How a case is put to the skill or agent that it tests, or why it cannot be."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from agenteval.core.ab_test.graders import FileMade, tools_named
@@ -11,11 +12,13 @@ from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
 from agenteval.files.library import Library
+from agenteval.files.paths import lineage
 from agenteval.files.templates import prompt
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools import READING, TOOLS, WRITING, grant
 from agenteval.subjects.workspace import Workspace, read_files
 from agenteval.workflows.ab_test.case import CaseError, EvalCase
+from agenteval.workflows.ab_test.own_files import copied, own_files
 from agenteval.workflows.ab_test.versions import SubjectKind, Version, load_version
 from agenteval.workflows.ab_test.workspaces import read_workspace
 
@@ -67,7 +70,9 @@ class Setup:
             appended=case.system,
         )
         named = [*case.fixture.files, *case.fixture.texts] if case.fixture else []
-        named = [place or "." for place in named if place not in self._from_skill.files]
+        # Both sides get the same request, so it names only what both have.
+        shared = {each for name in workspace.files for each in lineage(name)} if workspace and named else ()
+        named = [place or "." for place in named if place in shared]
         request = Request(system, prompt("ab-test", test_input=case.prompt, files=named), effort=self._effort)
         if workspace is None:
             return Subject(model, request)
@@ -114,7 +119,7 @@ def set_up(
         _grant_tools(config, setup, version)
     if tools and not setup.problems:
         try:
-            _add_workspace(config, setup, library, earlier or library)
+            _add_workspace(config, setup, version, library, earlier or library)
         except InputError as error:
             setup.skip(f"cannot be given {error.file}: {error.cause}", error.remedy)
     return setup
@@ -157,7 +162,7 @@ def _grant_tools(config: Config, setup: Setup, version: Version) -> None:
     if case.expects_bash and not config.allow_commands:
         _leave_out_commands(setup)
     has = {*setup._granted, *(["Skill"] if case.plugins else [])}
-    for criterion in case.criteria:
+    for criterion in setup.case.criteria:
         wanted = tools_named(criterion.grader)
         if isinstance(criterion.grader, FileMade) and has.isdisjoint([*WRITING, "Bash"]):
             wanted = {"Write": criterion.grader.wanted}
@@ -171,7 +176,9 @@ def _grant_tools(config: Config, setup: Setup, version: Version) -> None:
 def _leave_out_commands(setup: Setup) -> None:
     case = setup.case
     green = [each for each in case.criteria if each.id.startswith("G")]
-    unmeetable = {each.id: each for each in green if needs_bash(each.text)}
+    unmeetable = {
+        each.id: each for each in green if needs_bash(each.text) or tools_named(each.grader).get("Bash")
+    }
     if len(unmeetable) == len(green):
         setup.skip("needs Bash for every criterion", _ALLOW)
     elif unmeetable:
@@ -192,20 +199,24 @@ def _how_to_get(config: Config, tool: str) -> str:
     return "Add it to the agent's `tools:`."
 
 
-def _add_workspace(config: Config, setup: Setup, today: Library, library: Library) -> None:
-    """A case may list the skill's own files as its input. Each side must then get its own, or none."""
-    case, loaded = setup.case, setup._version.instructions if setup._version else None
+def _add_workspace(config: Config, setup: Setup, version: Version, today: Library, library: Library) -> None:
+    """A workspace may hold the skill's own files. Each side must then get its own, or none."""
+    case, now = setup.case, version
     inputs = case.fixture.files if case.fixture else {}
-    entry = today.entry_at(case.subject_file or "") or next(iter(today.matches(case.subject)), None)
-    own: list[str] = []
-    if entry and loaded and case.fixture and (inputs or case.fixture.folder is not None):
-        text, under = today.load(entry).text, f"{entry.folder}/"
-        parts = (name for name in today.folder_files(entry) if name.removeprefix(under) in text)
-        own = [entry.file, *parts] if inputs else [entry.file]
-    setup._workspace = workspace = read_workspace(config, today.source, case, own)
-    places = {place: name for place, name in inputs.items() if name in own and library.source.is_file(name)}
-    read = read_files(library.source, places.values())
-    setup._from_skill = Workspace({place: read[name] for place, name in places.items()})
+    if library is not today and copied(case):
+        with suppress(InputError):  # then today's side says why the case cannot run
+            now = load_version(case, today, today, tools=True)
+    left_out = own = own_files(case, today.source, now, now) if copied(case) else {}
+    if now is not version:
+        own = own_files(case, library.source, version, now)
+    setup._workspace = workspace = read_workspace(config, today.source, case, set(left_out.values()))
+    read = read_files(library.source, own.values())
+    setup._from_skill = Workspace({place: read[name] for place, name in own.items()})
+    if own:
+        setup.notes.append(
+            f"The workspace holds files of {version.name} itself ({first_few(sorted(own), 3)}). "
+            "Each side gets its own version of them, or none."
+        )
     if workspace.setup and not config.allow_commands:
         setup.skip("has a set-up script, which is a command", _ALLOW)
     if "Bash" not in setup._granted and (binary := list(filter(_NOT_TEXT.search, inputs))):

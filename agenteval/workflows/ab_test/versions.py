@@ -66,7 +66,7 @@ def _description(case: EvalCase, loaded: Instructions, today: Library) -> Versio
     entry = today.entry_at(case.subject_file or "") or loaded.entry
     if entry.kind == "agent":
         raise InputError("is an agent, and only skills are listed", remedy="Name a skill in the trigger set.")
-    if not _is_listed(loaded):
+    if not is_listed(loaded):
         remedy = "Remove `disable-model-invocation`, or the trigger set."
         raise InputError("cannot be chosen by a model", remedy=remedy)
     listed = [Skill(entry.qualified, loaded.description, ""), *_neighbours(today, entry)]
@@ -96,13 +96,13 @@ def _plugin(case: EvalCase, library: Library) -> Version:
                 loaded,
                 replace(skill, text=fill_arguments(skill.text, arguments)),
             )
-        elif _is_listed(loaded):
+        elif is_listed(loaded):
             version.listed.append(skill)
     version.notes = [note for folder in case.plugins for note in _left_out(library, folder, version.listed)]
     return version
 
 
-def _is_listed(loaded: Instructions) -> bool:
+def is_listed(loaded: Instructions) -> bool:
     return loaded.frontmatter.text("disable-model-invocation").lower() != "true"
 
 
@@ -147,7 +147,7 @@ def _neighbours(library: Library, entry: Entry) -> list[Skill]:
     for each in library.neighbours(entry):
         with suppress(InputError):  # a skill that cannot be read is not listed in real life either
             loaded = library.load(each)
-            found += [Skill(each.qualified, loaded.description, "")] if _is_listed(loaded) else []
+            found += [Skill(each.qualified, loaded.description, "")] if is_listed(loaded) else []
     return found
 
 

@@ -16,6 +16,7 @@ RunVerdict = Literal[
     "pass",
     "fail",
     "inconclusive",
+    "skipped",
     "error",
     "interrupted",
     "running",

@@ -39,9 +39,11 @@ class _Result(Record):
 
     @property
     def verdict(self) -> RunVerdict:
-        """Exit status 0 is a pass only if nothing was left in doubt."""
+        """Exit status 0 is a pass only if something was judged, and nothing was left in doubt."""
         if self.exit_code:
             return "fail" if self.exit_code == 1 else "interrupted" if self.exit_code == 130 else "error"
+        if all(each.status == "skipped" for each in self.cases):
+            return "skipped"
         statuses = {each.status for each in self.skills + self.cases if each.gates}
         return "error" if "error" in statuses else "inconclusive" if "inconclusive" in statuses else "pass"
 

@@ -158,6 +158,8 @@ def test_with_tools_any_file_of_the_skills_folder_counts(cli, repo, flag, cases)
     ],
 )
 def test_both_sides_use_one_model(cli, repo, flag, front, heading, model):
+    repo.write(NOTES, f"---\nname: notes\n{front}\n---\nAs it was.")
+    repo.commit()
     repo.write(NOTES, f"---\nname: notes\n{front}\n---\nEdited.")
     repo.write(FILE, case(models=heading, red=()).replace(" ()", ""))
     found = cli(f"ab-test notes --against main {flag} --dry-run --json").case

@@ -4,12 +4,11 @@ import posixpath
 import re
 from typing import Any
 
-from agenteval.core.code_criteria import validate_criterion
-from agenteval.core.errors import InputError
 from agenteval.files.library import Entry
 from agenteval.files.paths import lineage
 from agenteval.files.source import Source
-from agenteval.workflows.ab_test.case import CaseCriterion, EvalCase, Fixture
+from agenteval.workflows.ab_test.case import EvalCase, Fixture
+from agenteval.workflows.ab_test.formats.criteria import add_criterion
 from agenteval.workflows.ab_test.formats.json_item import Item, first_text
 
 _LONGEST_PATH = 1000
@@ -51,8 +50,7 @@ def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> Non
         given = [each for key in keys for each in item.listed(key)]
         if letter == "G" and not given:
             given = item.listed("expected_output")
-        _add_criteria(case, letter, given)
-        if letter == "G" and not case.criteria:
+        if not _add_criteria(case, letter, given) and letter == "G":
             case.skip("has nothing to check", 'Add "expectations", a list of what a good output does.')
     case.fixture, case.expects_bash = Fixture(), True
     # From the skill's folder, then the eval folder and each one above it.
@@ -61,18 +59,16 @@ def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> Non
         _add_file(case, case.fixture, source, bases, value, line)
 
 
-def _add_criteria(case: EvalCase, letter: str, given: list[tuple[Any, int]]) -> None:
+def _add_criteria(case: EvalCase, letter: str, given: list[tuple[Any, int]]) -> int:
+    """Returns how many were written, faulty or not."""
     number = 0
     for value, line in given:
         if not (text := _statement(value)):
             case.warn("has a criterion with no text, which is not scored", 'Give it a "text".', line)
             continue
         number += 1
-        case.criteria.append(CaseCriterion(id=f"{letter}{number}", text=text, line=line))
-        try:
-            validate_criterion(text, case.file, line)
-        except InputError as error:
-            case.problems.append(error)
+        add_criterion(case, f"{letter}{number}", text, line)
+    return number
 
 
 def _statement(value: Any) -> str:

@@ -4,13 +4,12 @@ import posixpath
 import re
 from textwrap import dedent
 
-from agenteval.core.ab_test.graders import Calls, FileMade, Grader, Matches, Pattern, Target, ToolUsed
-from agenteval.core.code_criteria import code_rule, code_span, validate_criterion
+from agenteval.core.code_criteria import code_rule, code_span
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
-from agenteval.core.patterns import pattern_fault
 from agenteval.files.markdown import Markdown
-from agenteval.workflows.ab_test.case import CaseCriterion, CaseError, CaseFile, EvalCase, Fixture
+from agenteval.workflows.ab_test.case import CaseError, CaseFile, EvalCase, Fixture
+from agenteval.workflows.ab_test.formats.criteria import TOOL_RULE, add_criterion
 from agenteval.workflows.ab_test.formats.markdown_sections import (
     ARROW,
     GREEN,
@@ -32,8 +31,6 @@ _NESTED = re.compile(r"(?:[-+*]|\d++[.)])\s")
 _TYPED_BULLET = re.compile(r"\A(?: {0,3}[•◦▪‣●·]\s*+|[–—]\s++|(?:-|\d{1,3}[.)])(?=[^\W\d]|[`\"]))")
 _RULE_LINE = re.compile(r"[ \t]*+(?:-{3,}+|\*{3,}+|_{3,}+)?[ \t]*+")
 _ASIDE = re.compile(r"\W*+(?:notes?|expected|why|rationale)\b", re.IGNORECASE)
-_TOOL_RULE = re.compile(r"(used|file|file-matches):(.*)", re.DOTALL)
-_FORMS = {"used": "used: TOOL REGEX", "file": "file: GLOB", "file-matches": "file-matches: PATH REGEX"}
 _REMEDIES = {
     INPUT: f"Add **{INPUT}:** and the request, in a code fence if it has bold labels of its own.",
     GREEN: f"Add **{GREEN}** and a Markdown list of what a good output does.",
@@ -41,6 +38,10 @@ _REMEDIES = {
 }
 
 Item = tuple[str, int]  # a text and its line
+
+
+class PlainHeading(CaseError):
+    """A heading that does not try to name models. Its case is for --against, --without and --models."""
 
 
 def parse_definitions(text: str, file: str) -> CaseFile:
@@ -96,13 +97,7 @@ def _case(document: Markdown, file: str, block: Block) -> EvalCase:
             problems.append(CaseError(case, f"has no {label}", _REMEDIES[label]))
     for label, scored in items.items():
         for number, (text, line) in enumerate(scored, 1):
-            try:
-                grader = _grader(text, file, line)
-                case.criteria.append(
-                    CaseCriterion(id=f"{label[0]}{number}", text=text, line=line, grader=grader)
-                )
-            except InputError as error:
-                case.problems.append(error)
+            add_criterion(case, f"{label[0]}{number}", text, line)
     return case
 
 
@@ -124,7 +119,8 @@ def _read_models(case: EvalCase, title: str) -> None:
             case.models = (names[0], names[1])
         return
     remedy = f"Write it as `### {case.name} (Opus -> Haiku)`, with no space within a model's name."
-    case.heading_problems.append(CaseError(case, "does not name two models in its heading", remedy))
+    kind = CaseError if re.search(ARROW, title) else PlainHeading
+    case.heading_problems.append(kind(case, "does not name two models in its heading", remedy))
 
 
 def _read_workspace(case: EvalCase, lines: list[str], line: int) -> None:
@@ -181,7 +177,7 @@ def _items(lines: list[str], first_line: int) -> tuple[list[Item], list[Item]]:
 
 def _as_item(line: str) -> str:
     """A line that was meant as a criterion, though Markdown would not make it an item."""
-    if line.startswith("`") and (code_rule(line) or _TOOL_RULE.fullmatch(code_span(line))):
+    if line.startswith("`") and (code_rule(line) or TOOL_RULE.fullmatch(code_span(line))):
         return f"- {line}"
     return _TYPED_BULLET.sub("- ", line)
 
@@ -199,24 +195,3 @@ def _entry(lines: list[str]) -> str:
     return first + "".join(
         f"\n{line}" if _NESTED.match(line.lstrip()) else f" {line.lstrip()}" for line in more
     )
-
-
-def _grader(text: str, file: str, line: int) -> Grader | None:
-    """The grader of a `used:`, `file:` or `file-matches:` criterion. Raises if any code criterion is faulty."""
-    validate_criterion(text, file, line)
-    rule = _TOOL_RULE.fullmatch(code_span(text))
-    if not rule:
-        return None
-    kind, words = str(rule[1]), str(rule[2]).split(maxsplit=1)
-    subject, source = "".join(words[:1]), "".join(words[1:])
-    if not subject or (kind == "file-matches" and not source):
-        raise InputError(f"`{kind}:` is incomplete", file=file, line=line, remedy=f"Write `{_FORMS[kind]}`.")
-    if kind == "file":
-        return FileMade(rule[2].strip().removeprefix("./"), or_changed=True)
-    if fault := pattern_fault(source):
-        cause = f"{one_line(text, 200)} does not hold a valid pattern ({fault})"
-        raise InputError(cause, file=file, line=line, remedy="Correct it.")
-    pattern = Pattern(source, syntax="python")
-    if kind == "used":
-        return ToolUsed(Calls(subject, pattern if source else None))
-    return Matches(pattern, Target("file", subject))

@@ -122,7 +122,6 @@ def test_any_text_gives_cases_that_are_whole_or_explained(lines):
 @pytest.mark.parametrize(
     ("text", "line", "cause"),
     [
-        (case().replace(" (Opus -> Haiku)", ""), 1, "does not name two models"),
         (case(models="Opus 4 -> Haiku"), 1, "does not name two models"),
         (case(models="Opus -> opnai:x"), 1, "'opnai' is not a provider"),
         (case(red=()), 1, "has no RED indicators"),
