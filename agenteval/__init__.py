@@ -1,3 +1,3 @@
 """A model supplies observations; code checks them and decides. The public Python is `agenteval.api`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -12,7 +12,7 @@ from agenteval.core.passages import pieces
 from agenteval.core.secrets import redact
 from agenteval.core.transcript import Transcript
 from agenteval.core.transcript_text import sections, transcript_text
-from agenteval.subjects.skills import Skill
+from agenteval.library.skill import Skill
 from agenteval.workflows.evaluate.checks import last_line
 from agenteval.workflows.evaluate.contract import read_checks
 from tests.support.growth import MARKDOWN, SEED, assert_linear

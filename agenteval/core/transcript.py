@@ -8,6 +8,7 @@ from pydantic import Field
 from agenteval.core.escape import one_line
 from agenteval.core.records import Record
 
+READING, WRITING = ("Read", "Glob", "Grep"), ("Write", "Edit")  # tools, by Claude Code's names
 Ended = Literal["answered", "out_of_steps", "out_of_space", "stopped"]
 _ENDINGS = {
     "answered": "",

@@ -9,11 +9,11 @@ from pathlib import Path
 from agenteval.core.errors import InputError
 from agenteval.files import git
 from agenteval.files.config import Config
-from agenteval.files.library import Entry, Library
 from agenteval.files.paths import StrPath, lineage
 from agenteval.files.settings import SETTINGS_FILE, Settings, load_settings
 from agenteval.files.source import Ref, Source, Tree
 from agenteval.files.yamlfile import parse_yaml
+from agenteval.library.index import Entry, Library
 
 
 class Changes:

@@ -10,7 +10,7 @@ from agenteval.core.errors import InputError, first_few
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
-from agenteval.files.library import Entry, Library
+from agenteval.library.index import Entry, Library
 
 # Gives the files that some case or scenario, of any command, puts before a model.
 Tested = Callable[[Config, Library], set[str]]

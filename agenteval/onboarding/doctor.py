@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Unpack
 
+from agenteval.cases.reading import definition_files
 from agenteval.core import limits
 from agenteval.core.checked import Checked
 from agenteval.core.errors import InputError, NotJudged, first_few
@@ -28,17 +29,16 @@ from agenteval.runs.gateway import Gateway
 from agenteval.runs.observer import current_observer
 from agenteval.runs.prices import Prices
 from agenteval.runs.questions import shaped
-from agenteval.workflows import tested_files
 from agenteval.workflows.ab_test.check import (
     check_definition,
     check_suites,
     check_trials,
     definition_models,
 )
-from agenteval.workflows.ab_test.formats.files import definition_files
 from agenteval.workflows.acceptance.sections import Spec, heading_names
 from agenteval.workflows.acceptance.specs import specs_under
 from agenteval.workflows.meta_eval.check import check_scenarios, check_team, list_roles, reviewer_models
+from agenteval.workflows.meta_eval.tested import tested_files
 
 _EXTRAS = {**EXTRAS, "mcp": ("mcp",)}
 

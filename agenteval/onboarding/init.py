@@ -10,17 +10,17 @@ from agenteval.core.errors import InputError, first_few
 from agenteval.core.result import Case, RunResult, Summary
 from agenteval.core.usage import plural
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.library import Library
 from agenteval.files.paths import inside, shown
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.templates import render
 from agenteval.files.text import why
+from agenteval.library.index import Library
 from agenteval.onboarding.hooks import Hook, hooks_for
 from agenteval.onboarding.result import unstored_result
-from agenteval.workflows import tested_files
 from agenteval.workflows.ab_test.check import check_suites, list_subjects
 from agenteval.workflows.acceptance.specs import specs_under
 from agenteval.workflows.meta_eval.check import absent_roles, list_roles
+from agenteval.workflows.meta_eval.tested import tested_files
 
 
 @dataclass(frozen=True)

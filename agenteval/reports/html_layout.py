@@ -12,35 +12,13 @@ from typing import Any
 from agenteval.core.result import Case, Output, RunResult, blocks, trouble
 from agenteval.core.rubric import Score
 from agenteval.core.transcript_text import sections, transcript_text
+from agenteval.reports.html_quotes import Piece, Scored
 from agenteval.reports.html_steps import Fold, edges, folds
 
 ABREAST = 2
 MOST_OPEN = 10  # only this many cases start with a trial unfolded
 
 _ORDER = ("fail", "error", "inconclusive", "pass", "skipped")
-
-
-@dataclass(frozen=True)
-class Scored:
-    """A score, and where its quote lies in the text. `number` is its place among the output's scores."""
-
-    score: Score
-    id: str
-    number: int
-    span: tuple[int, int] | None
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A segment of text that lies wholly inside each of `quotes`, some of which start here."""
-
-    text: str
-    quotes: list[Scored]
-    starting: list[Scored]
-
-    @property
-    def good(self) -> bool:
-        return all(quote.score.good for quote in self.quotes)
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from agenteval.core.transcript import Transcript
 from agenteval.core.transcript_text import Section
-
-if TYPE_CHECKING:
-    from agenteval.reports.html_layout import Piece
+from agenteval.reports.html_quotes import Piece
 
 
 @dataclass(frozen=True)
@@ -19,10 +16,10 @@ class Fold:
     kind: str
     title: str
     remark: str = ""
-    parts: list[tuple[str, list["Piece"]]] = field(default_factory=list)
+    parts: list[tuple[str, list[Piece]]] = field(default_factory=list)
 
     @property
-    def quotes(self) -> list["Piece"]:
+    def quotes(self) -> list[Piece]:
         return [piece for _, pieces in self.parts for piece in pieces if piece.quotes]
 
 
@@ -31,7 +28,7 @@ def edges(found: Sequence[Section], text: str) -> list[int]:
     return [edge for section in found for edge in (section.start, section.body, _end(section, text))]
 
 
-def folds(done: Transcript, found: Sequence[Section], text: str, pieces: Sequence["Piece"]) -> list[Fold]:
+def folds(done: Transcript, found: Sequence[Section], text: str, pieces: Sequence[Piece]) -> list[Fold]:
     """`pieces` are the whole text, cut at its `edges` among other places."""
     starts, at = [section.start for section in found], 0
     held: list[list[tuple[int, Piece]]] = [[] for _ in found]
@@ -53,7 +50,7 @@ def folds(done: Transcript, found: Sequence[Section], text: str, pieces: Sequenc
     return made
 
 
-def _shown(section: Section, text: str, placed: Sequence[tuple[int, "Piece"]]) -> list["Piece"]:
+def _shown(section: Section, text: str, placed: Sequence[tuple[int, Piece]]) -> list[Piece]:
     """The fold's title stands for the heading, unless that is quoted."""
     is_quoted = any(piece.quotes for at, piece in placed if at < section.body)
     start, end = section.start if is_quoted else section.body, _end(section, text)

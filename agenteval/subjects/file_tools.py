@@ -7,11 +7,10 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from agenteval.core import limits
+from agenteval.core import caps, limits
 from agenteval.core.patterns import pattern_fault
 from agenteval.core.usage import plural
 from agenteval.files.paths import fits_glob
-from agenteval.subjects import caps
 from agenteval.subjects.scratch import WORKSPACE, Scratch
 from agenteval.subjects.toolbox import Refused
 from agenteval.subjects.tools import Edit, Glob, Grep, Read, Write

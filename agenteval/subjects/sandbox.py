@@ -13,15 +13,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from agenteval.core import caps
 from agenteval.core.errors import InputError, NotJudged
 from agenteval.core.escape import one_line
 from agenteval.files.config import Config
+from agenteval.files.contents import File
 from agenteval.files.paths import bundled
 from agenteval.files.process import Finished, run_process
 from agenteval.files.text import why
-from agenteval.subjects import caps
 from agenteval.subjects.scratch import HOME, READ_ONLY, TEMPORARY, WORKSPACE, WRITABLE, Scratch, new_scratch
-from agenteval.subjects.workspace import File
 
 INSTALL = (
     "On Linux install bubblewrap (apt install bubblewrap); Ubuntu 24.04 also needs "

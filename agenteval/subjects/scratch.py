@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from agenteval.core import caps
 from agenteval.core.errors import StorageError
+from agenteval.files.contents import Files
 from agenteval.files.text import why
-from agenteval.subjects import caps
 from agenteval.subjects.toolbox import Refused
-from agenteval.subjects.workspace import Files
 
 WORKSPACE, HOME, TEMPORARY, SETUP = "/workspace", "/home/agent", "/tmp", "/setup"
 WRITABLE = (WORKSPACE, HOME, TEMPORARY)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
+from agenteval.core import caps
 from agenteval.core.records import Record, digest
 from agenteval.core.transcript_text import shortened
 from agenteval.runs.scope import Scope
-from agenteval.subjects import caps
 from agenteval.subjects.changes import pack, unpack
 from agenteval.subjects.sandbox import Sandbox, find_sandbox
 from agenteval.subjects.scratch import Scratch

@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from agenteval.core import caps
 from agenteval.core.messages import Tool, ToolCall
 from agenteval.core.schema import brief
+from agenteval.core.transcript import READING, WRITING
 from agenteval.files.templates import prompt
-from agenteval.subjects import caps
-from agenteval.subjects.loop import Action
+from agenteval.subjects.conversation import Action
 from agenteval.subjects.toolbox import Toolbox
 
 Given = Annotated[str, Field(min_length=1)]
@@ -83,7 +84,6 @@ TOOLS: dict[str, type[Arguments]] = {
     "Bash": Bash,
     "Skill": UseSkill,
 }
-READING, WRITING = ("Read", "Glob", "Grep"), ("Write", "Edit")
 # Older agents name these, and Claude Code has since folded them into others.
 _FORMER = {"MultiEdit": "Edit", "LS": "Glob"}
 
@@ -96,14 +96,17 @@ class Grant:
     notes: tuple[str, ...] = ()
 
 
-def grant(declared: Sequence[str] | None, *, commands: bool, read_only: bool = False) -> Grant:
-    """`declared` is the subject's own list, which narrows ours. Skill comes with a list of skills, and not here."""
+def grant(
+    declared: Sequence[str] | None, barred: Sequence[str] = (), *, commands: bool, read_only: bool = False
+) -> Grant:
+    """The tools that a subject gets: ours, narrowed to those `declared`, less those `barred`. Skill is apart."""
     offered = READING if read_only else (*READING, *WRITING, "Bash") if commands else (*READING, *WRITING)
+    allowed = tuple(tool for tool in offered if tool not in barred)
     if declared is None or "*" in declared:
-        return Grant(offered)
+        return Grant(allowed)
     written = (each.partition("(")[0].strip() for each in declared)
     names = list(dict.fromkeys(_FORMER.get(name, name) for name in written if name))
-    tools, notes = tuple(tool for tool in offered if tool in names), []
+    tools, notes = tuple(tool for tool in allowed if tool in names), []
     if lacking := [name for name in names if name not in TOOLS]:
         notes.append(f"It names tools that agenteval lacks, and runs without them: {', '.join(lacking)}.")
     if withheld := [name for name in (*WRITING, "Bash") if name in names and name not in offered]:

@@ -1,34 +1,15 @@
 """What a subject with tools starts from. It is held in memory, and laid out afresh for each trial."""
 
 import posixpath
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from hashlib import sha256
 
-from agenteval.core import limits
 from agenteval.core.errors import InputError
+from agenteval.files.contents import Files, read_files
 from agenteval.files.source import Source
-from agenteval.subjects import caps
 
 SETUP_FILE = "agenteval-setup.sh"
 _NEVER_COPIED = {".git", ".agenteval"}
-
-
-@dataclass(frozen=True)
-class File:
-    data: bytes
-    executable: bool = False
-
-    @cached_property
-    def _hash(self) -> str:
-        return sha256(self.data).hexdigest()
-
-    def identity(self) -> tuple[str, bool]:
-        return self._hash, self.executable
-
-
-Files = Mapping[str, File]
 
 
 @dataclass(frozen=True)
@@ -45,22 +26,6 @@ class Workspace:
     folders: Mapping[str, Files] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     watched: tuple[str, ...] = ()
-
-
-def read_files(source: Source, names: Iterable[str], under: str = "") -> dict[str, File]:
-    """Those files of the source, by their paths from the folder `under`."""
-    names, files, size = list(names), {}, 0
-    for name in names:
-        data = source.read_bytes(name)
-        size += len(data)
-        if len(data) > limits.FILE_BYTES:
-            cause = f"it is over the limit of {limits.FILE_BYTES / 1e6:g} MB for a file in a workspace"
-            raise InputError(cause, file=name, remedy="Leave it out, or have a set-up script make it.")
-        if size > caps.WORKSPACE_BYTES or len(names) > caps.WORKSPACE_FILES:
-            cause = f"it is over the limit for a workspace, {caps.WORKSPACE_SIZE}"
-            raise InputError(cause, file=under or ".", remedy="Keep only what the case needs.")
-        files[name.removeprefix(f"{under}/")] = File(data, source.is_executable(name))
-    return files
 
 
 def read_fixture(source: Source, folder: str, hidden: Collection[str] = ()) -> Workspace:

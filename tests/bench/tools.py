@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 from statistics import median
 
+from agenteval.files.contents import File
 from agenteval.subjects.sandbox import Bubblewrap
 from agenteval.subjects.scratch import WORKSPACE, new_scratch
 from agenteval.subjects.shell import run_and_record
-from agenteval.subjects.workspace import File
 from tests.bench.__main__ import AGENTEVAL, AT_ONCE, BARE, Bench, row
 from tests.support.repo import Repo
 from tests.support.server import Server, Use

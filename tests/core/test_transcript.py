@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from agenteval.core.deeds import uphold
 from agenteval.core.quotes import find_quote
 from agenteval.core.replies import Defect
+from agenteval.core.required_actions import uphold
 from agenteval.core.rubric import Criterion, Score
 from agenteval.core.transcript import Call, FileChange, Transcript
 from agenteval.core.transcript_text import sections, transcript_text

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agenteval.files.answers import holds_answers
 from agenteval.files.frontmatter import split_frontmatter
 from agenteval.files.paths import fits_glob, glob
 from agenteval.files.source import Overlay, Tree
+from agenteval.library.hidden import holds_answers
 from tests.support.growth import assert_ends, assert_linear
 
 

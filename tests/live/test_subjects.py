@@ -2,7 +2,7 @@
 
 import pytest
 
-from agenteval.subjects.skills import Skill
+from agenteval.library.skill import Skill
 from tests.support.server import Fail, Use
 from tests.support.tools import files, run_tools
 

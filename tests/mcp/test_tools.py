@@ -67,7 +67,7 @@ def reading(found):
 
 
 def test_the_documented_command_serves_three_tools_over_stdio(repo, server):
-    (line,) = tested_commands("docs/mcp.md")
+    (line,) = tested_commands("docs/api.md")
     program, *arguments = shlex.split(line)
     started = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd=repo.path)
     server.script(Fail(429), answer)  # a wait is the kind of thing that gets printed

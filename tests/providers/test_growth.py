@@ -10,7 +10,7 @@ from agenteval.core.messages import Request, Tool
 from agenteval.core.models import is_same_model, resolve_model
 from agenteval.core.replies import Defect, read_object
 from agenteval.core.rubric import numbered
-from agenteval.judging.scoring import BINARY, by_id, verified_scores
+from agenteval.graders.judge import BINARY, by_id, verified_scores
 from agenteval.providers import chat_format, messages_format
 from agenteval.providers.answers import read_arguments, was_cut, without_thinking
 from agenteval.providers.failures import body_error, http_error

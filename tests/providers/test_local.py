@@ -16,7 +16,7 @@ from agenteval.core.passages import pieces
 from agenteval.core.quotes import find_quote, is_quotable
 from agenteval.core.schema import closed_object
 from agenteval.core.usage import Tokens
-from agenteval.judging.scoring import Binary, scores_schema
+from agenteval.graders.judge import Binary, scores_schema
 from agenteval.providers.base import ProviderError
 from agenteval.providers.local_grammar import grammar
 from agenteval.providers.registry import open_provider

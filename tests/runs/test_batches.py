@@ -17,7 +17,7 @@ from agenteval.files.process import run_process
 from agenteval.providers import message_batches
 from agenteval.runs import batch_delivery, batches
 from agenteval.runs.observer import observed_by
-from agenteval.subjects.trials import fixed, run_trials
+from agenteval.trials.rounds import fixed, run_trials
 from tests.runs.test_calls import Listener
 from tests.runs.test_storage import specs, start  # noqa: F401
 from tests.support.batches import EXPIRED, BatchService

@@ -4,8 +4,9 @@ import os
 
 import pytest
 
+from agenteval.core import caps
 from agenteval.core.errors import InputError, NotJudged
-from agenteval.subjects import caps, changes
+from agenteval.subjects import changes
 from tests.support.server import Fail, Use
 from tests.support.tools import files, run_tools, workspace
 

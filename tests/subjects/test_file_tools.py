@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from agenteval.subjects import caps, file_tools
+from agenteval.core import caps
+from agenteval.subjects import file_tools
 from agenteval.subjects.scratch import new_scratch
 from agenteval.subjects.toolbox import Refused
 from agenteval.subjects.tools import TOOLS, grant

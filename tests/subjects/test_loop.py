@@ -13,9 +13,10 @@ from agenteval.core.rubric import numbered
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Suite
 from agenteval.files.config import configure
+from agenteval.library.skill import Skill
 from agenteval.runs.questions import question
-from agenteval.subjects.skills import Skill
-from agenteval.subjects.subject import Subject, ask_subject
+from agenteval.subjects.running import ask_subject
+from agenteval.subjects.subject import Subject
 from tests.support.server import Fail, Say, Use
 from tests.support.tools import KIND, files, run_tools, workspace
 

@@ -1,15 +1,16 @@
 import pytest
 
+from agenteval.core import caps
 from agenteval.core.errors import InputError
 from agenteval.core.messages import Request
 from agenteval.core.records import digest
 from agenteval.core.rubric import numbered
 from agenteval.files.config import configure
-from agenteval.files.library import Library
 from agenteval.files.source import Tree
-from agenteval.subjects import caps
-from agenteval.subjects.skills import load_skill
-from agenteval.subjects.subject import Subject, subject_notes
+from agenteval.library.index import Library
+from agenteval.library.skill import load_skill
+from agenteval.subjects.running import subject_notes
+from agenteval.subjects.subject import Subject
 from agenteval.subjects.workspace import Workspace, read_fixture
 
 

@@ -5,7 +5,7 @@ from agenteval.core.rubric import numbered
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import configure
-from agenteval.judging.scoring import plan_scoring, score
+from agenteval.graders.judge import plan_scoring, score
 
 TEXT = "The totals round half up.\nNothing else changed."
 CRITERIA = [

@@ -2,10 +2,10 @@
 
 import json
 
+from agenteval.cases.reading import read_cases
 from agenteval.files.config import configure
-from agenteval.files.library import Library
-from agenteval.workflows.ab_test.formats.files import read_cases
-from agenteval.workflows.ab_test.subjects import set_up
+from agenteval.library.index import Library
+from agenteval.subjects.prepare import prepare
 
 
 def skill(repo, folder="skills/notes", name="notes", body="Write the notes.", more=""):
@@ -42,7 +42,7 @@ def read(path=None):
 def setups(tools=False, **options):
     config = configure(options)
     library = Library.of(config)
-    return [set_up(config, case, library, tools=tools) for case in read_cases(config, library).cases]
+    return [prepare(config, case, library, tools=tools) for case in read_cases(config, library).cases]
 
 
 def acting(*steps):

@@ -12,11 +12,13 @@ from agenteval.core.result import Case, Output, Summary, tally
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import configure
-from agenteval.judging.scoring import score
+from agenteval.files.contents import File
+from agenteval.graders.judge import score
 from agenteval.subjects import sandbox as sandboxes
-from agenteval.subjects.subject import Subject, check_subjects, plan_subject, run_subject
+from agenteval.subjects.running import check_subjects, plan_subject, run_subject
+from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools import grant
-from agenteval.subjects.workspace import File, Workspace
+from agenteval.subjects.workspace import Workspace
 
 KIND = Kind("tools", Case, lambda cases, params: Summary(headline=tally(cases)))
 FILES = {"src/shop.py": "RATE = 0.2\n\ndef tax(net):\n    return net * RATE\n", "README.md": "A shop.\n"}

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from agenteval.core.records import Record
 from agenteval.core.result import Case, Output, Table
+from agenteval.core.rubric import Criterion
 from agenteval.core.stats.intervals import Estimate
 from agenteval.core.usage import dollars
 
@@ -42,14 +43,12 @@ def sides_table(*sides: SideFigures | None) -> Table:
     return Table(title="Each output, on average", columns=columns, rows=rows)
 
 
-class CriterionCount(Record):
+class CriterionCount(Criterion):
     """In how many of each side's judged outputs a GREEN criterion passed, or a RED one was clean.
 
     One that is `with_only` cannot be met without the skill, so it is left out of the comparison.
     """
 
-    id: str
-    text: str
     line: int
     file: str | None = None  # if it is not the case's
     with_only: bool = False
@@ -92,6 +91,10 @@ class AbTestCase(Case):
     @property
     def sides(self) -> Table:
         return sides_table(self.baseline, self.proposed)
+
+    @property
+    def compared(self) -> list[CriterionCount]:
+        return [each for each in self.criteria if not each.with_only]
 
     def outputs_of(self, side: SideFigures | None) -> list[Output]:
         return [output for output in self.outputs if side and output.label == side.label]

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agenteval.core.ab_test.verdict import SIGNIFICANCE, Verdict
+from agenteval.core.result import Output
+from agenteval.core.rubric import Criterion
 from agenteval.core.stats.difference import pooled_difference
 from agenteval.core.stats.intervals import Estimate
 from agenteval.core.stats.permutation import Outcomes
@@ -52,6 +54,19 @@ class Prompt:
     proposed: Sequence[Outcomes | None]
     criteria: Sequence[str]
     red: Sequence[bool]
+
+
+def prompt_of(
+    criteria: Sequence[Criterion], baseline: Sequence[Output], proposed: Sequence[Output]
+) -> Prompt:
+    """The outcomes of these criteria in each side's outputs."""
+    ids = {each.id for each in criteria}
+
+    def outcomes(outputs: Sequence[Output]) -> list[Outcomes | None]:
+        return [tuple(score.good for score in output.scores if score.id in ids) or None for output in outputs]
+
+    red = [each.id.startswith("R") for each in criteria]
+    return Prompt(outcomes(baseline), outcomes(proposed), [each.text for each in criteria], red)
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""`ab-test`: a skill or agent on two models."""
+"""`ab-test`: find the cases, pair their sides, compare them, and report."""

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from pathlib import Path
 
+from agenteval.cases.case import CaseError, Unsupported
+from agenteval.cases.markdown import CASE_FORM, PlainHeading
+from agenteval.cases.reading import is_definition, read_cases
 from agenteval.core.ab_test.verdict import FEWEST_TRIALS
 from agenteval.core.checked import Checked
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.models import ModelRef
 from agenteval.core.usage import plural
 from agenteval.files.config import Config
-from agenteval.files.library import Library
 from agenteval.files.paths import shown
-from agenteval.workflows.ab_test.case import CaseError, Unsupported
-from agenteval.workflows.ab_test.formats.files import is_definition, read_cases
-from agenteval.workflows.ab_test.formats.markdown import CASE_FORM, PlainHeading
-from agenteval.workflows.ab_test.subjects import set_up
+from agenteval.library.index import Library
+from agenteval.subjects.prepare import prepare
 
 
 def check_definition(config: Config, path: Path) -> list[InputError]:
@@ -27,7 +27,7 @@ def check_definition(config: Config, path: Path) -> list[InputError]:
     problems = list(parsed.problems)
     if not parsed.cases:
         problems.append(InputError("it holds no test case", file=shown(config.root, path), remedy=CASE_FORM))
-    for setup in (set_up(config, case, library) for case in parsed.cases):
+    for setup in (prepare(config, case, library) for case in parsed.cases):
         heading = setup.case.heading_problems
         is_plain = any(isinstance(each, PlainHeading) for each in heading)
         problems += setup.problems + ([] if is_plain else heading) + setup.warnings
@@ -39,7 +39,7 @@ def check_suites(config: Config) -> Checked:
     library = Library.of(config)
     found = read_cases(config, library)
     setups = [
-        set_up(config, case, library) for case in found.cases if not is_definition(config.root / case.file)
+        prepare(config, case, library) for case in found.cases if not is_definition(config.root / case.file)
     ]
     problems = [each for each in found.problems if not is_definition(config.root / (each.file or ""))]
     if not setups and not problems:
@@ -77,7 +77,7 @@ def check_trials(config: Config) -> list[InputError]:
 def definition_models(config: Config) -> list[ModelRef]:
     library = Library.of(config)
     cases = read_cases(config, library, suites=False).cases
-    return [model for case in cases for model in set_up(config, case, library).models]
+    return [model for case in cases for model in prepare(config, case, library).models]
 
 
 def list_subjects(root: Path) -> list[tuple[str, Path]]:

@@ -16,21 +16,21 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Derived, Kind, Suite
 from agenteval.engine.untested import Gaps
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.library import Library
 from agenteval.files.paths import StrPath
-from agenteval.subjects.subject import check_subjects
+from agenteval.graders.grading import plan_scores
+from agenteval.library.index import Library
+from agenteval.subjects.running import check_subjects
 from agenteval.workflows.ab_test.check import check_trials
-from agenteval.workflows.ab_test.edits import edit_warnings, skill_diff
-from agenteval.workflows.ab_test.finding import MOST_NAMED, find_cases
-from agenteval.workflows.ab_test.gaps import may_test_change, stopped_cases, untested_edits
-from agenteval.workflows.ab_test.jobs import Entrant, make_jobs, verdict_groups
+from agenteval.workflows.ab_test.compare import Entrant, make_jobs, verdict_groups
+from agenteval.workflows.ab_test.find import MOST_NAMED, find_cases
 from agenteval.workflows.ab_test.options import Comparison, design_of
-from agenteval.workflows.ab_test.results_folder import ResultsFolder
-from agenteval.workflows.ab_test.scoring import plan_scores
-from agenteval.workflows.ab_test.selection import Choice, case_warnings, select
-from agenteval.workflows.ab_test.sides import sides_of
-from agenteval.workflows.ab_test.skill_verdict import skill_verdicts
-from agenteval.workflows.ab_test.summary import summarize
+from agenteval.workflows.ab_test.pair.edits import edit_warnings, skill_diff
+from agenteval.workflows.ab_test.pair.gaps import may_test_change, stopped_cases, untested_edits
+from agenteval.workflows.ab_test.pair.selection import Choice, case_warnings, select
+from agenteval.workflows.ab_test.pair.sides import sides_of
+from agenteval.workflows.ab_test.report.results_folder import ResultsFolder
+from agenteval.workflows.ab_test.report.skill_verdict import skill_verdicts
+from agenteval.workflows.ab_test.report.summary import summarize
 
 KIND = Kind(
     "ab-test", AbTestCase, summarize, default_jobs=1, lists={"skills": Derived(SkillVerdict, skill_verdicts)}

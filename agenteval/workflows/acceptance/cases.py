@@ -11,7 +11,7 @@ from agenteval.core.result import Finding
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
 from agenteval.files.text import read_text
-from agenteval.judging.measurability import Remark
+from agenteval.graders.measurability import Remark
 from agenteval.workflows.acceptance.sections import Section, Spec, heading_names
 
 SpecCaseT = TypeVar("SpecCaseT", bound=SpecCase)

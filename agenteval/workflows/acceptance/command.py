@@ -18,7 +18,7 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, JobsOnDemand, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
-from agenteval.judging.measurability import Measured, measurability_question, measure
+from agenteval.graders.measurability import Measured, measurability_question, measure
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.runs.shelf import Shelf, whole

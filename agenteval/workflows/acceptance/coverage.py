@@ -12,8 +12,8 @@ from agenteval.files.config import Config
 from agenteval.files.paths import glob, shown
 from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
-from agenteval.judging.measurability import Remark
-from agenteval.judging.votes import judge_once
+from agenteval.graders.measurability import Remark
+from agenteval.graders.votes import judge_once
 from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope
 from agenteval.workflows.acceptance.cases import located

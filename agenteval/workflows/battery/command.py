@@ -19,8 +19,8 @@ from agenteval.files.paths import StrPath, bundled, named
 from agenteval.providers.base import ProviderError
 from agenteval.providers.registry import open_provider
 from agenteval.runs.scope import Scope
-from agenteval.subjects.loop import has_native_tools
-from agenteval.subjects.trials import fixed, run_trials
+from agenteval.subjects.conversation import has_native_tools
+from agenteval.trials.rounds import fixed, run_trials
 from agenteval.workflows.battery.baseline import BaselineDriver
 from agenteval.workflows.battery.cases import LabelledCase, case_ids, load_cases
 from agenteval.workflows.battery.drivers import ClaudeCodeDriver, CommandDriver, Driver, ModelDriver

@@ -11,7 +11,7 @@ from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import question
 from agenteval.runs.scope import Scope
-from agenteval.subjects.loop import run_json_loop, run_native_loop, step_label
+from agenteval.subjects.conversation import run_json_loop, run_native_loop, step_label
 from agenteval.subjects.programs import ClaudeCode, Command, require_mcp, run_program
 from agenteval.workflows.battery import tools
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Step

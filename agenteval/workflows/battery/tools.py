@@ -12,7 +12,7 @@ from agenteval.core.replies import Defect
 from agenteval.core.schema import Lower, brief, few
 from agenteval.files.templates import prompt
 from agenteval.runs.questions import validated
-from agenteval.subjects import loop
+from agenteval.subjects import conversation as loop
 from agenteval.subjects.toolbox import Refused
 
 # The most that one call gives or takes.

@@ -8,7 +8,7 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.result import Output
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
-from agenteval.judging.scoring import plan_scoring, score
+from agenteval.graders.judge import plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery.cases import LabelledCase

@@ -15,8 +15,8 @@ from agenteval.engine.suite import Job, JobsOnDemand, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_input, read_text
-from agenteval.judging.measurability import measurability_question, measure
-from agenteval.judging.scoring import Scheme, plan_scoring, score
+from agenteval.graders.judge import Scheme, plan_scoring, score
+from agenteval.graders.measurability import measurability_question, measure
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.calibrate.items import Item, likely_slips, read_items, with_tags

@@ -13,16 +13,17 @@ from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.evaluate.verdict import MOST_REVISIONS
 from agenteval.core.records import Authored
 from agenteval.files.config import Config
-from agenteval.files.library import Library
 from agenteval.files.paths import StrPath, inside, named
 from agenteval.files.settings import Names
 from agenteval.files.yamlfile import Document, read_yaml
+from agenteval.library.index import Library
+from agenteval.library.version import DEFAULT_MODEL
 from agenteval.workflows.evaluate.assignment import Assignment
 from agenteval.workflows.evaluate.contract import make_contract, read_checks
 from agenteval.workflows.evaluate.destination import Destination, writable
 from agenteval.workflows.evaluate.diffs import is_diff_file
 from agenteval.workflows.evaluate.material import Reading, pattern_from
-from agenteval.workflows.evaluate.roles import DEFAULT_MODEL, Role, read_role
+from agenteval.workflows.evaluate.roles import Role, read_role
 from agenteval.workflows.evaluate.rubrics import Entries, load_rubric, written
 from agenteval.workflows.evaluate.undo import recover
 from agenteval.workflows.evaluate.workers import Worker

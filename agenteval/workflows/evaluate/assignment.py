@@ -7,12 +7,14 @@ from agenteval.core.errors import InputError
 from agenteval.core.evaluate.verdict import EvaluateCase, Round
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
+from agenteval.files.contents import read_files
 from agenteval.files.paths import shown
 from agenteval.files.source import Tree
 from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
-from agenteval.subjects.subject import Subject, check_subjects, plan_subject
-from agenteval.subjects.workspace import Workspace, read_files
+from agenteval.subjects.running import check_subjects, plan_subject
+from agenteval.subjects.subject import Subject
+from agenteval.subjects.workspace import Workspace
 from agenteval.workflows.evaluate.contract import Contract
 from agenteval.workflows.evaluate.destination import Destination
 from agenteval.workflows.evaluate.diffs import HAVE_IT_APPLIED, reads_diff

@@ -16,9 +16,10 @@ from agenteval.core.result import RunResult, Summary, Table, tally
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.library import Library
 from agenteval.files.paths import StrPath, expanded, named, shown
 from agenteval.files.text import decode, read_input, read_text
+from agenteval.library.index import Library
+from agenteval.library.version import DEFAULT_MODEL
 from agenteval.workflows.evaluate.assignment import Assignment, check_workers
 from agenteval.workflows.evaluate.contract import Checks, make_contract, read_checks
 from agenteval.workflows.evaluate.criteria import RawCriterion
@@ -28,7 +29,7 @@ from agenteval.workflows.evaluate.explanation import escalations
 from agenteval.workflows.evaluate.loop import revise_until_accepted
 from agenteval.workflows.evaluate.material import Reading, pattern_from
 from agenteval.workflows.evaluate.package import Package, read_package
-from agenteval.workflows.evaluate.roles import DEFAULT_MODEL, Role, read_role
+from agenteval.workflows.evaluate.roles import Role, read_role
 from agenteval.workflows.evaluate.rubrics import load_rubric
 from agenteval.workflows.evaluate.undo import recover
 

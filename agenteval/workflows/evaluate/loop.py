@@ -14,8 +14,8 @@ from agenteval.core.result import Output
 from agenteval.files.paths import shown
 from agenteval.files.templates import render
 from agenteval.runs.scope import Scope
-from agenteval.subjects.trials import run_trials
 from agenteval.subjects.workspace import Workspace
+from agenteval.trials.rounds import run_trials
 from agenteval.workflows.evaluate.assignment import Assignment
 from agenteval.workflows.evaluate.checks import run_check
 from agenteval.workflows.evaluate.destination import EDITED

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from agenteval.core.errors import InputError
+from agenteval.files.contents import File, read_files
 from agenteval.files.paths import fits_glob, inside, shown
 from agenteval.files.source import Tree
 from agenteval.files.text import decode, read_text
 from agenteval.runs.scope import Scope
-from agenteval.subjects.workspace import File, Workspace, read_files
+from agenteval.subjects.workspace import Workspace
 
 SHOWN_CHARS = 200_000  # in one prompt. A worker with tools reads the rest itself.
 

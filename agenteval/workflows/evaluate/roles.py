@@ -6,14 +6,14 @@ from agenteval.core.errors import InputError
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
-from agenteval.files.library import Library
 from agenteval.files.templates import prompt
-from agenteval.subjects.skills import Skill, load_skill
-from agenteval.subjects.subject import Subject, subject_notes
+from agenteval.library.index import Library
+from agenteval.library.skill import Skill
+from agenteval.library.version import load_version
+from agenteval.subjects.running import subject_notes
+from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools import grant
 from agenteval.subjects.workspace import Workspace
-
-DEFAULT_MODEL = "sonnet"  # for an agent that names none
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,14 @@ def read_role(config: Config, library: Library, agent: str | None, *, has_files:
     if agent is None:
         return Role(tools=grant(None, commands=False).tools if has_files else ())
     try:
-        loaded = library.load(agent)
+        version = load_version(library, agent, tools=True)
     except InputError as error:
         remedy = (error.remedy or "").partition(" If it was removed")[0]
         raise InputError(f"the agent '{agent}' {error.cause}", remedy=remedy) from None
-    given = grant(loaded.tools, commands=config.allow_commands)
-    tools = tuple(tool for tool in given.tools if tool not in loaded.disallowed_tools)
-    is_skill = loaded.entry.kind == "skill"
-    skills = tuple(load_skill(library, each) for each in ([loaded.entry] if is_skill else loaded.preloaded))
-    role = Role("" if is_skill else loaded.text, loaded.model, loaded.effort, tools, skills)
+    assert version.own
+    given = grant(version.tools, version.disallowed_tools, commands=config.allow_commands)
+    text, skills = ("", (version.own,)) if version.kind == "skill" else (version.own.text, version.preloaded)
+    role = Role(text, version.model, version.effort, given.tools, skills)
     lacking = subject_notes(config, role.subject(config.judge, "", Workspace()))
-    said = [*(f"It {cause}." for cause in loaded.missing), *given.notes, *lacking]
+    said = [*(f"It {cause}." for cause in version.missing), *given.notes, *lacking]
     return replace(role, warnings=tuple(f"{agent}: {each}" for each in said))

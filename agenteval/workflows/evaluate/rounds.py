@@ -8,7 +8,7 @@ from agenteval.core.evaluate.verdict import AntiPattern, CheckRun, Round, blocki
 from agenteval.core.evaluate.wording import defect_in
 from agenteval.core.rubric import Score
 from agenteval.files.config import Config
-from agenteval.judging.scoring import Graded, Scheme, plan_scoring, score
+from agenteval.graders.judge import Graded, Scheme, plan_scoring, score
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.evaluate.anti_patterns import unfinished

@@ -16,7 +16,8 @@ from agenteval.core.result import Output
 from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
 from agenteval.runs.scope import Scope
-from agenteval.subjects.subject import Subject, run_subject
+from agenteval.subjects.running import run_subject
+from agenteval.subjects.subject import Subject
 from agenteval.workflows.evaluate.checks import last_line
 from agenteval.workflows.evaluate.destination import Destination, copies
 from agenteval.workflows.evaluate.material import Material

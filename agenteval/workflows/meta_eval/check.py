@@ -10,12 +10,11 @@ from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.engine.untested import untested
 from agenteval.files.config import Config
-from agenteval.workflows import tested_files
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
 from agenteval.workflows.meta_eval.catalog import Catalog, before_change, load_catalog, roles_to_run
 from agenteval.workflows.meta_eval.reviewers import Reviewer, make_reviewer
 from agenteval.workflows.meta_eval.team import Team
-from agenteval.workflows.meta_eval.tested import assignments
+from agenteval.workflows.meta_eval.tested import assignments, tested_files
 from agenteval.workflows.meta_eval.workspace import Workspaces
 
 _NO_SCENARIO = "No scenario, so an edit to one goes untested: {}. `agenteval scenario --from-fix` drafts one."

@@ -15,8 +15,7 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Derived, Kind, Suite
 from agenteval.engine.untested import untested
 from agenteval.files.config import Config, Options, configure
-from agenteval.subjects.subject import check_subjects
-from agenteval.workflows import tested_files
+from agenteval.subjects.running import check_subjects
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
 from agenteval.workflows.meta_eval.catalog import Catalog, before_change, load_catalog
 from agenteval.workflows.meta_eval.coverage_run import (
@@ -29,6 +28,7 @@ from agenteval.workflows.meta_eval.explanation import summarize
 from agenteval.workflows.meta_eval.jobs import JobMaker
 from agenteval.workflows.meta_eval.scenario_file import ScenarioFile
 from agenteval.workflows.meta_eval.team import Team
+from agenteval.workflows.meta_eval.tested import tested_files
 from agenteval.workflows.meta_eval.vocabulary import VOCABULARY
 
 

@@ -26,7 +26,7 @@ from agenteval.files.concurrency import limit
 from agenteval.files.config import Config
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope, together
-from agenteval.subjects.trials import fixed, run_trials
+from agenteval.trials.rounds import fixed, run_trials
 from agenteval.workflows.meta_eval.reviewers import Reviewer, plan_reviews, run_review
 from agenteval.workflows.meta_eval.sections import sections_of, without
 

@@ -10,7 +10,8 @@ from agenteval.engine.changes import Changes
 from agenteval.engine.suite import Job
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
-from agenteval.subjects.subject import Subject, subject_notes
+from agenteval.subjects.running import subject_notes
+from agenteval.subjects.subject import Subject
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
 from agenteval.workflows.meta_eval.catalog import roles_to_run
 from agenteval.workflows.meta_eval.coverage_run import CoveragePlan, CoverageRun

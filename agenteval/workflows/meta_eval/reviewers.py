@@ -7,7 +7,6 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict
 
-from agenteval.core.arguments import fill_arguments
 from agenteval.core.errors import InputError, NotJudged, StorageError
 from agenteval.core.meta_eval.baseline import Setup
 from agenteval.core.meta_eval.scenario import Scenario, Verdict
@@ -20,19 +19,20 @@ from agenteval.core.usage import plural
 from agenteval.files.config import Config
 from agenteval.files.frontmatter import split_frontmatter
 from agenteval.files.templates import prompt
-from agenteval.judging.scoring import plan_scoring, score
+from agenteval.graders.judge import plan_scoring, score
+from agenteval.library.skill import Skill
+from agenteval.library.version import DEFAULT_MODEL, load_version
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope, together
-from agenteval.subjects.skills import Skill, load_skill
-from agenteval.subjects.subject import Subject, ask_subject, plan_subject
+from agenteval.subjects.running import ask_subject, plan_subject
+from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools import grant
-from agenteval.subjects.trials import fixed, run_trials
 from agenteval.subjects.workspace import Workspace
+from agenteval.trials.rounds import fixed, run_trials
 from agenteval.workflows.meta_eval.roles import declared_model
 from agenteval.workflows.meta_eval.team import Input, Team
 
-DEFAULT_MODEL = "sonnet"
 REVIEW_TOKENS = 1200
 
 
@@ -112,26 +112,23 @@ def make_reviewer(
     tools: tuple[str, ...] = ()
     notes = []
     if workspace:
-        granted = grant(loaded.tools, commands=False, read_only=True)
-        tools = tuple(tool for tool in granted.tools if tool not in loaded.disallowed_tools)
+        granted = grant(loaded.tools, loaded.disallowed_tools, commands=False, read_only=True)
+        tools = granted.tools
         notes = [
             *granted.notes,
             *([] if tools else ["It has no tool that reads, so it cannot see the workspace."]),
         ]
     explores, inputs = bool(tools), team.inputs(role, scenario)
-    skills = [
-        load_skill(library, each) if explores else Skill(each.name, "", text)
-        for each, text in loaded.preloaded.items()
-    ]
+    version = load_version(library, entry, tools=explores)
     return Reviewer(
         role=role,
         file=entry.file,
         text=library.source.read_text(entry.file),
         model=resolved,
-        effort=loaded.effort,
-        skills=tuple(replace(skill, text=fill_arguments(skill.text, "")) for skill in skills),
+        effort=version.effort,
+        skills=version.preloaded,
         inputs=inputs,
-        hashes={name: _hash(team, name) for name in library.files_of(entry, tools=explores)}
+        hashes={name: _hash(team, name) for name in version.files}
         | {each.name: digest(each.text)[:16] for each in inputs if each.origin != "scenario"},
         work=prompt("meta-eval", task=scenario.task, work=scenario.work),
         workspace=workspace if explores else None,

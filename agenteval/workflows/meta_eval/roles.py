@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 
 from agenteval.core.errors import InputError, first_few, nearest
 from agenteval.engine.changes import Changes
-from agenteval.files.library import Entry, Instructions, Library
 from agenteval.files.settings import MetaEvalSettings
+from agenteval.library.index import Entry, Instructions, Library
 
 MISSING_REMEDY = "Restore it, name its file under meta_eval.roles, or list it under meta_eval.skip."
 

@@ -14,10 +14,10 @@ from agenteval.core.errors import InputError
 from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
-from agenteval.files.library import Library
 from agenteval.files.paths import bundled, fits_glob, glob, inside, shown
 from agenteval.files.settings import MetaEvalSettings
 from agenteval.files.source import Tree
+from agenteval.library.index import Library
 from agenteval.workflows.meta_eval.memory import IMPORT_DEPTH, imports, memory_files, rule_applies
 from agenteval.workflows.meta_eval.roles import Roles
 from agenteval.workflows.meta_eval.vocabulary import VOCABULARY, defines

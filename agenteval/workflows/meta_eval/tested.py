@@ -6,12 +6,18 @@ from contextlib import suppress
 from agenteval.core.errors import InputError
 from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.files.config import Config
-from agenteval.files.library import Entry, Library
+from agenteval.library.index import Entry, Library
+from agenteval.subjects.tested import files_with_cases
 from agenteval.workflows.meta_eval.catalog import Catalog, is_active, load_catalog, roles_to_run
 from agenteval.workflows.meta_eval.team import Team
 
 
 def tested_files(config: Config, library: Library) -> set[str]:
+    """The files that any case or scenario tests. A role with an A/B case needs no scenario, and the reverse."""
+    return files_with_cases(config, library) | files_with_scenarios(config, library)
+
+
+def files_with_scenarios(config: Config, library: Library) -> set[str]:
     """The files of each role that must reject some flawed work, or that `meta_eval.skip` exempts.
 
     A control does not count: a reviewer that approves everything passes it.

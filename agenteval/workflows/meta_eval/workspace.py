@@ -7,10 +7,11 @@ from agenteval.core.errors import InputError
 from agenteval.core.records import digest
 from agenteval.files import git
 from agenteval.files.config import Config
+from agenteval.files.contents import File
 from agenteval.files.paths import inside, lineage
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.source import Ref, Source, Tree
-from agenteval.subjects.workspace import SETUP_FILE, File, Workspace, read_fixture
+from agenteval.subjects.workspace import SETUP_FILE, Workspace, read_fixture
 from agenteval.workflows.meta_eval.scenario_file import ScenarioFile
 from agenteval.workflows.meta_eval.team import Team
 

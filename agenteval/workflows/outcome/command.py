@@ -20,8 +20,8 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
-from agenteval.judging.scoring import TOKENS_PER_SCORE
-from agenteval.judging.votes import judge
+from agenteval.graders.judge import TOKENS_PER_SCORE
+from agenteval.graders.votes import judge
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.workflows.acceptance.cases import read_spec

@@ -10,7 +10,7 @@ from agenteval.core.records import Record
 from agenteval.core.rubric import Criterion, Score
 from agenteval.core.schema import Lower, brief, closed_object, schema_of
 from agenteval.files.templates import prompt
-from agenteval.judging.scoring import Binary, Scheme, by_id, scores_schema, verified_scores
+from agenteval.graders.judge import Binary, Scheme, by_id, scores_schema, verified_scores
 from agenteval.runs.questions import Question, shaped, validated
 from agenteval.workflows.acceptance.sections import Section
 from agenteval.workflows.outcome.evidence import Evidence

@@ -5,9 +5,9 @@ import pytest
 from agenteval.core.models import ModelRef
 from agenteval.engine.changes import Changes
 from agenteval.files.config import configure
-from agenteval.files.library import Library
+from agenteval.library.index import Library
+from agenteval.subjects.prepare import prepare
 from agenteval.workflows.ab_test.check import check_definition
-from agenteval.workflows.ab_test.subjects import set_up
 from tests.support.suites import acting, one, read, setups, skill, suite
 from tests.workflows.ab_test.cases import FILE, HAIKU, OPUS, case, prompts, subject_calls
 
@@ -53,7 +53,7 @@ def workspaces():
     config, model, (written,) = configure({}), ModelRef("anthropic", "any"), read().cases
     changes = Changes.since(config, "main")
     before, after = (
-        set_up(config, written, changes.library, earlier=each) for each in (changes.earlier, None)
+        prepare(config, written, changes.library, earlier=each) for each in (changes.earlier, None)
     )
     assert before.problems == after.problems == []
     sides = [before.subject(model), after.subject(model), after.subject(model, skill=False)]

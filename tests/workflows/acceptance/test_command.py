@@ -183,7 +183,7 @@ def test_the_documented_examples_run(cli, server, repo):
     shutil.copytree(CHECKOUT / "docs/examples/acceptance", repo / "docs/examples/acceptance")
     repo.write("tests/test_coupons.py", "def test_two_coupons(): ...")
     server.script(verdict())
-    for command in tested_commands("docs/acceptance.md"):
+    for command in tested_commands("docs/acceptance.md", "agenteval acceptance"):
         assert cli(command.removeprefix("agenteval ")).status == 0
     assert len(server.calls) == 2
 

@@ -38,7 +38,7 @@ def test_the_documented_commands_run(cli):
 
 
 def test_the_documented_script_is_grounded(cli, repo):
-    page = (CHECKOUT / "docs/battery-protocol.md").read_text(encoding="utf-8")
+    page = (CHECKOUT / "docs/battery.md").read_text(encoding="utf-8")
     repo.write("script.yaml", re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
     own = "--cases docs/examples/battery/cases --labels docs/examples/battery/labels"
     assert cli(f"battery run {own} --script script.yaml --json").case["verdict"] == "GROUNDED"

@@ -243,7 +243,7 @@ def test_from_python(labels):
         api.calibrate(judge="opus", judges="haiku")
 
 
-@pytest.mark.parametrize("command", tested_commands("docs/calibrate.md"))
+@pytest.mark.parametrize("command", tested_commands("docs/judging.md", "agenteval calibrate"))
 def test_the_docs(cli, labels, repo, command):
     shutil.copytree(CHECKOUT / "docs/examples/calibrate", repo / "docs/examples/calibrate")
     ran = cli("", *shlex.split(command)[1:])

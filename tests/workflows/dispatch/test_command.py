@@ -148,7 +148,7 @@ def test_a_plan_cannot_be_sharded():
 def test_the_example_in_the_docs(cli, server, repo):
     shutil.copytree(CHECKOUT / "docs/examples/dispatch", repo / "docs/examples/dispatch")
     server.respond = lambda call: call.scores() if call.is_scoring else "Export a report as CSV."
-    for command in tested_commands("docs/dispatch.md"):
+    for command in tested_commands("docs/evaluate.md", "agenteval dispatch"):
         ran = cli(command.removeprefix("agenteval "))
         assert (ran.status, ran.err) == (0, "")
     assert "4/4 accepted" in ran.out

@@ -246,7 +246,8 @@ def test_markup_in_the_work_stays_text(cli, server, judging, repo):
 def test_the_examples_in_the_docs(cli, server, repo):
     shutil.copytree(CHECKOUT / "docs/examples/evaluate", repo / "docs/examples/evaluate")
     runs = [
-        cli(command.removeprefix("agenteval "), "--json") for command in tested_commands("docs/evaluate.md")
+        cli(command.removeprefix("agenteval "), "--json")
+        for command in tested_commands("docs/evaluate.md", "agenteval evaluate")
     ]
     rounds = [[each["verdict"] for each in ran.case["rounds"]] for ran in runs]
     assert rounds == [["ACCEPT"], ["REVISE"], ["REVISE", "ACCEPT"]]

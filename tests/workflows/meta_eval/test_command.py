@@ -184,7 +184,7 @@ def test_it_edits_nothing(small, server):
     assert small.git("status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize("command", tested_commands("docs/meta-eval.md"))
+@pytest.mark.parametrize("command", tested_commands("docs/meta-eval.md", "agenteval meta-eval"))
 def test_the_docs_examples_run(cli, repo, server, command):
     shutil.copytree(CHECKOUT / "scenarios/sample-team", repo / ".claude")
     reviewing(server, rightly)

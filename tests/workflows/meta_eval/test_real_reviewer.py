@@ -6,9 +6,9 @@ import re
 import pytest
 
 from agenteval.files.config import configure
-from agenteval.files.library import Library
+from agenteval.library.index import Library
 from agenteval.workflows.meta_eval.check import check_team
-from agenteval.workflows.meta_eval.tested import tested_files as files_under_test
+from agenteval.workflows.meta_eval.tested import files_with_scenarios as files_under_test
 from tests.support.server import Use
 from tests.workflows.meta_eval.team import SCENARIO, review, reviewing, reviews
 

@@ -54,4 +54,4 @@ def test_a_judge_out_of_reach_is_shown_and_does_not_block(repo):
 
 def test_the_page_shows_the_settings_that_are_tested():
     settings = (EXAMPLES / "settings.json").read_text()
-    assert f"```json\n{settings}```" in (CHECKOUT / "docs/claude-code.md").read_text(encoding="utf-8")
+    assert f"```json\n{settings}```" in (CHECKOUT / "docs/api.md").read_text(encoding="utf-8")

@@ -236,7 +236,7 @@ def test_the_documented_examples_run(cli, server, repo):
     shutil.copytree(CHECKOUT / "docs/examples", repo / "docs/examples")
     repo.commit()
     repo.write("shop.py", "LIMIT = 2\n")
-    for command in tested_commands("docs/outcome.md"):
+    for command in tested_commands("docs/acceptance.md", "agenteval outcome"):
         assert cli(command.removeprefix("agenteval ")).status == 0
     assert "assert -5 == 0" in server.calls[0].part("tests")
 

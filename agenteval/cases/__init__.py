@@ -1,0 +1,1 @@
+"""Test cases: the one type, and a reader for each format."""

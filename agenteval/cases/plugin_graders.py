@@ -1,0 +1,186 @@
+"""The graders of a `claude plugin eval` case, as criteria."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from agenteval.cases.case import CaseCriterion, EvalCase, Unsupported
+from agenteval.core.errors import InputError, did_you_mean
+from agenteval.core.records import Authored
+from agenteval.core.transcript_checks import (
+    Calls,
+    Check,
+    FileMade,
+    Matches,
+    Pattern,
+    Target,
+    ToolOrder,
+    ToolUsed,
+)
+from agenteval.files.javascript_regex import javascript_fault
+from agenteval.files.yamlfile import Document
+
+WEIGHT_NOTE = "Every criterion counts the same here, so a grader's `weight` is not used."
+
+_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_PARTS = ("last_message", "trace", "files", "mock_calls")
+
+
+def _as_source(value: Any) -> Any:
+    if isinstance(value, str) and value not in _PARTS:
+        raise ValueError(f"write one of {', '.join(_PARTS)}, or {{source: file, path: ...}}.")
+    return {"source": value} if isinstance(value, str) else value
+
+
+def _as_match(value: str) -> str:
+    if not re.fullmatch(r"contains|not_contains|count:\d{1,9}", value):
+        raise ValueError("write contains, not_contains or count:N.")
+    return value
+
+
+class _Source(Authored):
+    source: Literal["last_message", "trace", "files", "mock_calls", "file"] = "last_message"
+    path: str = ""
+
+
+class _Call(Authored):
+    tool: str
+    input_match: str | None = None
+
+
+_Looked = Annotated[_Source, BeforeValidator(_as_source)]
+_Called = Annotated[
+    _Call, BeforeValidator(lambda value: {"tool": value} if isinstance(value, str) else value)
+]
+
+
+class _Grader(Authored):
+    type: str
+    name: str = ""
+    weight: float = Field(1, gt=0)
+    arm: Literal["with-only", "both"] | None = None
+
+
+class _Regex(_Grader):
+    pattern: str
+    flags: str = ""
+    match: Annotated[str, AfterValidator(_as_match)] = "contains"
+    target: _Looked = Field(default_factory=_Source)
+
+
+class _ToolUsed(_Grader, _Call):
+    min: int = Field(1, ge=0)
+    max: int | None = Field(None, ge=0)
+
+
+class _ToolOrder(_Grader):
+    before: _Called
+    after: _Called
+
+
+class _FileExists(_Grader):
+    path: str
+    exists: bool = True
+
+
+class _Llm(_Grader):
+    criteria: str
+    focus: _Looked = Field(default_factory=_Source)
+
+
+class _Baseline(_Grader):
+    baseline_file: str = ""
+    criteria: str = ""
+
+
+_TYPES: dict[str, type[_Grader]] = {
+    "regex": _Regex,
+    "tool_used": _ToolUsed,
+    "tool_order": _ToolOrder,
+    "file_exists": _FileExists,
+    "llm": _Llm,
+    "baseline": _Baseline,
+}
+_BODY = {"regex": "pattern", "llm": "criteria", "baseline": "criteria"}
+
+
+def add_grader(case: EvalCase, document: Document, name: str = "", body: str = "") -> None:
+    """`name` and `body` are a grader file's own. Raises if the grader is broken, or is one that we lack."""
+    kind = str(document.data.get("type", "")) if isinstance(document.data, dict) else ""
+    if kind not in _TYPES:
+        cause = f"'{kind}' is not a grader's type" if kind else "the grader has no `type:`"
+        raise _fault(document, "type", cause, did_you_mean(kind, _TYPES))
+    implied = {"name": name} | ({_BODY[kind]: body.strip()} if kind in _BODY and body.strip() else {})
+    written = Document(document.name, implied | document.data, document.lines).validate(_TYPES[kind])
+    if isinstance(written, _Baseline):
+        remedy = "Use an llm grader, and --against to compare with an earlier version."
+        raise _fault(document, "type", "a `baseline` grader is not supported", remedy, Unsupported)
+    criterion = CaseCriterion(
+        id=f"G{len(case.criteria) + 1}", text="", line=document.line(), file=document.name
+    )
+    if isinstance(written, _Llm):
+        criterion.text, criterion.focus = written.criteria.strip(), _target(document, "focus", written.focus)
+        if criterion.focus.path.lower().endswith(_NOT_TEXT):
+            raise _fault(
+                document,
+                "focus",
+                "the judge cannot be shown an image",
+                "Grade a text in its place.",
+                Unsupported,
+            )
+    else:
+        criterion.grader = _grader(document, written)
+        criterion.text = f"{written.name or kind}: {criterion.grader}"
+    is_skill = isinstance(written, _ToolUsed) and written.tool == "Skill"
+    criterion.with_only = written.arm == "with-only" or (is_skill and written.arm is None)
+    case.criteria.append(criterion)
+    if written.weight != 1 and WEIGHT_NOTE not in case.notes:
+        case.notes.append(WEIGHT_NOTE)
+
+
+def _grader(document: Document, written: _Grader) -> Check:
+    if isinstance(written, _Regex):
+        count = None if written.match == "contains" else int(written.match.partition(":")[2] or 0)
+        pattern = _pattern(document, "pattern", written.pattern, written.flags)
+        return Matches(pattern, _target(document, "target", written.target), count)
+    if isinstance(written, _ToolUsed):
+        if written.max is not None and written.max < written.min:
+            cause = f"`max` is {written.max} and `min` is {written.min}, so it can never pass"
+            raise _fault(document, "max", cause, "Set `min` as well; it is 1 unless given.")
+        return ToolUsed(_calls(document, "input_match", written), written.min, written.max)
+    if isinstance(written, _ToolOrder):
+        return ToolOrder(_calls(document, "before", written.before), _calls(document, "after", written.after))
+    assert isinstance(written, _FileExists)
+    return FileMade(written.path, written.exists)
+
+
+def _calls(document: Document, key: str, written: _Call) -> Calls:
+    return Calls(written.tool, _pattern(document, key, written.input_match) if written.input_match else None)
+
+
+def _pattern(document: Document, key: str, source: str, flags: str = "") -> Pattern:
+    if fault := javascript_fault(source, flags):
+        remedy = "Write it in JavaScript's syntax, with `flags: i` for (?i)."
+        raise _fault(document, key, f"the pattern is not valid ({fault})", remedy)
+    return Pattern(source, flags)
+
+
+def _target(document: Document, key: str, written: _Source) -> Target:
+    if written.source == "mock_calls":
+        raise _fault(
+            document,
+            key,
+            "MCP mocks are not supported",
+            "Run this case with `claude plugin eval`.",
+            Unsupported,
+        )
+    if written.source == "file" and not written.path:
+        raise _fault(document, key, f"`{key}` names no file", "Add `path:`.")
+    return Target(written.source, written.path)
+
+
+def _fault(
+    document: Document, key: str, cause: str, remedy: str, kind: type[InputError] = InputError
+) -> InputError:
+    return kind(cause, file=document.name, line=document.line(key), remedy=remedy)

@@ -1,0 +1,1 @@
+"""Scoring what a subject did: checks that code makes, and the judge."""

@@ -1,1 +1,0 @@
-"""The judge: prompt, call, verify, repair."""

@@ -1,0 +1,244 @@
+"""A repository's skills, agents and commands: which one a name means, and which files make it up."""
+
+import hashlib
+import posixpath
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from agenteval.core import limits
+from agenteval.core.errors import InputError, did_you_mean, first_few
+from agenteval.files.config import Config
+from agenteval.files.frontmatter import Frontmatter, split_frontmatter
+from agenteval.files.paths import lineage
+from agenteval.files.source import Source, Tree
+from agenteval.library.discovery import COPY, PLACES, Discovery
+from agenteval.library.discovery import Entry as Entry
+from agenteval.library.hidden import fits_any, holds_answers, named_in
+from agenteval.library.plugins import Plugin
+
+
+@dataclass
+class Instructions:
+    """An entry, loaded. `wanted` is every name in `skills:`, and `missing` says why any is left out."""
+
+    entry: Entry
+    frontmatter: Frontmatter
+    text: str
+    wanted: list[str] = field(default_factory=list)
+    preloaded: dict[Entry, str] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)
+
+    @property
+    def folder(self) -> str | None:
+        return self.entry.folder
+
+    @property
+    def description(self) -> str:
+        """What a model sees when it chooses among skills. Without one, that is the first paragraph."""
+        own = self.frontmatter.text("description") or self.text.partition("\n\n")[0].lstrip("# ")
+        return f"{own} {self.frontmatter.text('when_to_use')}".strip()
+
+    @property
+    def model(self) -> str | None:
+        return self._choice("model")
+
+    @property
+    def effort(self) -> str | None:
+        return (self._choice("effort") or "").lower() or None
+
+    @property
+    def tools(self) -> list[str] | None:
+        """The only tools that an agent has. None if it does not narrow them."""
+        tools = self.frontmatter.tools("tools") if self.entry.kind == "agent" else None
+        return None if tools and tools[0].lower() in ("*", "all", "inherit") else tools
+
+    @property
+    def disallowed_tools(self) -> list[str]:
+        return self.frontmatter.tools("disallowedTools") or self.frontmatter.tools("disallowed-tools") or []
+
+    @property
+    def allowed_tools(self) -> list[str]:
+        """Those that a skill may use without asking. They narrow nothing."""
+        return self.frontmatter.tools("allowed-tools") or []
+
+    def _choice(self, key: str) -> str | None:
+        value = self.frontmatter.text(key)
+        return None if value.lower() in ("", "inherit") else value
+
+
+class Library:
+    """`hidden` are names or globs that belong to no skill. The source is searched once, when first needed."""
+
+    def __init__(self, source: Source, hidden: Iterable[str] = ()) -> None:
+        self.source = source
+        self._hidden = list(hidden)
+        self._loaded: dict[Entry, Instructions] = {}
+        self._folders: dict[str, list[str]] = {}
+
+    @classmethod
+    def of(cls, config: Config, source: Source | None = None, hidden: Iterable[str] = ()) -> "Library":
+        """With the cases and results that the settings name hidden."""
+        return cls(source or Tree(config.root), [*named_in(config.settings), *hidden])
+
+    @classmethod
+    def at(cls, root: Path) -> "Library":
+        return cls(Tree(root))
+
+    @cached_property
+    def _found(self) -> Discovery:
+        return Discovery(self.source, self._hidden)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Each once, however many links lead to it or other tools keep a copy of it."""
+        ordered = sorted(self._found.by_file.values(), key=lambda each: (each.place, each.file))
+        return self._distinct(
+            each
+            for each in ordered
+            if not each.file.lower().endswith("/readme.md")
+            if each.place != COPY or each in self.matches(each.name)
+        )
+
+    @cached_property
+    def plugins(self) -> dict[str, Plugin]:
+        """By folder."""
+        return {plugin.folder: plugin for plugin in reversed(self._found.plugins)}
+
+    @property
+    def problems(self) -> list[InputError]:
+        """Broken manifests and links, which may be hiding entries."""
+        return self._found.problems
+
+    def entry_at(self, file: str) -> Entry | None:
+        return self._found.by_file.get(file)
+
+    def matches(self, name: str, *, skills_only: bool = False) -> list[Entry]:
+        """Those with the best claim to a name. More than one is ambiguous."""
+        ranks = self._found.names.get(name, {})
+        claims = [each for each in ranks if each.kind == "skill" or not skills_only]
+        first = min(map(ranks.__getitem__, claims), default=None)
+        best = self._distinct(sorted((each for each in claims if ranks[each] == first), key=lambda e: e.file))
+        declared = [each for each in best if name in (each.name, each.qualified)]
+        return declared if len(declared) == 1 else best
+
+    def name_of(self, entry: Entry) -> str | None:
+        """The plainest name that reaches it."""
+        names = [entry.name, entry.qualified, *self._found.aliases[entry]]
+        return next((name for name in names if self.matches(name) == [entry]), None)
+
+    def neighbours(self, entry: Entry) -> list[Entry]:
+        """The other skills that a model sees beside it: its plugin's, or else those outside any plugin."""
+        home, real = (entry.plugin, entry.plugin_folder), self.source.real(entry.file)
+        others = {
+            each.name: each
+            for each in reversed(self.entries)
+            if each.kind == "skill" and (each.plugin, each.plugin_folder) == home
+            if each.name != entry.name and self.source.real(each.file) != real
+        }
+        return sorted(others.values(), key=lambda each: each.name)
+
+    def load(self, name: str | Entry) -> Instructions:
+        """An InputError's cause is worded to follow the name, as in "x is ambiguous"."""
+        entry = name if isinstance(name, Entry) else self._only(name, self.matches(name))
+        if entry not in self._loaded:
+            read = self._read(entry)
+            loaded = Instructions(entry, read, read.body.strip())
+            loaded.wanted = read.names("skills") if entry.kind == "agent" else []
+            for skill in loaded.wanted:
+                try:
+                    chosen = self._only(skill, self._preloadable(skill, entry))
+                    loaded.preloaded[chosen] = self._read(chosen).body.strip()
+                except InputError as error:
+                    loaded.missing.append(f"preloads {skill}, which {error.cause}")
+            self._loaded[entry] = loaded
+        return self._loaded[entry]
+
+    def folder_files(self, entry: Entry) -> list[str]:
+        """What a skill may read: its folder, less cases, results, .git and what git ignores."""
+        if entry.folder is None:
+            return []
+        if entry.folder not in self._folders:
+            hidden = [*self._hidden, *(each for plugin in self._found.plugins for each in plugin.own_evals)]
+
+            def skip(name: str) -> bool:
+                forms = [name]
+                if (real := self.source.real(name)) and real != name:  # a link is no way round
+                    forms += [each for each in lineage(real) if each not in own]
+                return name != entry.file and any(
+                    fits_any(form, hidden) or holds_answers(self.source, form) for form in forms
+                )
+
+            own = lineage(self.source.real(entry.folder) or "")
+            self._folders[entry.folder] = sorted({entry.file, *self.source.files(entry.folder, skip)})
+        return self._folders[entry.folder]
+
+    def files_of(self, entry: Entry, tools: bool = False) -> list[str]:
+        """Its own file and those of the skills that it preloads. With tools, their folders too."""
+        parts = self._parts(entry)
+        folders = [name for part in parts for name in self.folder_files(part)] if tools else []
+        return list(dict.fromkeys([*(part.file for part in parts), *folders]))
+
+    def fingerprint(self, entry: Entry, tools: bool = False) -> str:
+        """The same in two libraries when the subject is, wherever it lies and whatever its line ends."""
+        digest = hashlib.sha256()
+        for part in self._parts(entry):
+            for name in (self.folder_files(part) if tools else []) or [part.file]:
+                inner = "" if name == part.file else name.removeprefix(posixpath.join(part.folder or "", ""))
+                digest.update(ascii((inner, bool(inner) and self.source.is_executable(name))).encode())
+                try:
+                    data = self.source.read_bytes(name)
+                except InputError as error:
+                    data = ascii(error.cause).encode()
+                digest.update(hashlib.sha256(data.replace(b"\r\n", b"\n")).digest())
+        return digest.hexdigest()
+
+    def _parts(self, entry: Entry) -> list[Entry]:
+        """A preloaded skill counts even when it cannot be read, since mending it changes the subject."""
+        with suppress(InputError):
+            wanted = self.load(entry).wanted
+            return [entry, *(each for skill in wanted for each in self._preloadable(skill, entry))]
+        return [entry]
+
+    def _preloadable(self, skill: str, agent: Entry) -> list[Entry]:
+        """An agent's own plugin settles a name that several have."""
+        found = self.matches(skill, skills_only=True)
+        if agent.plugin and agent.place >= len(PLACES):
+            found = self.matches(f"{agent.plugin}:{skill}", skills_only=True) or found
+        return [each for each in found if each.plugin_folder == agent.plugin_folder] or found
+
+    def _distinct(self, entries: Iterable[Entry]) -> list[Entry]:
+        once: dict[str, Entry] = {}
+        for entry in entries:
+            once.setdefault(self.source.real(entry.file) or entry.file, entry)
+        return list(once.values())
+
+    def _only(self, name: str, found: list[Entry]) -> Entry:
+        if len(found) > 1:
+            places = " and at ".join(each.file for each in found)
+            names = " or ".join(self.name_of(each) or each.file for each in found)
+            raise InputError(f"is ambiguous: it is at {places}", remedy=f"Write {names}.")
+        if found:
+            return found[0]
+        for problem in self.problems:
+            if posixpath.basename(problem.file or "") == name.rpartition(":")[2]:
+                raise InputError(
+                    f"cannot be read from {problem.file}: {problem.cause}", remedy=problem.remedy
+                )
+        where = "A skill is a SKILL.md, and agents and commands are under .claude/, agents/ or a plugin."
+        hint = did_you_mean(name, (each for each in self._found.names if "/" not in each), otherwise=where)
+        if self.problems:
+            unread = first_few(list(dict.fromkeys(each.file or "" for each in self.problems)), 3)
+            hint += f" It may be behind {unread}, which `agenteval doctor` finds fault with."
+        remedy = f"{hint} If it was removed, remove or exempt this case."
+        raise InputError("is not in this repository", remedy=remedy)
+
+    def _read(self, entry: Entry) -> Frontmatter:
+        try:
+            self.source.refuse_flattened_link(entry.file)
+            return split_frontmatter(self.source.read_text(entry.file, limits.MARKDOWN_BYTES))
+        except InputError as error:
+            cause = f"cannot be read from {entry.file}: {error.cause}"
+            raise InputError(cause, remedy=error.remedy) from None

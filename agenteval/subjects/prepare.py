@@ -1,0 +1,253 @@
+"""How a case is put to the skill or agent that it tests, or why it cannot be."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from agenteval.cases.case import CaseError, EvalCase
+from agenteval.core.errors import InputError, first_few
+from agenteval.core.escape import one_line
+from agenteval.core.messages import Request
+from agenteval.core.models import ModelRef
+from agenteval.core.required_actions import needs_bash
+from agenteval.core.transcript import READING, WRITING
+from agenteval.core.transcript_checks import FileMade, tools_named
+from agenteval.files.config import Config
+from agenteval.files.contents import read_files
+from agenteval.files.paths import lineage
+from agenteval.files.templates import prompt
+from agenteval.library.index import Library
+from agenteval.library.version import SubjectKind, Version, load_description, load_plugin, load_version
+from agenteval.subjects.fixture import read_workspace
+from agenteval.subjects.own_files import copied, own_files
+from agenteval.subjects.subject import Subject
+from agenteval.subjects.tools import TOOLS, grant
+from agenteval.subjects.workspace import Workspace
+
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+TRIGGER_STEPS = 3  # a model may first try a tool that it does not have
+
+_ALLOW = "Pass --allow-commands, if you trust this repository."
+_NOT_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|pdf|docx?|xlsx?|pptx?|zip|mp[34]|wav|mov)\Z", re.IGNORECASE)
+
+
+@dataclass
+class PreparedCase:
+    """A case with one version of its subject. It runs unless it is exempt or has `problems`.
+
+    `case` has only the criteria that are to be scored.
+    """
+
+    case: EvalCase
+    tools: bool
+    problems: list[InputError]
+    warnings: list[InputError]
+    notes: list[str]
+    models: list[ModelRef] = field(default_factory=list)
+    name: str = ""  # of what gets the verdict
+    kind: SubjectKind | None = None
+    file: str | None = None  # None if this version has no such subject
+    files: list[str] = field(default_factory=list)
+    fingerprint: str = ""
+    preloaded: list[str] = field(default_factory=list)
+    model: str | None = None  # the one that the case or the subject asks for
+    version: Version | None = None
+    _effort: str | None = None
+    _granted: tuple[str, ...] = ()
+    _workspace: Workspace | None = None
+    _from_skill: Workspace = field(default_factory=Workspace)  # input files that are the skill's own
+
+    def subject(self, model: ModelRef, skill: bool = True) -> Subject:
+        """Without `skill` it has the same request, files, tools and effort, and nothing of what is tested."""
+        case, version, workspace = self.case, self.version, self._workspace
+        assert version
+        own, preloaded = (version.own, version.preloaded) if skill else (None, ())
+        kind = version.instructions.entry.kind if own and version.instructions else None
+        system = prompt(
+            "ab-test-system",
+            kind=kind,
+            text=own.text if own else "",
+            preloaded=preloaded,
+            one_turn=not self.tools,
+            appended=case.system,
+        )
+        named = [*case.fixture.files, *case.fixture.texts] if case.fixture else []
+        # Both sides get the same request, so it names only what both have.
+        shared = {each for name in workspace.files for each in lineage(name)} if workspace and named else ()
+        named = [place or "." for place in named if place in shared]
+        request = Request(system, prompt("ab-test", test_input=case.prompt, files=named), effort=self._effort)
+        if workspace is None:
+            return Subject(model, request, version=version if skill else None, message=case.prompt)
+        if skill and self._from_skill.files:
+            workspace = replace(workspace, files={**workspace.files, **self._from_skill.files})
+        is_trigger = case.should_trigger is not None
+        return Subject(
+            model,
+            request,
+            workspace=workspace,
+            tools=self._granted,
+            skills=version.listed if skill else (),
+            preloaded=(*preloaded, *([own] if own and kind != "agent" else [])),
+            max_steps=TRIGGER_STEPS if is_trigger else case.max_steps,
+            timeout=case.timeout,
+            stop_at="Skill" if is_trigger else None,
+            version=version if skill else None,
+            message=case.prompt,
+        )
+
+    def skip(self, predicate: str, remedy: str | None) -> None:
+        self.problems.append(CaseError(self.case, predicate, remedy))
+
+
+def prepare(
+    config: Config, case: EvalCase, library: Library, *, tools: bool = False, earlier: Library | None = None
+) -> PreparedCase:
+    """`library` is today's, and supplies the fixture. With `earlier`, the subject comes from that instead."""
+    tools = tools or case.fixture is not None
+    prepared = PreparedCase(
+        case, tools, list(case.problems), list(case.warnings), list(case.notes), name=case.subject
+    )
+    if case.exempt or not case.subject:
+        return prepared
+    for name in case.models or ():
+        try:
+            prepared.models.append(config.model(name))
+        except InputError as error:
+            prepared.skip(f"cannot run: {error.cause}", error.remedy)
+    try:
+        version = _version_for(case, earlier or library, library, tools)
+    except InputError as error:
+        subject = "" if case.subject == case.name else f"tests {case.subject}, which "
+        prepared.skip(subject + error.cause, error.remedy)
+        return prepared
+    _adopt(prepared, version)
+    if not prepared.problems:
+        _grant_tools(config, prepared, version)
+    if tools and not prepared.problems:
+        try:
+            _add_workspace(config, prepared, version, library, earlier or library)
+        except InputError as error:
+            prepared.skip(f"cannot be given {error.file}: {error.cause}", error.remedy)
+    return prepared
+
+
+def _version_for(case: EvalCase, library: Library, today: Library, tools: bool) -> Version:
+    if case.plugins:
+        return load_plugin(library, case.subject, case.plugins, case.prompt)
+    subject = library.entry_at(case.subject_file or "") or case.subject
+    if case.should_trigger is not None:
+        return load_description(library, subject, today, case.subject_file or "")
+    return load_version(library, subject, tools=tools, arguments=case.prompt)
+
+
+def _adopt(prepared: PreparedCase, version: Version) -> None:
+    case, loaded = prepared.case, version.instructions
+    prepared.version, prepared.name, prepared.kind, prepared.file = (
+        version,
+        version.name,
+        version.kind,
+        version.file,
+    )
+    prepared.files, prepared.fingerprint, prepared.model = (
+        list(version.files),
+        version.fingerprint,
+        case.model,
+    )
+    prepared.notes += version.notes
+    if loaded is None:
+        return
+    prepared.model, prepared.preloaded = (
+        case.model or loaded.model,
+        [entry.file for entry in loaded.preloaded],
+    )
+    remedy = f"Both sides go without it. Check `skills:` in {loaded.entry.file}."
+    prepared.warnings += [CaseError(case, cause, remedy) for cause in loaded.missing]
+    if loaded.effort in EFFORTS:
+        prepared._effort = loaded.effort
+    elif loaded.effort:
+        remedy = f"In {loaded.entry.file}, write one of {', '.join(EFFORTS)}."
+        prepared.warnings.append(CaseError(case, f"runs without `effort: {loaded.effort}`", remedy))
+
+
+def _grant_tools(config: Config, prepared: PreparedCase, version: Version) -> None:
+    """A criterion that the subject could not meet with these tools would score it low for our own lack."""
+    case = prepared.case
+    if case.should_trigger is not None:
+        return
+    if not prepared.tools:
+        if needing := next((each for each in case.criteria if each.grader), None):
+            remedy = "Add **Workspace:** and a folder to the case, or pass --tools."
+            prepared.problems.append(
+                CaseError(case, f"has no tools, and {needing.text} needs them", remedy, needing.line)
+            )
+        return
+    declared = [*READING, *case.tools] if case.tools is not None else version.tools
+    given = grant(declared, version.disallowed_tools, commands=config.allow_commands)
+    prepared._granted = given.tools
+    prepared.notes += given.notes
+    if case.expects_bash and not config.allow_commands:
+        _leave_out_commands(prepared)
+    has = {*prepared._granted, *(["Skill"] if case.plugins else [])}
+    for criterion in prepared.case.criteria:
+        wanted = tools_named(criterion.grader)
+        if isinstance(criterion.grader, FileMade) and has.isdisjoint([*WRITING, "Bash"]):
+            wanted = {"Write": criterion.grader.wanted}
+        for tool in [tool for tool in wanted if tool not in has]:
+            if wanted[tool] and not criterion.id.startswith("R"):
+                prepared.skip(f"needs the tool {tool} for {criterion.id}", _how_to_get(config, tool))
+            else:
+                prepared.notes.append(
+                    f"{criterion.id} of {case.name} cannot fail, since {tool} is not given."
+                )
+
+
+def _leave_out_commands(prepared: PreparedCase) -> None:
+    case = prepared.case
+    green = [each for each in case.criteria if each.id.startswith("G")]
+    unmeetable = {
+        each.id: each for each in green if needs_bash(each.text) or tools_named(each.grader).get("Bash")
+    }
+    if len(unmeetable) == len(green):
+        prepared.skip("needs Bash for every criterion", _ALLOW)
+    elif unmeetable:
+        prepared.case = replace(case, criteria=[each for each in case.criteria if each.id not in unmeetable])
+        prepared.warnings += [
+            CaseError(case, f"runs without '{one_line(each.text, 60)}', which needs Bash", _ALLOW, each.line)
+            for each in unmeetable.values()
+        ]
+
+
+def _how_to_get(config: Config, tool: str) -> str:
+    if tool == "Skill":
+        return "Here the skill is put in the prompt. A trigger set tests whether it is chosen."
+    if tool not in TOOLS:
+        return f"agenteval has only {', '.join(TOOLS)}."
+    if tool == "Bash" and not config.allow_commands:
+        return _ALLOW
+    return "Add it to the agent's `tools:`."
+
+
+def _add_workspace(
+    config: Config, prepared: PreparedCase, version: Version, today: Library, library: Library
+) -> None:
+    """A workspace may hold the skill's own files. Each side must then get its own, or none."""
+    case, now = prepared.case, version
+    inputs = case.fixture.files if case.fixture else {}
+    if library is not today and copied(case):
+        with suppress(InputError):  # then today's side says why the case cannot run
+            now = _version_for(case, today, today, tools=True)
+    left_out = own = own_files(case, today.source, now, now) if copied(case) else {}
+    if now is not version:
+        own = own_files(case, library.source, version, now)
+    prepared._workspace = workspace = read_workspace(config, today.source, case, set(left_out.values()))
+    read = read_files(library.source, own.values())
+    prepared._from_skill = Workspace({place: read[name] for place, name in own.items()})
+    if own:
+        prepared.notes.append(
+            f"The workspace holds files of {version.name} itself ({first_few(sorted(own), 3)}). "
+            "Each side gets its own version of them, or none."
+        )
+    if workspace.setup and not config.allow_commands:
+        prepared.skip("has a set-up script, which is a command", _ALLOW)
+    if "Bash" not in prepared._granted and (binary := list(filter(_NOT_TEXT.search, inputs))):
+        prepared.skip(f"needs Bash to open {first_few(binary, 3)}, as Read shows only text", _ALLOW)

@@ -1,0 +1,93 @@
+"""Choosing a subject's runner, and running it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from agenteval.core import limits
+from agenteval.core.escape import one_line
+from agenteval.core.messages import Reply
+from agenteval.core.models import ModelRef
+from agenteval.core.replies import Defect, read_object
+from agenteval.core.result import Output
+from agenteval.core.transcript_text import transcript_text
+from agenteval.files.config import Config
+from agenteval.files.templates import prompt
+from agenteval.runs.planning import Planned
+from agenteval.runs.questions import Question, ask
+from agenteval.runs.scope import Scope
+from agenteval.subjects.conversation import as_reply, record_use
+from agenteval.subjects.runners.base import Runner
+from agenteval.subjects.runners.one_turn import OneTurn
+from agenteval.subjects.subject import Subject
+
+T = TypeVar("T")
+
+
+def runner_for(subject: Subject) -> Runner:
+    """The other runners are imported late, so that a one-turn run starts quickly."""
+    if subject.workspace is None:
+        return OneTurn()
+    from agenteval.subjects.runners.tool_loop import ToolLoop
+
+    return ToolLoop()
+
+
+async def run_subject(scope: Scope, label: str, subject: Subject, output: Output) -> None:
+    """Record one fresh trial in `output`. Raises NotJudged unless the record is whole."""
+    await runner_for(subject).run(scope, label, subject, output)
+
+
+def plan_subject(label: str, subject: Subject, times: int = 1) -> Planned:
+    return runner_for(subject).plan(label, subject, times)
+
+
+def check_subjects(config: Config, subjects: Iterable[Subject]) -> None:
+    """Raise InputError, before anything is spent, if any of them could not be run."""
+    for subject in subjects:
+        runner_for(subject).check(config, subject)
+
+
+async def ask_subject(
+    scope: Scope,
+    label: str,
+    model: ModelRef,
+    asked: Question[T],
+    output: Output,
+    equipped: Subject | None = None,
+) -> T:
+    """The same for a subject that must answer in a given shape. The caller puts the answer into words.
+
+    An `equipped` one uses its tools first. Unless its last message is a valid answer, it is then asked for one.
+    """
+    earlier: list[Reply] = []
+    if equipped and equipped.workspace:
+        await run_subject(scope, label, equipped, output)
+        transcript = output.transcript
+        assert transcript
+        quotable = asked.request.quotable or ""
+        with suppress(Defect):
+            seen = "\n".join([quotable, *(call.result for call in transcript.calls)])
+            return asked.read(asked.keyed(read_object(transcript.last_message, seen)))
+        done = transcript_text(transcript, limits.JUDGED_CHARS - len(quotable))
+        request = replace(
+            asked.request, prompt=prompt("workspace-answer", prompt=asked.request.prompt, done=done)
+        )
+        label, asked, earlier = (
+            f"{label}-answer",
+            replace(asked, request=request, narrowed=None),
+            [as_reply(output)],
+        )
+    answer = await ask(scope, label, model, asked)
+    record_use(output, [*earlier, as_reply(answer)])
+    return answer.value
+
+
+def subject_notes(config: Config, subject: Subject) -> list[str]:
+    """What the subject would have in real life and lacks here."""
+    if not (commands := subject.inline_commands) or (config.allow_commands and subject.workspace):
+        return []
+    shown = ", ".join(f"`{one_line(command, 60)}`" for command in dict.fromkeys(commands))
+    needed = "--allow-commands" if subject.workspace else "tools and --allow-commands"
+    return [f"The skill's inline commands were not run, as that needs {needed}: {shown}."]

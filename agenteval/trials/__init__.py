@@ -1,0 +1,1 @@
+"""Running and grading trials until a comparison is decided."""

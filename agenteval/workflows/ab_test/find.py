@@ -1,0 +1,111 @@
+"""The cases that the arguments name: by file or folder, by name, and by tag."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agenteval.cases.case import CaseFile, EvalCase
+from agenteval.cases.markdown import CASE_FORM
+from agenteval.cases.reading import is_definition, read_cases
+from agenteval.core.errors import InputError, first_few
+from agenteval.files.config import Config
+from agenteval.files.paths import StrPath, expanded, named
+from agenteval.library.index import Library
+
+MOST_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Found:
+    """`read` is all that the files hold, and `cases` those of them that the name and the tags keep."""
+
+    path: Path | None
+    name: str | None
+    read: CaseFile
+    cases: list[EvalCase]
+    has_headings: bool  # whether these are Markdown definitions, asked for as such
+
+
+def find_cases(
+    config: Config,
+    library: Library,
+    file: StrPath | None,
+    name: str | None,
+    tags: Sequence[str],
+    *,
+    every_format: bool,
+    may_be_none: bool,
+) -> Found:
+    """`file` may also be a folder, or the name itself."""
+    if isinstance(file, str) and name is None and _is_name(config, library, file):
+        file, name = None, file
+    path = None if file is None else named(config.root, file)
+    read = read_cases(config, library, path, suites=every_format or path is not None)
+    if path is None:
+        has_headings = not every_format
+        if has_headings and (name or tags) and not _kept(read.cases, name, tags):
+            read, has_headings = read_cases(config, library), False
+    else:
+        files = {config.root / case.file for case in read.cases}
+        has_headings = all(is_definition(each) and each.is_relative_to(path) for each in files)
+    found = Found(path, name, read, _kept(read.cases, name, tags), has_headings)
+    if not read.cases and (file is not None or not may_be_none):
+        raise _nothing_found(config, library, found, file)
+    if read.cases and not found.cases:
+        raise _nothing_kept(found, file, tags)
+    return found
+
+
+def _is_name(config: Config, library: Library, word: str) -> bool:
+    """A mistyped path must not pass for a name, and a folder with no cases must not hide a skill's name."""
+    if (
+        not word.strip(".")
+        or "/" in word
+        or os.sep in word
+        or word.lower().endswith((".md", ".json", ".yaml"))
+    ):
+        return False
+    if not any(map(os.path.exists, (expanded(word), config.root / word))):
+        return True
+    return bool(library.matches(word)) and not read_cases(config, library, named(config.root, word)).cases
+
+
+def _kept(cases: Sequence[EvalCase], name: str | None, tags: Sequence[str]) -> list[EvalCase]:
+    word = (name or "").casefold()
+    return [
+        case
+        for case in cases
+        if (word in case.name.casefold() or word in case.subject.casefold())
+        and (not tags or not set(tags).isdisjoint(case.tags))
+    ]
+
+
+def _nothing_found(config: Config, library: Library, found: Found, file: StrPath | None) -> InputError:
+    if found.read.broken:
+        return found.read.broken[0]
+    if file is not None:
+        hint = (
+            CASE_FORM
+            if found.path and is_definition(found.path)
+            else "Name a suite, or a skill that has one."
+        )
+        return InputError(
+            "it holds no test case", file=file, remedy=" ".join([*map(str, found.read.problems), hint])
+        )
+    places = ", ".join(config.settings.ab_test.definitions)
+    remedy = "Name a definition file, or set ab_test.definitions. `agenteval init` writes a first one."
+    if not found.has_headings:
+        places += ", or in any evals folder"
+    elif others := list(dict.fromkeys(case.file for case in read_cases(config, library).cases)):
+        remedy = f"To run {first_few(others, 3)}, add --against REF or --without."
+    return InputError(f"no test case is in {places}", remedy=remedy)
+
+
+def _nothing_kept(found: Found, file: StrPath | None, tags: Sequence[str]) -> InputError:
+    if named_cases := _kept(found.read.cases, found.name, ()):
+        known = sorted({tag for case in named_cases for tag in case.tags})
+        remedy = f"The tags are: {first_few(known, MOST_NAMED)}." if known else "These cases have no tags."
+        return InputError(f"no case has the tag {' or '.join(tags)}", file=file, remedy=remedy)
+    names = first_few(list(dict.fromkeys(case.name for case in found.read.cases)), MOST_NAMED)
+    return InputError(f"no case has '{found.name}' in its name", file=file, remedy=f"The cases are: {names}.")

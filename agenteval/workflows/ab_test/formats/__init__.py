@@ -1,1 +1,0 @@
-"""Finding the files that hold cases, and a reader for each format."""

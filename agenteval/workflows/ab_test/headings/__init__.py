@@ -1,0 +1,1 @@
+"""The comparison of the two models in a Markdown case's heading."""

@@ -1,0 +1,1 @@
+"""Pairing each case with its two sides, and naming what cannot be compared."""

@@ -1,0 +1,58 @@
+"""The two sides of a comparison: what each is called, and the subject that it runs."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from agenteval.core.errors import InputError
+from agenteval.core.models import TIERS, ModelRef
+from agenteval.files.config import Config
+from agenteval.library.version import DEFAULT_MODEL
+from agenteval.subjects.prepare import PreparedCase
+from agenteval.trials.side import Side
+from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.pair.selection import Choice
+
+
+def sides_of(config: Config, comparison: Comparison, choice: Choice) -> list[Side]:
+    """The baseline, then the proposed side. A trigger cannot fire with no skill, so there it has no baseline."""
+    setup = choice.setup
+    if comparison.mode in ("headings", "models"):
+        names = comparison.models or choice.case.models or ()
+        models = [config.model(name) for name in names]
+        ran = [config.settings.tiers.get(name.lower(), name) for name in names]
+        return list(map(Side, _labels(ran, models), _labels(names, models), map(setup.subject, models)))
+    model = _model_of(config, comparison, choice, setup)
+    if choice.before:
+        try:
+            earlier = _model_of(config, comparison, choice, choice.before)
+        except InputError:  # the edit that mends a wrong `model:` must not be stopped by it
+            earlier = model
+        return [
+            Side("Before", "before", choice.before.subject(earlier)),
+            Side("After", "after", setup.subject(model)),
+        ]
+    with_skill = Side("With", "with", setup.subject(model))
+    if choice.case.should_trigger is not None:
+        return [with_skill]
+    return [Side("Without", "without", setup.subject(model, skill=False)), with_skill]
+
+
+def _model_of(config: Config, comparison: Comparison, choice: Choice, setup: PreparedCase) -> ModelRef:
+    """Each version has its own, since an edit to `model:` is an edit to the subject."""
+    if comparison.model:
+        return config.model(comparison.model)
+    try:
+        return config.model(setup.model or (choice.case.models or [DEFAULT_MODEL])[0])
+    except InputError as error:
+        remedy = f"{error.remedy} --model names the model for every case."
+        raise InputError(error.cause, file=choice.case.file, line=choice.case.line, remedy=remedy) from None
+
+
+def _labels(names: Sequence[str], models: Sequence[ModelRef]) -> Sequence[str]:
+    """The shortest names that tell two models apart."""
+    short = [
+        name.capitalize() if name.lower() in TIERS else PurePath(name.removeprefix(f"{model.provider}:")).name
+        for name, model in zip(names, models, strict=True)
+    ]
+    choices = (short, names, [f"{short[0]}-baseline", f"{short[1]}-proposed"])
+    return next(pair for pair in choices if all(pair) and pair[0].lower() != pair[1].lower())

@@ -1,0 +1,1 @@
+"""From graded trials to verdicts, figures and words."""

@@ -1,0 +1,1 @@
+from tests.workflows.ab_test.conftest import sample  # noqa: F401

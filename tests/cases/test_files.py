@@ -1,0 +1,68 @@
+import json
+
+import pytest
+
+from agenteval.cases.reading import cases_in
+from agenteval.files.config import configure
+from agenteval.library.index import Library
+from tests.support.growth import assert_ends
+from tests.support.suites import one, plugin, plugin_case, read, setups, skill, suite
+from tests.workflows.ab_test.cases import FILE, case
+
+FOUND = {"type": "regex", "pattern": "a"}
+
+
+@pytest.fixture
+def mixed(repo):
+    plugin(repo, "notes", "other", experimental={"evals": "qa"})
+    repo.write(FILE, case("notes") + case("other"))
+    suite(repo, [one()])
+    suite(repo, {"skill_name": "other", "evals": [one()]}, "evals/evals.json")
+    suite(repo, [{"query": "Go", "should_trigger": True}], "skills/notes/evals/trigger-evals.json")
+    plugin_case(repo, FOUND, folder="qa/group/deep")
+    repo.write("qa/group/deep/graders/more.md", "---\ntype: llm\n---\nPASS if kind.")
+
+
+def names(path=None):
+    found = read(path)
+    assert found.problems == []
+    return sorted(each.name for each in found.cases)
+
+
+def test_a_repository_a_folder_and_a_file(repo, mixed):
+    assert names() == ["deep", "notes", "notes/1", "notes/trigger/Go", "other", "other/1"]
+    assert names(repo / "skills/notes") == ["notes", "notes/1", "notes/trigger/Go"]
+    assert names(repo / "skills/other") == ["other", "other/1"]
+    assert names(repo / "skills/notes/evals") == ["notes/1", "notes/trigger/Go"]
+    assert names(repo / "qa/group/deep") == names(repo / "qa/group/deep/case.yaml") == ["deep"]
+    assert names(repo / "evals/evals.json") == ["other/1"]
+
+
+def test_what_only_looks_like_a_suite_is_passed_over(repo, mixed):
+    before = names()
+    for folder in (
+        "evals/files/x",
+        "tests/fixtures/x",
+        "node_modules/x",
+        "notes-workspace/old",
+        "qa/group/deep/in",
+    ):
+        suite(repo, [one()], f"{folder}/evals/evals.json")
+    repo.write("evals/benchmark.json", json.dumps({"cases": [{"score": 1}]}))
+    repo.write("qa/results/2026/prompt.md", "A copy.")
+    (repo / ".claude/skills").mkdir(parents=True)
+    (repo / ".claude/skills/notes").symlink_to("../../skills/notes")
+    assert names() == before
+
+
+def test_the_cases_that_a_file_is_part_of(repo, mixed):
+    library = Library.of(configure({}))
+    expected = {"qa/group/deep/graders/more.md": ["deep"], "evals/evals.json": ["other/1"], "gone.md": []}
+    assert {name: [each.name for each in cases_in(library, name)] for name in expected} == expected
+
+
+def test_800_cases_in_40_files(repo):
+    for number in range(40):
+        skill(repo, f"skills/s{number}", f"s{number}")
+        suite(repo, [one(id=each) for each in range(20)], f"skills/s{number}/evals/evals.json")
+    assert sum(not setup.problems for setup in assert_ends(setups, 10)) == 800
