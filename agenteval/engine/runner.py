@@ -15,7 +15,7 @@ from agenteval.core.usage import plural
 from agenteval.engine.saving import redacted, store_result
 from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
 from agenteval.engine.suite import Job, Suite
-from agenteval.engine.tickets import Ticket, of_shard, tickets_for
+from agenteval.engine.tickets import Ticket, cases_of, of_shard, tickets_for
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt_sources
@@ -52,7 +52,7 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     if config.batch:
         _require_batches(everything)
     if config.dry_run:
-        return _dry_run(suite, result, [ticket.job() for ticket in jobs], config)
+        return _dry_run(suite, result, everything, jobs, config)
     if suite.preflight and any(job.works for job in jobs):
         block_on(suite.preflight())
     _confirm_spending(suite, jobs, config, observer)
@@ -60,12 +60,12 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     store = Store(config.store, config.secrets, required=not suite.kind.advisory)
     # An empty run gets no folder, unless it is a shard, which the merge will look for.
     run = _open_run(store, manifest, config, observer, keep=bool(jobs or config.shard))
-    at_once = len(jobs) if config.batch else config.settings.jobs or suite.kind.default_jobs
-    scheduler = Scheduler(run, jobs, at_once)
+    at_once = len(jobs) if config.batch else config.settings.jobs or suite.default_jobs or suite.kind.default_jobs
+    scheduler = Scheduler(run, suite, jobs, at_once)
     try:
         observer.run_started(suite.kind.command, len(jobs))
         try:
-            result.cases = scheduler.cases()
+            result.cases, result.skills = scheduler.results()
         finally:
             observer.run_finished()
         result.warnings += run.gateway.notes
@@ -80,7 +80,7 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     return result
 
 
-def _manifest(suite: Suite[CaseT], jobs: Sequence[Ticket[CaseT]], config: Config) -> folders.Manifest:
+def _manifest(suite: Suite[CaseT], jobs: Sequence[Ticket], config: Config) -> folders.Manifest:
     return folders.Manifest(
         command=suite.kind.command,
         setup=digest(dict(suite.params), sorted({str(call.model) for job in jobs for call in job.calls})),
@@ -91,7 +91,7 @@ def _manifest(suite: Suite[CaseT], jobs: Sequence[Ticket[CaseT]], config: Config
 
 
 def _blank_result(
-    suite: Suite[CaseT], jobs: Sequence[Ticket[CaseT]], manifest: folders.Manifest, config: Config
+    suite: Suite[CaseT], jobs: Sequence[Ticket], manifest: folders.Manifest, config: Config
 ) -> RunResult[CaseT]:
     judge, shard, tier = config.judge, config.shard, config.settings.judge.lower()
     judged = suite.uses_judge and any(call.model == judge for job in jobs for call in job.calls)
@@ -119,7 +119,7 @@ def _checked_out(root: Path) -> tuple[str | None, str | None]:
     return commit, (os.environ.get("GITHUB_HEAD_REF") or None) if branch == "HEAD" else branch
 
 
-def _require_batches(jobs: Sequence[Ticket[CaseT]]) -> None:
+def _require_batches(jobs: Sequence[Ticket]) -> None:
     if others := {str(call.model) for job in jobs for call in job.calls if call.model.provider != PROVIDER}:
         raise InputError(
             f"--batch needs the {PROVIDER} provider, and this run calls {first_few(sorted(others), 3)}",
@@ -137,24 +137,26 @@ def _plan(suite: Suite[CaseT], calls: Mapping[str, Sequence[Planned]], config: C
 
 
 def _dry_run(
-    suite: Suite[CaseT], result: RunResult[CaseT], jobs: Sequence[Job[CaseT]], config: Config
+    suite: Suite[CaseT], result: RunResult[CaseT], everything: Sequence[Ticket], chosen: Sequence[Ticket], config: Config
 ) -> RunResult[CaseT]:
-    result.plan = _plan(suite, {job.case.id: job.calls for job in jobs}, config)
+    wanted = {ticket.id for ticket in chosen}
+    jobs = [(ticket, job) for ticket, (_, job, _) in zip(everything, cases_of(suite), strict=True) if ticket.id in wanted]
+    result.plan = _plan(suite, {ticket.id: job.calls for ticket, job in jobs}, config)
     result.warnings += suite.breaches
     result.cases = [
         job.case.model_copy(
-            update={"status": "skipped", "verdict": None, "message": job.case.message or "Would run."}
+            update={"id": ticket.id, "status": "skipped", "verdict": None, "message": job.case.message or "Would run."}
         )
-        if job.work
-        else job.case
-        for job in jobs
+        if ticket.works
+        else job.case.model_copy(update={"id": ticket.id})
+        for ticket, job in jobs
     ]
     result.summary = Summary(headline=f"Dry run: {plural(result.plan.calls, 'call')} planned")
     return redacted(suite.kind, result, config, Shelf(enabled=False))
 
 
 def _confirm_spending(
-    suite: Suite[CaseT], jobs: Sequence[Ticket[CaseT]], config: Config, observer: Observer
+    suite: Suite[CaseT], jobs: Sequence[Ticket], config: Config, observer: Observer
 ) -> None:
     calls = sum(call.times for job in jobs for call in job.calls)
     large = calls > ASK_ABOVE_CALLS

@@ -12,8 +12,9 @@ from contextlib import contextmanager, suppress
 from typing import Generic
 
 from agenteval.core.errors import AgentevalError, NotJudged, describe
-from agenteval.core.result import CaseT
-from agenteval.engine.suite import Job
+from agenteval.core.result import Case, CaseT
+from agenteval.core.usage import Usage
+from agenteval.engine.suite import AnyJob, Job, JointJob, Suite
 from agenteval.engine.tickets import Ticket, grouped
 from agenteval.files.concurrency import batching
 from agenteval.runs.scope import Run, Scope, together
@@ -21,26 +22,30 @@ from agenteval.runs.shelf import whole
 
 INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
 
-Group = Sequence[Ticket[CaseT]]
+Group = Sequence[Ticket]
 
 
 class Scheduler(Generic[CaseT]):
-    """The cases come back in the jobs' order, whichever finished first."""
+    """The cases and the joint jobs' verdicts come back in the suite's order, whichever finished first."""
 
-    def __init__(self, run: Run, jobs: Sequence[Ticket[CaseT]], at_once: int) -> None:
+    def __init__(self, run: Run, suite: Suite[CaseT], tickets: Sequence[Ticket], at_once: int) -> None:
         self.interrupted = False
         self._run = run
-        self._jobs = jobs
+        self._jobs = suite.jobs
+        self._tickets = tickets
         self._at_once = at_once
         self._done: dict[str, CaseT] = {}
+        self._verdicts: dict[int, Case] = {}
         self._workers: list[asyncio.Task[None]] = []
 
-    def cases(self) -> list[CaseT]:
+    def results(self) -> tuple[list[CaseT], list[Case]]:
         block_on(self._all())
-        for ticket in self._jobs:
-            if ticket.id not in self._done:
-                self._finish(ticket, self._scope(ticket), _cut_short(ticket.job()))
-        return [self._done[ticket.id] for ticket in self._jobs]
+        for group in grouped(self._tickets):
+            if group[0].id not in self._done:
+                job = self._jobs[group[0].position]
+                self._finish(group, list(map(self._scope, group)), *_unjudged(job, group, INTERRUPTED))
+        cases = [self._done[ticket.id] for ticket in self._tickets]
+        return cases, [self._verdicts[position] for position in sorted(self._verdicts)]
 
     async def _all(self) -> None:
         def interrupt() -> None:
@@ -50,14 +55,14 @@ class Scheduler(Generic[CaseT]):
 
         try:
             with _on_signals(interrupt), batching(self._run.batches.local_work):
-                await self._each(self._jobs, self._judge)
-                await self._each([job for job in self._jobs if job.advises], self._advise)
+                await self._each(self._tickets, self._judge)
+                await self._each([each for each in self._tickets if each.advises], self._advise)
         finally:
             await self._run.batches.close()
             await self._run.gateway.close()
 
-    async def _each(self, jobs: Group[CaseT], step: Callable[[Ticket[CaseT]], Awaitable[None]]) -> None:
-        groups = grouped(jobs)
+    async def _each(self, tickets: Sequence[Ticket], step: Callable[[Group], Awaitable[None]]) -> None:
+        groups = grouped(tickets)
         queue = _Queue(groups)
 
         budget = self._run.gateway.budget
@@ -67,7 +72,7 @@ class Scheduler(Generic[CaseT]):
                 calls = (call for job in group for call in job.calls)
                 try:
                     async with budget.cases.hold(budget.claim(calls)):
-                        await together(map(step, group))
+                        await step(group)
                 finally:
                     queue.finish(group)
                 await asyncio.sleep(0)  # lets a signal be handled even if no job ever waits
@@ -77,22 +82,27 @@ class Scheduler(Generic[CaseT]):
             if isinstance(outcome, Exception):
                 raise outcome
 
-    async def _judge(self, ticket: Ticket[CaseT]) -> None:
-        job, scope = ticket.job(), self._scope(ticket)
-        self._run.observer.case_started(job.case.id)
-        case = _cut_short(job)
+    async def _judge(self, group: Group) -> None:
+        job, scopes = self._jobs[group[0].position], list(map(self._scope, group))
+        for ticket in group:
+            self._run.observer.case_started(ticket.id)
+        cases, verdict = _unjudged(job, group, INTERRUPTED)
         try:
-            if job.work:
-                case = await job.work(scope)
+            if isinstance(job, JointJob):
+                cases, verdict = await job.work(scopes)
+            elif job.work:
+                cases = [await job.work(scopes[0])]
         except Exception as error:
-            case = _unjudged(job, _reason(error, scope))
+            cases, verdict = _unjudged(job, group, _reason(error, scopes[0]))
         finally:
-            self._finish(ticket, scope, case)
-        self._run.observer.case_finished(case)
+            self._finish(group, scopes, cases, verdict)
+        for case in cases:
+            self._run.observer.case_finished(case)
 
-    async def _advise(self, ticket: Ticket[CaseT]) -> None:
-        job, scope, case = ticket.job(), self._scope(ticket), whole(self._done[ticket.id])
-        if job.advise and case.status != "error":
+    async def _advise(self, group: Group) -> None:
+        (ticket,) = group
+        job, scope, case = self._jobs[ticket.position], self._scope(ticket), whole(self._done[ticket.id])
+        if isinstance(job, Job) and job.advise and case.status != "error":
             case.usage = scope.usage
             try:
                 await job.advise(scope, case)
@@ -101,26 +111,30 @@ class Scheduler(Generic[CaseT]):
             finally:
                 self._done[ticket.id] = self._run.shelf.put(case)
 
-    def _scope(self, ticket: Ticket[CaseT]) -> Scope:
+    def _scope(self, ticket: Ticket) -> Scope:
         return Scope(self._run, ticket.id, ticket.slug)
 
-    def _finish(self, ticket: Ticket[CaseT], scope: Scope, case: CaseT) -> None:
-        case.id, case.usage, case.evidence = ticket.id, scope.usage, scope.evidence
-        self._done[ticket.id] = self._run.shelf.put(case)
-        if not ticket.advises:
-            self._run.journal.usage.pop(ticket.id, None)  # the case has it now
+    def _finish(self, group: Group, scopes: Sequence[Scope], cases: Sequence[CaseT], verdict: Case | None) -> None:
+        if verdict:
+            verdict.usage = Usage.total(scope.usage for scope in scopes)
+            self._verdicts[group[0].position] = verdict
+        for ticket, scope, case in zip(group, scopes, cases, strict=True):
+            case.id, case.usage, case.evidence = ticket.id, scope.usage, scope.evidence
+            self._done[ticket.id] = self._run.shelf.put(case)
+            if not ticket.advises:
+                self._run.journal.usage.pop(ticket.id, None)  # the case has it now
 
 
-class _Queue(Generic[CaseT]):
+class _Queue:
     """Hands out groups in order. One that is waiting for others is set aside, and holds no worker."""
 
-    def __init__(self, groups: Iterable[Group[CaseT]]) -> None:
+    def __init__(self, groups: Iterable[Group]) -> None:
         self._unseen = iter(groups)
-        self._held: list[Group[CaseT]] = []
+        self._held: list[Group] = []
         self._finished: set[str] = set()
         self._progress = asyncio.Event()
 
-    async def take(self) -> Group[CaseT] | None:
+    async def take(self) -> Group | None:
         while True:
             for index, group in enumerate(self._held):
                 if self._is_ready(group):
@@ -134,11 +148,11 @@ class _Queue(Generic[CaseT]):
             self._progress.clear()
             await self._progress.wait()
 
-    def finish(self, group: Group[CaseT]) -> None:
+    def finish(self, group: Group) -> None:
         self._finished.update(job.id for job in group)
         self._progress.set()
 
-    def _is_ready(self, group: Group[CaseT]) -> bool:
+    def _is_ready(self, group: Group) -> bool:
         return all(self._finished.issuperset(job.after) for job in group)
 
 
@@ -149,12 +163,14 @@ def _reason(error: Exception, scope: Scope) -> str:
     return describe(error)
 
 
-def _unjudged(job: Job[CaseT], message: str) -> CaseT:
-    return job.case.model_copy(update={"status": "error", "message": message})
-
-
-def _cut_short(job: Job[CaseT]) -> CaseT:
-    return _unjudged(job, INTERRUPTED) if job.work else job.case
+def _unjudged(job: AnyJob[CaseT], group: Group, message: str) -> tuple[Sequence[CaseT], Case | None]:
+    """The cases and the verdict of a job whose work did not finish."""
+    update = {"status": "error", "message": message}
+    if isinstance(job, Job):
+        return [job.case.model_copy(update=update if job.work else {})], None
+    cases = [part.case.model_copy(update=update) for part in job.parts]
+    named = {"cases": [ticket.id for ticket in group]} if hasattr(job.verdict, "cases") else {}
+    return cases, job.verdict.model_copy(update=update | named)
 
 
 @contextmanager

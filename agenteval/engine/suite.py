@@ -10,7 +10,7 @@ from pydantic import create_model
 
 from agenteval.core.models import is_same_model
 from agenteval.core.records import Record
-from agenteval.core.result import CaseT, RunResult, Summary, exit_status
+from agenteval.core.result import Case, CaseT, RunResult, Summary, exit_status
 from agenteval.core.usage import Usage
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
@@ -30,7 +30,8 @@ class Kind(Generic[CaseT]):
 
     `summarize` sees only stored cases and parameters, so that merged shards sum up as one run would.
     It must cope with no cases, and with cases that hold nothing but an error. The same goes for `lists`,
-    which are keyed by their field of the result: `skills` or `coverage`.
+    which are keyed by their field of the result, such as `coverage`. A command with joint jobs gives the type
+    of their verdicts, which go in the result's `skills`, and `summarize_verdicts` for a run that has any.
     An advisory command never exits 3, ignores `--strict`, and judges even when evidence cannot be kept.
     """
 
@@ -40,11 +41,14 @@ class Kind(Generic[CaseT]):
     advisory: bool = False
     default_jobs: int = 8
     lists: Mapping[str, Derived[CaseT]] = field(default_factory=dict)
+    verdict_type: type[Case] = Case
+    summarize_verdicts: Callable[[RunResult[CaseT]], Summary] | None = None
 
     @cached_property
     def result_type(self) -> type[RunResult[CaseT]]:
         """The model that reads this command's stored results back with all their fields."""
-        types = {"cases": self.case_type, **{name: each.item_type for name, each in self.lists.items()}}
+        types = {name: each.item_type for name, each in self.lists.items()}
+        types |= {"cases": self.case_type, "skills": self.verdict_type}
         fields: dict[str, Any] = {name: (list[item], []) for name, item in types.items()}  # type: ignore[valid-type]
         return create_model("RunResult", __base__=RunResult, **fields)
 
@@ -57,8 +61,7 @@ class Job(Generic[CaseT]):
     planned `calls` and the `inputs` (whatever else shapes the result, as JSON values) are unchanged.
     Jobs start in order, each once the earlier ones named in `after` have finished, with any status.
     `advise` adds to a judged case once every job has its verdict, so that neither its cost nor its
-    trouble can keep one from another case. The jobs of one `group` start together, take one of the
-    `--jobs` places between them, and go to the same shard.
+    trouble can keep one from another case.
     """
 
     case: CaseT
@@ -67,7 +70,22 @@ class Job(Generic[CaseT]):
     inputs: Any = None
     after: Sequence[str] = ()
     advise: Callable[[Scope, CaseT], Awaitable[None]] | None = None
-    group: str | None = None
+
+
+@dataclass(frozen=True)
+class JointJob(Generic[CaseT]):
+    """One verdict that rests on several cases. It takes one of the `--jobs` places, and goes to one shard.
+
+    `parts` are the cases, with their calls and inputs and no work of their own. `work` gets a scope for each,
+    and returns the cases and their verdict. `verdict` is what is known of that before it runs.
+    """
+
+    verdict: Case
+    parts: Sequence[Job[CaseT]]
+    work: Callable[[Sequence[Scope]], Awaitable[tuple[Sequence[CaseT], Case]]]
+
+
+AnyJob = Job[CaseT] | JointJob[CaseT]
 
 
 @dataclass(frozen=True)
@@ -82,7 +100,7 @@ class Suite(Generic[CaseT]):
     """
 
     kind: Kind[CaseT]
-    jobs: Sequence[Job[CaseT]]
+    jobs: Sequence[AnyJob[CaseT]]
     params: Mapping[str, Any] = field(default_factory=dict)
     warnings: Sequence[str] = ()
     if_empty: str | None = "Check the selection."
@@ -91,25 +109,26 @@ class Suite(Generic[CaseT]):
     preflight: Callable[[], Awaitable[None]] | None = None
     estimate_note: str | None = None
     uses_judge: bool = True
+    default_jobs: int | None = None  # in place of the command's own
 
 
 @dataclass(frozen=True)
-class JobsOnDemand(Sequence[Job[CaseT]]):
+class JobsOnDemand(Sequence[AnyJob[CaseT]]):
     """For a suite that can be large: `make` builds the job at a position each time that it is asked for.
 
     It must build the same job every time, and so read no file.
     """
 
     size: int
-    make: Callable[[int], Job[CaseT]]
+    make: Callable[[int], AnyJob[CaseT]]
 
     def __len__(self) -> int:
         return self.size
 
-    def __getitem__(self, position: int) -> Job[CaseT]:  # type: ignore[override]
+    def __getitem__(self, position: int) -> AnyJob[CaseT]:  # type: ignore[override]
         return self.make(range(self.size)[position])
 
-    def __iter__(self) -> Iterator[Job[CaseT]]:
+    def __iter__(self) -> Iterator[AnyJob[CaseT]]:
         return map(self.make, range(self.size))
 
 
@@ -118,7 +137,9 @@ def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str
     for name, each in kind.lists.items():
         setattr(result, name, list(each.derive(result.cases, result.params)))
     result.usage = Usage.total(case.usage for case in result.cases)
-    if result.cases:
+    if result.skills and kind.summarize_verdicts:
+        result.summary = kind.summarize_verdicts(result)
+    elif result.cases:
         result.summary = kind.summarize(result.cases, result.params)
     else:
         reason = "This shard holds no case" if result.shard else "The change affects no case"

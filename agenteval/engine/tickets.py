@@ -1,7 +1,8 @@
-"""The little that a run holds of each job until its turn, when the job itself is asked for again."""
+"""The little that a run holds of each case until its turn, when its job is asked for again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Generic
 
 from agenteval.core import limits
@@ -10,14 +11,14 @@ from agenteval.core.escape import file_name
 from agenteval.core.messages import Request
 from agenteval.core.records import digest
 from agenteval.core.result import CaseT
-from agenteval.engine.suite import Job, Suite
+from agenteval.engine.suite import Job, JointJob, Suite
 from agenteval.runs.planning import Planned
 
 _NO_TEXT = Request("", "")
 
 
 @dataclass(frozen=True, slots=True)
-class Ticket(Generic[CaseT]):
+class Ticket:
     """`slug` is the id as a file name. `calls` have their sizes and not their texts. `inputs` is a hash."""
 
     id: str
@@ -27,35 +28,25 @@ class Ticket(Generic[CaseT]):
     works: bool
     advises: bool
     after: Sequence[str]
-    group: str | None
-    _jobs: Sequence[Job[CaseT]]
-    _position: int
-
-    def job(self) -> Job[CaseT]:
-        job = self._jobs[self._position]
-        if job.case.id == self.id:
-            return job
-        return replace(job, case=job.case.model_copy(update={"id": self.id}))
+    position: int  # of its job in the suite. The cases of a joint job share it.
 
 
-def tickets_for(suite: Suite[CaseT]) -> list[Ticket[CaseT]]:
+def tickets_for(suite: Suite[CaseT]) -> list[Ticket]:
     """Slugs differ even where case does not count. A repeated id is numbered."""
-    if len(suite.jobs) > limits.CASES:
-        raise InputError(
-            f"{len(suite.jobs):,} cases is over the limit of {limits.CASES:,}", remedy="Select fewer."
-        )
+    _require_few(len(suite.jobs))
     tickets, empty = [], True
     taken: set[str] = set()
     last_number: dict[str, int] = {}
     shared: dict[tuple[Planned, ...], tuple[Planned, ...]] = {}
-    for position, job in enumerate(suite.jobs):
+    for position, job, works in cases_of(suite):
+        _require_few(len(tickets) + 1)
         name, number = job.case.id, last_number.get(job.case.id, 1)
         while (slug := file_name(name)).lower() in taken:
             number += 1
             name = f"{job.case.id}-{number}"
         taken.add(slug.lower())
         last_number[job.case.id] = number
-        empty &= not job.work and job.case.status == "skipped"
+        empty &= not works and job.case.status == "skipped"
         sizes = tuple(
             Planned(call.label, call.model, _NO_TEXT, call.times, call.output_tokens, call.tokens.input)
             for call in job.calls
@@ -65,12 +56,10 @@ def tickets_for(suite: Suite[CaseT]) -> list[Ticket[CaseT]]:
             slug=slug,
             inputs=digest(list(job.calls), job.inputs)[:16],
             calls=shared.setdefault(sizes, sizes),
-            works=job.work is not None,
+            works=works,
             advises=job.advise is not None,
             after=job.after,
-            group=job.group,
-            _jobs=suite.jobs,
-            _position=position,
+            position=position,
         )
         tickets.append(ticket)
     if suite.if_empty and empty:
@@ -80,15 +69,26 @@ def tickets_for(suite: Suite[CaseT]) -> list[Ticket[CaseT]]:
     return tickets
 
 
-def grouped(tickets: Iterable[Ticket[CaseT]]) -> list[list[Ticket[CaseT]]]:
-    """The jobs that start together, in order. A job in no group stands alone."""
-    groups: dict[object, list[Ticket[CaseT]]] = {}
-    for index, ticket in enumerate(tickets):
-        groups.setdefault(index if ticket.group is None else ticket.group, []).append(ticket)
-    return list(groups.values())
+def cases_of(suite: Suite[CaseT]) -> Iterator[tuple[int, Job[CaseT], bool]]:
+    """Each case as a job, with the position of the job that holds it, and whether it has work to do."""
+    for position, job in enumerate(suite.jobs):
+        if isinstance(job, JointJob):
+            yield from ((position, part, True) for part in job.parts)
+        else:
+            yield position, job, job.work is not None
 
 
-def of_shard(tickets: list[Ticket[CaseT]], shard: tuple[int, int] | None) -> list[Ticket[CaseT]]:
+def _require_few(cases: int) -> None:
+    if cases > limits.CASES:
+        raise InputError(f"{cases:,} cases is over the limit of {limits.CASES:,}", remedy="Select fewer.")
+
+
+def grouped(tickets: Iterable[Ticket]) -> list[list[Ticket]]:
+    """The tickets of each job, in order."""
+    return [list(group) for _, group in groupby(tickets, key=lambda ticket: ticket.position)]
+
+
+def of_shard(tickets: list[Ticket], shard: tuple[int, int] | None) -> list[Ticket]:
     """Deal out the groups that have work in turn. The others go to the first shard."""
     if shard is None:
         return tickets

@@ -1,4 +1,4 @@
-"""What a suite can ask of the runner: groups, derived lists, breaches, a preflight and an estimate."""
+"""What a suite can ask of the runner: joint jobs, breaches, a preflight and an estimate."""
 
 import asyncio
 from itertools import groupby
@@ -9,7 +9,7 @@ from agenteval import api
 from agenteval.core.errors import NotJudged
 from agenteval.core.result import Case, Summary, tally
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Derived, Job, Kind, Suite
+from agenteval.engine.suite import Job, JointJob, Kind, Suite
 from agenteval.files.config import configure
 from agenteval.runs.observer import Observer, observed_by
 from agenteval.workflows.report import loading
@@ -19,57 +19,54 @@ from tests.support.suite import run_scoring, scoring_suite
 
 class Team(Case):
     size: int = 0
+    cases: list[str] = []  # noqa: RUF012
 
 
-def teams(cases, params):
-    members = {name: list(each) for name, each in groupby(cases, key=lambda case: case.id[0])}
-    return [
-        Team(id=name, status="fail" if name == "b" else "pass", size=len(each))
-        for name, each in members.items()
-    ]
+KIND = Kind("teams", Case, lambda cases, params: Summary(headline=tally(cases)), verdict_type=Team)
 
 
-KIND = Kind(
-    "teams",
-    Case,
-    lambda cases, params: Summary(headline=tally(cases)),
-    lists={"skills": Derived(Team, teams)},
-)
+def run_teams(options=None, broken="", **more):
+    running = set()
+
+    def job(team, size):
+        async def work(scopes):
+            running.add(team)
+            await asyncio.sleep(0)
+            assert running == {team}
+            running.remove(team)
+            if team == broken:
+                raise NotJudged("It broke.")
+            ids = [scope.case_id for scope in scopes]
+            verdict = Team(id=team, status="fail" if team == "b" else "pass", size=len(ids), cases=ids)
+            return [Case(id=name, status="pass", message=KEY) for name in ids], verdict
+
+        parts = [Job(Case(id=f"{team}{number}", status="error")) for number in range(1, size + 1)]
+        return JointJob(Team(id=team, status="error"), parts, work)
+
+    suite = Suite(KIND, [job("a", 3), job("b", 2)], **more)
+    return run_suite(suite, configure({"jobs": 1, **(options or {})}))
 
 
-def run_teams(options=None, **more):
-    barriers, running, most = {"a": asyncio.Barrier(3), "b": asyncio.Barrier(2)}, set(), []
-
-    def job(name):
-        async def work(scope):
-            running.add(name)
-            await barriers[name[0]].wait()
-            most.append(len({each[0] for each in running}))
-            running.remove(name)
-            return Case(id=name, status="pass", message=KEY)
-
-        return Job(Case(id=name, status="error"), work, group=name[0])
-
-    jobs = [*map(job, ["a1", "a2", "a3", "b1", "b2"]), Job(Case(id="b3", status="skipped"), group="b")]
-    result = run_suite(Suite(KIND, jobs, **more), configure({"jobs": 1, **(options or {})}))
-    assert set(most) == {1}
-    return result
-
-
-def test_a_group_starts_together_and_its_derived_verdict_gates(server):
+def test_a_joint_job_takes_one_place_and_its_verdict_gates(server):
     result = run_teams()
-    assert (result.exit_code, [team.size for team in result.skills]) == (1, [3, 3])
+    assert (result.exit_code, [team.size for team in result.skills]) == (1, [3, 2])
     with pytest.raises(AssertionError, match="b: fail"):
         result.assert_passed()
 
 
-def test_shards_keep_groups_whole_and_merge_to_the_same_lists_and_breaches(monkeypatch):
+def test_a_joint_job_that_breaks_leaves_its_verdict_and_every_case_unjudged():
+    result = run_teams(broken="b")
+    assert (result.exit_code, result.skills[1].cases) == (3, ["b1", "b2"])
+    assert [each.id for each in result.verdicts if each.message == "It broke."] == ["b", "b1", "b2"]
+
+
+def test_shards_keep_joint_jobs_whole_and_merge_to_the_same_verdicts_and_breaches(monkeypatch):
     monkeypatch.setattr(loading, "kind_of", lambda command: KIND)
     breaches = ["A skill has no case."]
     whole = run_teams(breaches=breaches)
     shards = [run_teams({"shard": f"{index}/2"}, breaches=breaches) for index in (1, 2)]
-    assert [[case.id for case in shard.cases] for shard in shards] == [["a1", "a2", "a3"], ["b1", "b2", "b3"]]
-    merged = api.report([shard.run_id for shard in shards])
+    assert [[case.id for case in shard.cases] for shard in shards] == [["a1", "a2", "a3"], ["b1", "b2"]]
+    merged = api.report([shard.run_id for shard in reversed(shards)])
     for result in (merged, api.report(merged.run_id)):
         assert (result.skills, result.summary.breaches, result.exit_code) == (whole.skills, breaches, 1)
 

@@ -79,7 +79,7 @@ def test_trials_groups_locks_and_slow_commands_neither_split_a_batch_nor_hang_it
                 await scope.call("alone", config.judge, Request("", "Last."))
             return Case(id=name, status="pass")
 
-        return Job(Case(id=name, status="error"), work, group="all")
+        return Job(Case(id=name, status="error"), work)
 
     assert run_suite(Suite(KIND, [job(name) for name in "abc"]), config).exit_code == 0
     assert service.sizes == [12, 12, 1, 1, 1]

@@ -3,28 +3,32 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+from agenteval.cases.case import EvalCase
+from agenteval.core.ab_test.skill import SkillVerdict
 
 from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
 from agenteval.core.ab_test.sequential import LIKELY_TRIALS, Decision, Design
 from agenteval.core.errors import InputError
 from agenteval.core.result import Output
-from agenteval.engine.suite import Job, JobsOnDemand
+from agenteval.engine.suite import AnyJob, Job, JobsOnDemand, JointJob
 from agenteval.files.config import Config
 from agenteval.graders.grading import CaseGrader, plan_scores
-from agenteval.runs.scope import Scope
+from agenteval.runs.scope import Scope, together
 from agenteval.subjects.running import plan_subject, subject_notes
 from agenteval.trials.compare import TRIALS_AT_ONCE, compare
 from agenteval.trials.rounds import fixed, run_trials
 from agenteval.trials.side import Side
 from agenteval.trials.trial import PairedCase
 from agenteval.workflows.ab_test.headings.verdict import decide_case
-from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.options import Comparison, design_of
 from agenteval.workflows.ab_test.pair.selection import Choice
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from agenteval.workflows.ab_test.report.figures import count
 from agenteval.workflows.ab_test.report.results_folder import ResultsFolder
-from agenteval.workflows.ab_test.report.skill_verdict import describe_prompt
+from agenteval.workflows.ab_test.report.skill_verdict import describe_prompt, skill_verdict, unjudged_skill
 
 REPORTED_TRIALS = 3  # under auto, for a case that is compared with nothing
 
@@ -40,26 +44,6 @@ class Entrant:
     sides: int
 
 
-class Group:
-    """The cases that share a verdict. Each case's job joins, and the last to do so starts the comparison."""
-
-    def __init__(self, size: int, design: Design) -> None:
-        self._size, self._design = size, design
-        self._cases: dict[int, PairedCase] = {}
-        self._all_joined = asyncio.Event()
-        self._task: asyncio.Task[Decision] | None = None
-
-    async def join(self, position: int, case: PairedCase) -> Decision:
-        self._cases[position] = case
-        if len(self._cases) == self._size:
-            cases = [self._cases.pop(key) for key in sorted(self._cases)]
-            self._task = asyncio.create_task(compare(cases, self._design))
-            self._all_joined.set()
-        await self._all_joined.wait()
-        assert self._task
-        return await self._task
-
-
 def verdict_groups(comparison: Comparison, entrants: Sequence[Entrant]) -> list[list[int]]:
     """For each verdict of the run, the positions of the cases that it rests on."""
     groups: dict[object, list[int]] = defaultdict(list)
@@ -72,61 +56,93 @@ def verdict_groups(comparison: Comparison, entrants: Sequence[Entrant]) -> list[
 def make_jobs(
     config: Config,
     comparison: Comparison,
-    design: Design,
+    params: Mapping[str, Any],
     entrants: Sequence[Entrant],
     folder: ResultsFolder | None,
     diffs: Mapping[int, str],
     broken: Sequence[InputError],
-) -> Sequence[Job[AbTestCase]]:
+) -> Sequence[AnyJob[AbTestCase]]:
     """`diffs` are by the position of a skill's first case. Each `broken` file gets a skipped case, at the end."""
-    by_skill = comparison.mode != "headings"
-    groups: dict[int, Group] = {}
-    if by_skill or design.trials is None:
-        for positions in verdict_groups(comparison, entrants):
-            groups |= dict.fromkeys(positions, Group(len(positions), design))
+    design, by_skill = design_of(params), comparison.mode != "headings"
+    members: dict[object, list[int]] = defaultdict(list)
+    for position, entrant in enumerate(entrants):
+        members[entrant.choice.setup.file if by_skill and entrant.sides else position].append(position)
+    groups = list(members.values())
 
-    def job(position: int) -> Job[AbTestCase]:
-        if position >= len(entrants):
-            return Job(_unread(broken[position - len(entrants)]))
-        choice = entrants[position].choice
-        if not choice.runs:
-            return Job(_skipped(choice))
-        sides = sides_of(config, comparison, choice)
-        group = groups.get(position)
-        trials = design.trials or (LIKELY_TRIALS if group else REPORTED_TRIALS)
-        record = _record(config, comparison, choice, sides, trials)
-        record.diff = diffs.get(position, "")
+    def job(number: int) -> AnyJob[AbTestCase]:
+        if number >= len(groups):
+            return Job(_unread(broken[number - len(groups)]))
+        choices = [entrants[position].choice for position in groups[number]]
+        if not choices[0].runs:
+            return Job(_skipped(choices[0]))
+        runs = [_CaseRun.of(config, comparison, design, each, folder) for each in choices]
+        runs[0].record.diff = next((diffs[each] for each in groups[number] if each in diffs), "")
+        if by_skill:
+            return JointJob(unjudged_skill(runs[0].record), [each.job for each in runs], partial(_compare_skill, runs, params))
+        return replace(runs[0].job, work=partial(_compare_heading, runs[0], design))
 
-        async def work(scope: Scope) -> AbTestCase:
-            case = record.model_copy(deep=True)
+    return JobsOnDemand(len(groups) + len(broken), job)
 
-            def keep(stem: str, output: Output) -> None:
-                if folder:
-                    case.evidence_files.append(folder.keep_output(scope, f"{scope.slug}-{stem}.md", output))
 
-            run = PairedCase(
-                scope, sides, case.compared, CaseGrader(choice.setup.case), design.trials == 1, keep
-            )
-            decision = None
-            if group:
-                decision = await group.join(position, run)
-            else:
-                await run_trials(run.trial, fixed(trials), at_once=TRIALS_AT_ONCE)
-            case.outputs, case.trials = run.outputs, len(run.outputs) // len(sides)
-            case.evidence_files.sort()
-            count(case)
-            if by_skill:
-                describe_prompt(case, decision)
-            else:
-                decide_case(case, decision, design.margin, scope.usage.cost_usd)
-            return case
+@dataclass(frozen=True)
+class _CaseRun:
+    """A case that is ready to run. `job` has its record, calls and inputs, and no work."""
 
+    job: Job[AbTestCase]
+    case: EvalCase
+    sides: Sequence[Side]
+    folder: ResultsFolder | None
+
+    @classmethod
+    def of(cls, config: Config, comparison: Comparison, design: Design, choice: Choice, folder: ResultsFolder | None) -> "_CaseRun":
+        case, sides = choice.setup.case, sides_of(config, comparison, choice)
+        trials = design.trials or (LIKELY_TRIALS if len(sides) == 2 else REPORTED_TRIALS)
         calls = [plan_subject(side.key, side.subject, trials) for side in sides]
-        calls += plan_scores(config, choice.setup.case, len(sides) * trials)
-        inputs = [*choice.setup.case.criteria, *(side.subject for side in sides if side.subject.workspace)]
-        return Job(record, work, calls, inputs, group=choice.setup.file if by_skill else None)
+        calls += plan_scores(config, case, len(sides) * trials)
+        inputs = [*case.criteria, *(side.subject for side in sides if side.subject.workspace)]
+        return cls(Job(_record(config, comparison, choice, sides, trials), None, calls, inputs), case, sides, folder)
 
-    return JobsOnDemand(len(entrants) + len(broken), job)
+    @property
+    def record(self) -> AbTestCase:
+        return self.job.case
+
+    def start(self, scope: Scope, design: Design) -> tuple[AbTestCase, PairedCase]:
+        record = self.record.model_copy(update={"id": scope.case_id}, deep=True)
+
+        def keep(stem: str, output: Output) -> None:
+            if self.folder:
+                record.evidence_files.append(self.folder.keep_output(scope, f"{scope.slug}-{stem}.md", output))
+
+        return record, PairedCase(scope, self.sides, record.compared, CaseGrader(self.case), design.trials == 1, keep)
+
+
+async def _compare_skill(runs: Sequence[_CaseRun], params: Mapping[str, Any], scopes: Sequence[Scope]) -> tuple[list[AbTestCase], SkillVerdict]:
+    design = design_of(params)
+    started = [run.start(scope, design) for run, scope in zip(runs, scopes, strict=True)]
+    compared = [paired for _, paired in started if len(paired.sides) == 2]
+    decision = await compare(compared, design) if compared else None
+    await together(
+        run_trials(paired.trial, fixed(record.trials), at_once=TRIALS_AT_ONCE) for record, paired in started if len(paired.sides) == 1
+    )
+    for record, paired in started:
+        _add_outputs(record, paired)
+        describe_prompt(record, decision if record.baseline else None)
+    records = [record for record, _ in started]
+    return records, skill_verdict(records, decision, params)
+
+
+async def _compare_heading(run: _CaseRun, design: Design, scope: Scope) -> AbTestCase:
+    record, paired = run.start(scope, design)
+    decision = await compare([paired], design)
+    _add_outputs(record, paired)
+    decide_case(record, None if design.trials else decision, design.margin, scope.usage.cost_usd)
+    return record
+
+
+def _add_outputs(record: AbTestCase, paired: PairedCase) -> None:
+    record.outputs, record.trials = paired.outputs, max(output.trial for output in paired.outputs)
+    record.evidence_files.sort()
+    count(record)
 
 
 def _unread(error: InputError) -> AbTestCase:

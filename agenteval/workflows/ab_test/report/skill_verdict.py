@@ -1,4 +1,4 @@
-"""The verdict on a skill or agent. It is worked out from stored cases alone, so merged shards get it too."""
+"""The verdict on a skill or agent."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,14 +19,6 @@ from agenteval.workflows.ab_test.report.totals import moved, rows_of, totals
 from agenteval.workflows.ab_test.report.wording import at_the_cap, chance, left_open, quoted, why_unjudged
 
 
-def skill_verdicts(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> list[SkillVerdict]:
-    groups: dict[str | None, list[AbTestCase]] = defaultdict(list)
-    for case in cases:
-        if case.skill:
-            groups[case.subject_file].append(case)
-    return [_verdict(group, params) for group in groups.values()]
-
-
 def describe_prompt(case: AbTestCase, decision: Decision | None) -> None:
     """Give one of a skill's cases its status and message. With no `decision`, it is only reported."""
     rows = [row for row in rows_of([case]) if not row.criterion.with_only]
@@ -43,28 +35,21 @@ def describe_prompt(case: AbTestCase, decision: Decision | None) -> None:
         case.message = f"Worse here: {quoted(worse)}." if worse else "No criterion is worse here."
 
 
-def _verdict(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> SkillVerdict:
-    first, compared = cases[0], [case for case in cases if case.baseline]
-    skill = SkillVerdict(
-        id=first.skill or "",
-        name=first.skill or "",
-        kind=first.subject_kind or "skill",
-        status="error",
-        file=first.subject_file,
-        cases=[case.id for case in cases],
-        trials=(compared or cases)[0].trials,
-        diff=first.diff,
-        usage=Usage.total(case.usage for case in cases),
-    )
+def unjudged_skill(first: AbTestCase) -> SkillVerdict:
+    """What is known of a skill before its cases run."""
+    name, kind = first.skill or "", first.subject_kind or "skill"
+    return SkillVerdict(id=name, name=name, kind=kind, status="error", file=first.subject_file, diff=first.diff)
+
+
+def skill_verdict(cases: Sequence[AbTestCase], decision: Decision | None, params: Mapping[str, Any]) -> SkillVerdict:
+    """With no `decision`, nothing was compared."""
+    skill, compared = unjudged_skill(cases[0]), [case for case in cases if case.baseline]
+    skill.cases, skill.trials = [case.id for case in cases], max(case.trials for case in compared or cases)
     unjudged = [case.message for case in cases if case.status == "error"]
-    if not all(case.outputs for case in compared or cases):
-        skill.trials, skill.message = 0, unjudged[0] if unjudged else "It was not run."
-        return skill
     skill.baseline = _side([(case, case.baseline) for case in compared])
     skill.proposed = _side([(case, case.proposed) for case in compared or cases])
-    if compared:
+    if decision:
         design = design_of(params)
-        decision = decide([as_prompt(case) for case in compared], design)
         _fill_in(skill, compared, decision, design)
         skill.message = (
             _message(skill, compared, decision, design, params) if decision.verdict else unjudged[0]

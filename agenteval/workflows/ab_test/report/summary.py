@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from agenteval.core.ab_test.case import AbTestCase
-from agenteval.core.result import Summary, Table, tally
+from agenteval.core.result import RunResult, Summary, Table, tally
 from agenteval.core.usage import plural
-from agenteval.workflows.ab_test.report.skill_verdict import skill_verdicts
+from agenteval.core.ab_test.skill import SkillVerdict
 
 ONE_TRIAL = (
     "One trial shows little: with 17 criteria that each hold 95% of the time, a model fails against itself "
@@ -16,7 +16,7 @@ ONE_TRIAL = (
 
 def summarize(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summary:
     if "comparison" in params:
-        return _of_skills(cases, params)
+        return _of_skills([], cases, params)
     rows = [_row(case) for case in cases if not case.exempt]
     table = Table(title="Summary", columns=["Skill/Agent", "Downgrade", "GREEN", "RED", "Verdict"], rows=rows)
     trials = params.get("trials", 1)
@@ -33,8 +33,12 @@ def summarize(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summary
     return Summary(headline=headline, tables=[table] if rows else [], notes=[note] if has_verdict else [])
 
 
-def _of_skills(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summary:
-    skills = skill_verdicts(cases, params)
+def summarize_skills(result: RunResult[AbTestCase]) -> Summary:
+    skills = [each for each in result.skills if isinstance(each, SkillVerdict)]
+    return _of_skills(skills, result.cases, result.params)
+
+
+def _of_skills(skills: Sequence[SkillVerdict], cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summary:
     decided = [skill for skill in skills if skill.gates]
     skipped = sum(case.status == "skipped" and not case.exempt for case in cases)
     parts = [
