@@ -47,7 +47,9 @@ def join_shards(named: Sequence[tuple[str, RunResult[CaseT]]]) -> RunResult[Case
     by_id = {case.id: case for case in cases}
     places = {case_id: place for place, case_id in enumerate(shard.case_ids)}
     skills = [skill for result in results for skill in result.skills]
-    skills.sort(key=lambda skill: min((places.get(name, 0) for name in getattr(skill, "cases", ())), default=0))
+    skills.sort(
+        key=lambda skill: min((places.get(name, 0) for name in getattr(skill, "cases", ())), default=0)
+    )
     return first.model_copy(
         update={
             "skills": skills,

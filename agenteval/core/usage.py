@@ -49,6 +49,8 @@ class Usage(Record):
     cache_write_tokens: int = 0
     cost_usd: float | None = 0.0
     cached_judgments: int = 0
+    reused_trials: int = 0  # from the store
+    saved_usd: float = 0.0  # what those cost when they ran
     answered_by: dict[str, list[str]] = Field(default_factory=dict)
 
     def count(self, tokens: Tokens, cost: float | None) -> None:
@@ -65,7 +67,7 @@ class Usage(Record):
     @classmethod
     def total(cls, parts: Iterable["Usage"]) -> "Usage":
         """In one pass, because a large run reads its parts from disk one at a time."""
-        counts = {name: 0 for name, field in cls.model_fields.items() if field.annotation is int}
+        counts = {name: 0 for name, field in cls.model_fields.items() if field.annotation in (int, float)}
         costs, answers = [], set[tuple[str, str]]()
         for part in parts:
             for name in counts:
@@ -83,6 +85,9 @@ class Usage(Record):
         if self.calls:
             parts.append(f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out")
             parts.append("cost unknown" if self.cost_usd is None else dollars(self.cost_usd))
+        if self.reused_trials:
+            saved = f" (saving {dollars(self.saved_usd)})" if self.saved_usd else ""
+            parts.append(f"{plural(self.reused_trials, 'stored trial')} reused{saved}")
         if self.cached_judgments:
             parts.append(f"{plural(self.cached_judgments, 'judgment')} from the cache")
         return ", ".join(parts)

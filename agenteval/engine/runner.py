@@ -14,7 +14,7 @@ from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
 from agenteval.core.usage import plural
 from agenteval.engine.saving import redacted, store_result
 from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
-from agenteval.engine.suite import Job, Suite
+from agenteval.engine.suite import Suite
 from agenteval.engine.tickets import Ticket, cases_of, of_shard, tickets_for
 from agenteval.files import git
 from agenteval.files.config import Config
@@ -60,7 +60,9 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     store = Store(config.store, config.secrets, required=not suite.kind.advisory)
     # An empty run gets no folder, unless it is a shard, which the merge will look for.
     run = _open_run(store, manifest, config, observer, keep=bool(jobs or config.shard))
-    at_once = len(jobs) if config.batch else config.settings.jobs or suite.default_jobs or suite.kind.default_jobs
+    at_once = (
+        len(jobs) if config.batch else config.settings.jobs or suite.default_jobs or suite.kind.default_jobs
+    )
     scheduler = Scheduler(run, suite, jobs, at_once)
     try:
         observer.run_started(suite.kind.command, len(jobs))
@@ -137,15 +139,28 @@ def _plan(suite: Suite[CaseT], calls: Mapping[str, Sequence[Planned]], config: C
 
 
 def _dry_run(
-    suite: Suite[CaseT], result: RunResult[CaseT], everything: Sequence[Ticket], chosen: Sequence[Ticket], config: Config
+    suite: Suite[CaseT],
+    result: RunResult[CaseT],
+    everything: Sequence[Ticket],
+    chosen: Sequence[Ticket],
+    config: Config,
 ) -> RunResult[CaseT]:
     wanted = {ticket.id for ticket in chosen}
-    jobs = [(ticket, job) for ticket, (_, job, _) in zip(everything, cases_of(suite), strict=True) if ticket.id in wanted]
+    jobs = [
+        (ticket, job)
+        for ticket, (_, job, _) in zip(everything, cases_of(suite), strict=True)
+        if ticket.id in wanted
+    ]
     result.plan = _plan(suite, {ticket.id: job.calls for ticket, job in jobs}, config)
     result.warnings += suite.breaches
     result.cases = [
         job.case.model_copy(
-            update={"id": ticket.id, "status": "skipped", "verdict": None, "message": job.case.message or "Would run."}
+            update={
+                "id": ticket.id,
+                "status": "skipped",
+                "verdict": None,
+                "message": job.case.message or "Would run.",
+            }
         )
         if ticket.works
         else job.case.model_copy(update={"id": ticket.id})

@@ -17,7 +17,7 @@ from agenteval.core.usage import Usage
 from agenteval.engine.suite import AnyJob, Job, JointJob, Suite
 from agenteval.engine.tickets import Ticket, grouped
 from agenteval.files.concurrency import batching
-from agenteval.runs.scope import Run, Scope, together
+from agenteval.runs.scope import Run, Scope
 from agenteval.runs.shelf import whole
 
 INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
@@ -114,7 +114,9 @@ class Scheduler(Generic[CaseT]):
     def _scope(self, ticket: Ticket) -> Scope:
         return Scope(self._run, ticket.id, ticket.slug)
 
-    def _finish(self, group: Group, scopes: Sequence[Scope], cases: Sequence[CaseT], verdict: Case | None) -> None:
+    def _finish(
+        self, group: Group, scopes: Sequence[Scope], cases: Sequence[CaseT], verdict: Case | None
+    ) -> None:
         if verdict:
             verdict.usage = Usage.total(scope.usage for scope in scopes)
             self._verdicts[group[0].position] = verdict

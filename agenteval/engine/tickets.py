@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Generic
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError
@@ -34,7 +33,8 @@ class Ticket:
 def tickets_for(suite: Suite[CaseT]) -> list[Ticket]:
     """Slugs differ even where case does not count. A repeated id is numbered."""
     _require_few(len(suite.jobs))
-    tickets, empty = [], True
+    tickets: list[Ticket] = []
+    empty = True
     taken: set[str] = set()
     last_number: dict[str, int] = {}
     shared: dict[tuple[Planned, ...], tuple[Planned, ...]] = {}
@@ -47,10 +47,7 @@ def tickets_for(suite: Suite[CaseT]) -> list[Ticket]:
         taken.add(slug.lower())
         last_number[job.case.id] = number
         empty &= not works and job.case.status == "skipped"
-        sizes = tuple(
-            Planned(call.label, call.model, _NO_TEXT, call.times, call.output_tokens, call.tokens.input)
-            for call in job.calls
-        )
+        sizes = tuple(replace(call, request=_NO_TEXT, unseen_tokens=call.tokens.input) for call in job.calls)
         ticket = Ticket(
             id=name,
             slug=slug,

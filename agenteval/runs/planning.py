@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
@@ -11,8 +12,21 @@ from agenteval.runs.prices import Prices
 
 
 @dataclass(frozen=True)
+class Expected:
+    """How many of a planned call will be paid for, and the size of each, given what earlier runs stored."""
+
+    likely: float
+    most: int
+    tokens: Tokens | None = None  # None if no earlier run has shown it
+    stored_trials: int = 0
+
+
+@dataclass(frozen=True)
 class Planned:
-    """A call that a case expects to make. `unseen_tokens` is input that does not exist yet."""
+    """A call that a case expects to make. `unseen_tokens` is input that does not exist yet.
+
+    All but `expected` is the same on every machine, so it can identify a run and deal out its shards.
+    """
 
     label: str
     model: ModelRef
@@ -20,6 +34,18 @@ class Planned:
     times: int = 1
     output_tokens: int = 600
     unseen_tokens: int = 0
+    expected: Expected | None = None
+
+    def identity(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "expected"}
+
+    @property
+    def likely(self) -> float:
+        return self.expected.likely if self.expected else self.times
+
+    @property
+    def likely_tokens(self) -> Tokens:
+        return (self.expected and self.expected.tokens) or self.tokens
 
     @property
     def tokens(self) -> Tokens:

@@ -21,7 +21,7 @@ class Store:
         self.secrets = secrets
         self.required = required
         self.fault: str | None = None
-        self._linked = any((self.path / part).is_symlink() for part in ("", "runs", "cache"))
+        self._linked = any((self.path / part).is_symlink() for part in ("", "runs", "cache", "trials"))
 
     def create(self) -> bool:
         if self._linked:

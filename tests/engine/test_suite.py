@@ -1,7 +1,6 @@
 """What a suite can ask of the runner: joint jobs, breaches, a preflight and an estimate."""
 
 import asyncio
-from itertools import groupby
 
 import pytest
 

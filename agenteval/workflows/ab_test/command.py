@@ -13,7 +13,7 @@ from agenteval.core.result import RunResult
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Derived, Kind, Suite
+from agenteval.engine.suite import Kind, Suite
 from agenteval.engine.untested import Gaps
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
@@ -29,13 +29,18 @@ from agenteval.workflows.ab_test.pair.gaps import may_test_change, stopped_cases
 from agenteval.workflows.ab_test.pair.selection import Choice, case_warnings, select
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from agenteval.workflows.ab_test.report.results_folder import ResultsFolder
-from agenteval.workflows.ab_test.report.skill_verdict import skill_verdicts
-from agenteval.workflows.ab_test.report.summary import summarize
+from agenteval.workflows.ab_test.report.summary import summarize, summarize_skills
 
 KIND = Kind(
-    "ab-test", AbTestCase, summarize, default_jobs=1, lists={"skills": Derived(SkillVerdict, skill_verdicts)}
+    "ab-test",
+    AbTestCase,
+    summarize,
+    default_jobs=1,
+    verdict_type=SkillVerdict,
+    summarize_verdicts=summarize_skills,
 )
 
+SKILLS_AT_ONCE = 16  # the rate limit still bounds the calls in flight
 AUTO_NOTE = (
     f"That is at {LIKELY_TRIALS} trials. They stop once the evidence is in, and at {MOST_TRIALS} at most."
 )
@@ -120,7 +125,7 @@ def build_suite(
     diffs = {group[0]: skill_diff(against, [chosen[each] for each in group]) for group in groups if against}
     broken = [each for each in found.read.broken if not changes or may_test_change(changes, each.file or "")]
     touched = [each for each in broken if not changes or changes.touch([each.file or ""])]
-    jobs = make_jobs(config, comparison, design, entrants, folder, diffs, broken)
+    jobs = make_jobs(config, comparison, params, entrants, folder, diffs, broken)
 
     warnings = [*map(str, found.read.problems), *case_warnings(chosen)]
     said_already = comparison.in_hook and against is not None  # by the hook's comparison of headings
@@ -152,6 +157,7 @@ def build_suite(
         if_empty=_if_empty(chosen, touched, since=since, against=against),
         publish=folder.publish if folder else None,
         preflight=preflight,
+        default_jobs=None if comparison.mode == "headings" else SKILLS_AT_ONCE,
         estimate_note=AUTO_NOTE if design.trials is None and groups else None,
         uses_judge=any(plan_scores(config, each.setup.case, 1) for each in chosen if each.runs),
     )

@@ -1,16 +1,15 @@
 """A job for each chosen case. The cases of one skill form a group, which shares its trials and its verdict."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
-from agenteval.cases.case import EvalCase
-from agenteval.core.ab_test.skill import SkillVerdict
 
+from agenteval.cases.case import EvalCase
 from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
-from agenteval.core.ab_test.sequential import LIKELY_TRIALS, Decision, Design
+from agenteval.core.ab_test.sequential import LIKELY_TRIALS, Design
+from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import InputError
 from agenteval.core.result import Output
 from agenteval.engine.suite import AnyJob, Job, JobsOnDemand, JointJob
@@ -78,7 +77,11 @@ def make_jobs(
         runs = [_CaseRun.of(config, comparison, design, each, folder) for each in choices]
         runs[0].record.diff = next((diffs[each] for each in groups[number] if each in diffs), "")
         if by_skill:
-            return JointJob(unjudged_skill(runs[0].record), [each.job for each in runs], partial(_compare_skill, runs, params))
+            return JointJob(
+                unjudged_skill(runs[0].record),
+                [each.job for each in runs],
+                partial(_compare_skill, runs, params),
+            )
         return replace(runs[0].job, work=partial(_compare_heading, runs[0], design))
 
     return JobsOnDemand(len(groups) + len(broken), job)
@@ -94,13 +97,22 @@ class _CaseRun:
     folder: ResultsFolder | None
 
     @classmethod
-    def of(cls, config: Config, comparison: Comparison, design: Design, choice: Choice, folder: ResultsFolder | None) -> "_CaseRun":
+    def of(
+        cls,
+        config: Config,
+        comparison: Comparison,
+        design: Design,
+        choice: Choice,
+        folder: ResultsFolder | None,
+    ) -> "_CaseRun":
         case, sides = choice.setup.case, sides_of(config, comparison, choice)
         trials = design.trials or (LIKELY_TRIALS if len(sides) == 2 else REPORTED_TRIALS)
         calls = [plan_subject(side.key, side.subject, trials) for side in sides]
         calls += plan_scores(config, case, len(sides) * trials)
         inputs = [*case.criteria, *(side.subject for side in sides if side.subject.workspace)]
-        return cls(Job(_record(config, comparison, choice, sides, trials), None, calls, inputs), case, sides, folder)
+        return cls(
+            Job(_record(config, comparison, choice, sides, trials), None, calls, inputs), case, sides, folder
+        )
 
     @property
     def record(self) -> AbTestCase:
@@ -111,18 +123,26 @@ class _CaseRun:
 
         def keep(stem: str, output: Output) -> None:
             if self.folder:
-                record.evidence_files.append(self.folder.keep_output(scope, f"{scope.slug}-{stem}.md", output))
+                record.evidence_files.append(
+                    self.folder.keep_output(scope, f"{scope.slug}-{stem}.md", output)
+                )
 
-        return record, PairedCase(scope, self.sides, record.compared, CaseGrader(self.case), design.trials == 1, keep)
+        return record, PairedCase(
+            scope, self.sides, record.compared, CaseGrader(self.case), design.trials == 1, keep
+        )
 
 
-async def _compare_skill(runs: Sequence[_CaseRun], params: Mapping[str, Any], scopes: Sequence[Scope]) -> tuple[list[AbTestCase], SkillVerdict]:
+async def _compare_skill(
+    runs: Sequence[_CaseRun], params: Mapping[str, Any], scopes: Sequence[Scope]
+) -> tuple[list[AbTestCase], SkillVerdict]:
     design = design_of(params)
     started = [run.start(scope, design) for run, scope in zip(runs, scopes, strict=True)]
     compared = [paired for _, paired in started if len(paired.sides) == 2]
     decision = await compare(compared, design) if compared else None
     await together(
-        run_trials(paired.trial, fixed(record.trials), at_once=TRIALS_AT_ONCE) for record, paired in started if len(paired.sides) == 1
+        run_trials(paired.trial, fixed(record.trials), at_once=TRIALS_AT_ONCE)
+        for record, paired in started
+        if len(paired.sides) == 1
     )
     for record, paired in started:
         _add_outputs(record, paired)

@@ -86,7 +86,7 @@ def battery_run(  # type: ignore[misc]  # its max_steps is its own, and counts c
         driver, _driver(config, driver, investigator, script, command, folder), limits, check_meaning
     )
     suite = build_suite(config, selected, setup, investigator, thresholds)
-    judged = any(call.label == MEANING for job in suite.jobs for call in job.calls)
+    judged = any(call.label == MEANING for job in suite.jobs if isinstance(job, Job) for call in job.calls)
     if judged and driver in ("claude-code", "command") and not config.dry_run:
         _require_judge(config)
     return run_suite(suite, config)

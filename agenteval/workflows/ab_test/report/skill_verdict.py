@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from agenteval.core.ab_test.case import AbTestCase, SideFigures
-from agenteval.core.ab_test.sequential import Decision, Design, decide
+from agenteval.core.ab_test.sequential import Decision, Design
 from agenteval.core.ab_test.skill import CriterionTotal, SkillVerdict
 from agenteval.core.ab_test.verdict import missable_rate
 from agenteval.core.errors import first_few
 from agenteval.core.escape import one_line
 from agenteval.core.result import Finding
 from agenteval.core.stats.intervals import Estimate, grouped_rate
-from agenteval.core.usage import Usage, plural
+from agenteval.core.usage import plural
 from agenteval.workflows.ab_test.options import design_of
-from agenteval.workflows.ab_test.report.figures import STATUS, as_prompt, measured
+from agenteval.workflows.ab_test.report.figures import STATUS, measured
 from agenteval.workflows.ab_test.report.totals import moved, rows_of, totals
 from agenteval.workflows.ab_test.report.wording import at_the_cap, chance, left_open, quoted, why_unjudged
 
@@ -38,10 +38,14 @@ def describe_prompt(case: AbTestCase, decision: Decision | None) -> None:
 def unjudged_skill(first: AbTestCase) -> SkillVerdict:
     """What is known of a skill before its cases run."""
     name, kind = first.skill or "", first.subject_kind or "skill"
-    return SkillVerdict(id=name, name=name, kind=kind, status="error", file=first.subject_file, diff=first.diff)
+    return SkillVerdict(
+        id=name, name=name, kind=kind, status="error", file=first.subject_file, diff=first.diff
+    )
 
 
-def skill_verdict(cases: Sequence[AbTestCase], decision: Decision | None, params: Mapping[str, Any]) -> SkillVerdict:
+def skill_verdict(
+    cases: Sequence[AbTestCase], decision: Decision | None, params: Mapping[str, Any]
+) -> SkillVerdict:
     """With no `decision`, nothing was compared."""
     skill, compared = unjudged_skill(cases[0]), [case for case in cases if case.baseline]
     skill.cases, skill.trials = [case.id for case in cases], max(case.trials for case in compared or cases)

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from agenteval.core.ab_test.case import AbTestCase
+from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.result import RunResult, Summary, Table, tally
 from agenteval.core.usage import plural
-from agenteval.core.ab_test.skill import SkillVerdict
 
 ONE_TRIAL = (
     "One trial shows little: with 17 criteria that each hold 95% of the time, a model fails against itself "
@@ -38,7 +38,9 @@ def summarize_skills(result: RunResult[AbTestCase]) -> Summary:
     return _of_skills(skills, result.cases, result.params)
 
 
-def _of_skills(skills: Sequence[SkillVerdict], cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summary:
+def _of_skills(
+    skills: Sequence[SkillVerdict], cases: Sequence[AbTestCase], params: Mapping[str, Any]
+) -> Summary:
     decided = [skill for skill in skills if skill.gates]
     skipped = sum(case.status == "skipped" and not case.exempt for case in cases)
     parts = [
