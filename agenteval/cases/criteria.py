@@ -1,5 +1,6 @@
 """A criterion that is written as one text, in a Markdown definition or in evals.json."""
 
+import posixpath
 import re
 
 from agenteval.cases.case import CaseCriterion, EvalCase
@@ -9,17 +10,30 @@ from agenteval.core.escape import one_line
 from agenteval.core.patterns import pattern_fault
 from agenteval.core.transcript_checks import Calls, Check, FileMade, Matches, Pattern, Target, ToolUsed
 
-TOOL_RULE = re.compile(r"(used|file|file-matches):(.*)", re.DOTALL)
-_FORMS = {"used": "used: TOOL REGEX", "file": "file: GLOB", "file-matches": "file-matches: PATH REGEX"}
+TOOL_RULE = re.compile(r"(used|file|file-matches|run):(.*)", re.DOTALL)
+_FORMS = {
+    "used": "used: TOOL REGEX",
+    "file": "file: GLOB",
+    "file-matches": "file-matches: PATH REGEX",
+    "run": "run: COMMAND",
+}
 
 
-def add_criterion(case: EvalCase, id_: str, text: str, line: int) -> None:
-    """A faulty one becomes a problem of the case."""
+def add_criterion(case: EvalCase, id_: str, text: str, line: int, source: str = "") -> None:
+    """A faulty criterion becomes a problem of the case."""
     try:
         grader = _grader(text, case.file, line)
-        case.criteria.append(CaseCriterion(id=id_, text=text, line=line, grader=grader))
     except InputError as error:
         case.problems.append(error)
+        return
+    rule = TOOL_RULE.fullmatch(code_span(text))
+    command = rule[2].strip() if rule and rule[1] == "run" else None
+    if command and case.checks is None:
+        case.checks = posixpath.join(posixpath.dirname(case.file), "checks")
+        case.files.append(case.checks)
+    case.criteria.append(
+        CaseCriterion(id=id_, text=text, line=line, grader=grader, command=command, source=source)
+    )
 
 
 def _grader(text: str, file: str, line: int) -> Check | None:
@@ -32,6 +46,8 @@ def _grader(text: str, file: str, line: int) -> Check | None:
     subject, source = "".join(words[:1]), "".join(words[1:])
     if not subject or (kind == "file-matches" and not source):
         raise InputError(f"`{kind}:` is incomplete", file=file, line=line, remedy=f"Write `{_FORMS[kind]}`.")
+    if kind == "run":
+        return None
     if kind == "file":
         return FileMade(rule[2].strip().removeprefix("./"), or_changed=True)
     if fault := pattern_fault(source):

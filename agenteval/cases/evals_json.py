@@ -20,9 +20,7 @@ _CRITERIA = {
 # Run without what these keys ask for, a case would score low through no fault of the skill.
 _UNSUPPORTED = {
     **dict.fromkeys(("setup", "setup_script", "setup_commands"), 'List what it starts from under "files".'),
-    **dict.fromkeys(
-        ("turns", "messages", "conversation", "follow_ups"), 'Put the whole request in "prompt".'
-    ),
+    **dict.fromkeys(("messages", "conversation"), 'List the later messages under "turns".'),
 }
 _STATEMENT = ("text", "description", "assertion", "criterion", "check")
 _OPERAND = ("value", "pattern", "values", "expected")
@@ -42,15 +40,18 @@ def is_case(item: Item) -> bool:
 
 def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> None:
     case.prompt = item.text(*_PROMPT)
+    _add_conversation(case, item)
     if lacking := next((key for key in _UNSUPPORTED if item.get(key)), None):
         case.skip(f'has "{lacking}", which is not supported', _UNSUPPORTED[lacking], item.line(lacking))
     elif not case.prompt:
         case.skip("has no prompt", 'Add "prompt", with the request as one text.')
+    case.drafted = bool(item.get("drafted_by"))
+    sources = found if isinstance(found := item.get("sources"), dict) else {}
     for letter, keys in _CRITERIA.items():
         given = [each for key in keys for each in item.listed(key)]
         if letter == "G" and not given:
             given = item.listed("expected_output")
-        if not _add_criteria(case, letter, given) and letter == "G":
+        if not _add_criteria(case, letter, given, sources) and letter == "G":
             case.skip("has nothing to check", 'Add "expectations", a list of what a good output does.')
     case.fixture, case.expects_bash = Fixture(), True
     # From the skill's folder, then the eval folder and each one above it.
@@ -59,7 +60,18 @@ def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> Non
         _add_file(case, case.fixture, source, bases, value, line)
 
 
-def _add_criteria(case: EvalCase, letter: str, given: list[tuple[Any, int]]) -> int:
+def _add_conversation(case: EvalCase, item: Item) -> None:
+    case.user = item.text("user")
+    for value, line in item.listed("turns") + item.listed("follow_ups"):
+        if isinstance(value, str) and value.strip():
+            case.turns.append(value.strip())
+        else:
+            case.skip("has a turn that is no text", "Write each later message as one text.", line)
+    if case.turns and not case.prompt:
+        case.prompt = case.turns.pop(0)
+
+
+def _add_criteria(case: EvalCase, letter: str, given: list[tuple[Any, int]], sources: dict[str, Any]) -> int:
     """Returns how many were written, faulty or not."""
     number = 0
     for value, line in given:
@@ -67,7 +79,7 @@ def _add_criteria(case: EvalCase, letter: str, given: list[tuple[Any, int]]) -> 
             case.warn("has a criterion with no text, which is not scored", 'Give it a "text".', line)
             continue
         number += 1
-        add_criterion(case, f"{letter}{number}", text, line)
+        add_criterion(case, f"{letter}{number}", text, line, first_text(sources, text))
     return number
 
 

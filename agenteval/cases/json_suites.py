@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agenteval.cases import evals_json, triggers
-from agenteval.cases.case import CaseFile, EvalCase
+from agenteval.cases.case import CaseFile, EvalCase, is_instruction_file
 from agenteval.cases.json_item import Item
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
@@ -41,8 +41,10 @@ def parse_suite(library: Library, file: str) -> CaseFile:
         is_trigger = triggers.is_trigger(item)
         named = triggers.skill_named(item) or item.text(*_SKILL_KEYS)
         case = EvalCase("", named or top.text(*_SKILL_KEYS), file, item.line(), files=[file])
-        entry = finder.find(case.subject, own_first=not named)
-        if entry:
+        entry = None
+        if is_instruction_file(case.subject):
+            case.subject = case.subject_file = finder.instruction_file(case.subject)
+        elif entry := finder.find(case.subject, own_first=not named):
             case.subject, case.subject_file = library.name_of(entry) or entry.name, entry.file
         label = item.text("name", "id") or (item.text(*triggers.QUERY) if is_trigger else "") or str(number)
         parts = (entry.name if entry else case.subject, "trigger" if is_trigger else "", one_line(label, 60))
@@ -110,6 +112,11 @@ class _SkillFinder:
         self._hints = [stem.removesuffix("-evals").removesuffix(".evals"), posixpath.basename(above[0])]
         if not self._own:  # a plugin's main skill often has its name
             self._hints += [self.library.plugins[each].name for each in above if each in self.library.plugins]
+
+    def instruction_file(self, name: str) -> str:
+        """The path of the nearest such file above the suite, or else the name as a path from the root."""
+        paths = (posixpath.normpath(posixpath.join(folder, name)) for folder in lineage(self.file)[1:])
+        return next(filter(self.library.source.is_file, paths), posixpath.normpath(name))
 
     def find(self, name: str, *, own_first: bool) -> Entry | None:
         """The skill that holds the file, else the one named, else the only one. The root holds every file."""

@@ -4,13 +4,15 @@ import posixpath
 import re
 from textwrap import dedent
 
-from agenteval.cases.case import CaseError, CaseFile, EvalCase, Fixture
+from agenteval.cases.case import CaseError, CaseFile, EvalCase, Fixture, is_instruction_file
 from agenteval.cases.criteria import TOOL_RULE, add_criterion
 from agenteval.cases.markdown_sections import (
     ARROW,
     GREEN,
     INPUT,
     RED,
+    THEN,
+    USER,
     WORKSPACE,
     Block,
     Mark,
@@ -66,6 +68,8 @@ def _case(document: Markdown, file: str, block: Block) -> EvalCase:
     title = re.split(r"\(|(?<!\W)\W++EXEMPTED\b", block.heading.title)[0]
     name = one_line(re.sub(r"\A\W*+(?:\d++[.)]\s++)?/?", "", title).strip()) or "(unnamed)"
     case = EvalCase(name, name, file, block.heading.start + 1, block.exempt, files=[file])
+    if is_instruction_file(name):  # its path may start with a dot
+        case.name = case.subject = case.subject_file = f".{name}" if f".{name}" in title else name
     if case.exempt:
         return case
     _read_models(case, block.heading.title)
@@ -83,6 +87,8 @@ def _case(document: Markdown, file: str, block: Block) -> EvalCase:
                 )
         elif mark.field == WORKSPACE:
             _read_workspace(case, lines, mark.start + 1)
+        elif mark.field in (THEN, USER):
+            _read_conversation(case, mark, _unwrapped(lines))
         elif not mark.field:
             _check_aside(case, mark, lines, after)
         elif case.prompt:
@@ -90,7 +96,7 @@ def _case(document: Markdown, file: str, block: Block) -> EvalCase:
             case.skip(f"has a second {INPUT}", remedy, mark.start + 1)
         else:
             case.prompt = _unwrapped(lines)
-        after = mark.field or (None if after == INPUT else after)
+        after = mark.field or (None if after in (INPUT, THEN, USER) else after)
     for label, found in ((INPUT, case.prompt), *items.items()):
         if not found:
             problems = case.heading_problems if label == RED else case.problems
@@ -123,6 +129,22 @@ def _read_models(case: EvalCase, title: str) -> None:
     case.heading_problems.append(kind(case, "does not name two models in its heading", remedy))
 
 
+def _read_conversation(case: EvalCase, mark: Mark, text: str) -> None:
+    if not text:
+        case.skip(
+            f"has nothing after **{mark.field}:**", "Add the text, or remove the label.", mark.start + 1
+        )
+    elif mark.field == THEN:
+        case.turns.append(text)
+    elif case.user:
+        remedy = (
+            f"Put all that the user knows under one. If it is part of the {INPUT}, put that in a code fence."
+        )
+        case.skip(f"has a second **{USER}:**", remedy, mark.start + 1)
+    else:
+        case.user = text
+
+
 def _read_workspace(case: EvalCase, lines: list[str], line: int) -> None:
     given = [text.strip() for text in lines if not _RULE_LINE.fullmatch(text)]
     if case.fixture or len(given) != 1:
@@ -140,9 +162,9 @@ def _check_aside(case: EvalCase, mark: Mark, lines: list[str], after: str | None
     title = one_line(mark.title, 60)
     if _ASIDE.match(title):
         return
-    if after == INPUT:
-        remedy = f"If it is more of the {INPUT}, put the input in a code fence. If not, call it **Notes**."
-        case.warn(f"has a section '{title}' that ends its {INPUT}, and is not sent", remedy, mark.start + 1)
+    if after in (INPUT, THEN, USER):
+        remedy = f"If it is more of the {after}, put that text in a code fence. If not, call it **Notes**."
+        case.warn(f"has a section '{title}' that ends its {after}, and is not sent", remedy, mark.start + 1)
     elif after in (GREEN, RED) and _items(lines, 0)[0]:
         remedy = f"If it is more {after}, remove that line. If not, call it **Notes**."
         case.warn(f"has a list under '{title}' that is not scored", remedy, mark.start + 1)

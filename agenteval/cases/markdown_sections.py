@@ -9,6 +9,8 @@ from itertools import pairwise
 from agenteval.files.markdown import Markdown, inline_tokens, plain
 
 INPUT, GREEN, RED, WORKSPACE = "Test input", "GREEN criteria", "RED indicators", "Workspace"
+THEN, USER = "Then", "User"
+OPTIONAL = (WORKSPACE, THEN, USER)  # such common words count only as a bold label within a case
 LABEL = 7  # the level of a bold label, below every heading
 ARROW = r"[-=–—]>|[→⟶➔➜⇒]"
 
@@ -22,6 +24,8 @@ _FIELDS = {
     GREEN: re.compile(r"\W*+green(?:\s++(?:criteri|indicator)|\s*+(?:$|[:(]))", re.IGNORECASE),
     RED: re.compile(r"\W*+red(?:\s++(?:criteri|indicator)|\s*+(?:$|[:(]))", re.IGNORECASE),
     WORKSPACE: re.compile(r"\W*+workspace\s*+:?$", re.IGNORECASE),
+    THEN: re.compile(r"\W*+then\s*+:?$", re.IGNORECASE),
+    USER: re.compile(r"\W*+user\s*+:?$", re.IGNORECASE),
 }
 _UNMARKED_INPUT = re.compile(r"[\W_]*+test\s++inputs?[*_\s]*+:", re.IGNORECASE)
 _TAG = re.compile(r"</?\w[^<>]*+>")
@@ -45,7 +49,7 @@ class Mark:
         if self.has_models:
             return None  # a skill may well be called "green"
         found = next((name for name, pattern in _FIELDS.items() if pattern.match(self.title)), None)
-        return None if found == WORKSPACE and self.level < LABEL else found
+        return None if found in OPTIONAL and self.level < LABEL else found
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,9 @@ def split_cases(document: Markdown) -> tuple[list[Block], list[Mark]]:
         blocks = _blocks(document, marks, headings + more)
     within = {line for block in blocks for line in range(block.heading.start, block.end)}
     strays = {line: Mark(line, LABEL, INPUT) for line, text in prose.items() if _UNMARKED_INPUT.match(text)}
-    strays |= {mark.start: mark for mark in marks if mark.field and mark.level == LABEL}
+    strays |= {
+        mark.start: mark for mark in marks if mark.field not in (None, THEN, USER) and mark.level == LABEL
+    }
     return blocks, [mark for line, mark in sorted(strays.items()) if line not in within]
 
 
@@ -93,7 +99,7 @@ def _marks(document: Markdown, prose: dict[int, str]) -> list[Mark]:
                 number, LABEL, plain(bold["title"]), bold["rest"][after.end() if after else 0 :].strip()
             )
             is_label = after or mark.title.endswith(":")
-            known = mark.field not in (None, WORKSPACE)
+            known = mark.field not in (None, *OPTIONAL)
             if (known and (is_label or not mark.rest[0].isalnum())) or (is_label and not bold["indent"]):
                 marks.append(mark)
     return sorted(marks, key=lambda mark: mark.start)
@@ -149,7 +155,7 @@ def _block(document: Markdown, marks: list[Mark], end: int) -> Block:
 def _is_part_of_input(mark: Mark, section: Mark) -> bool:
     """An input runs to the next bold label, over headings of its own, but never into what is expected."""
     own_heading = mark.level < LABEL and not mark.field and not re.match(r"(?i)\W*+expected", mark.title)
-    return (section.field, section.level) == (INPUT, LABEL) and own_heading
+    return section.field in (INPUT, THEN, USER) and section.level == LABEL and own_heading
 
 
 def _missed_headings(marks: list[Mark], blocks: list[Block], prose: dict[int, str]) -> list[Mark]:
@@ -159,7 +165,7 @@ def _missed_headings(marks: list[Mark], blocks: list[Block], prose: dict[int, st
         for block in blocks
     }
     headings = {mark.start: mark for mark in marks if mark.level < LABEL and not mark.field}
-    taken = [mark.start for mark in marks if mark.field not in (None, WORKSPACE)]
+    taken = [mark.start for mark in marks if mark.field not in (None, *OPTIONAL)]
     taken = sorted([-1, *taken, *(block.heading.start for block in blocks)])
     found = []
     for label in (mark for mark in marks if mark.field == INPUT):

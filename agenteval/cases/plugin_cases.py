@@ -4,17 +4,19 @@ import posixpath
 import re
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
 from agenteval.cases.case import EvalCase, Fixture
+from agenteval.cases.history import read_transcript
+from agenteval.cases.mocks import add_mocks
+from agenteval.cases.plugin_documents import Open, read_markdown, warn_of_unknown_keys
 from agenteval.cases.plugin_graders import add_grader
 from agenteval.core import limits
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
-from agenteval.core.records import Authored, lone_as_list
+from agenteval.core.records import lone_as_list
 from agenteval.core.transcript import WRITING
-from agenteval.core.transcript_checks import FileMade, Matches, tools_named
-from agenteval.files.frontmatter import split_frontmatter
+from agenteval.core.transcript_checks import FileMade, Target, tools_named
 from agenteval.files.paths import lineage
 from agenteval.files.source import Source
 from agenteval.files.yamlfile import Document, parse_yaml
@@ -23,19 +25,13 @@ from agenteval.library.index import Library
 CASE_FILES = ("prompt.md", "case.yaml")
 RUNS_NOTE = "A case's `runs` is not used: --trials sets how often each side runs."
 
-_ELSEWHERE = "Run this case with `claude plugin eval`."
-_FOR_PEOPLE = re.compile(r"^(?:description|expected_outcome)[ \t]*+:.*+(?:\n(?:[ \t].*+)?$)*+", re.MULTILINE)
 _Names = Annotated[list[str], BeforeValidator(lone_as_list)]
 
 
-class _Open(Authored):
-    """An unknown key draws a warning, since the format is not ours and may grow."""
-
-    model_config = ConfigDict(extra="allow")
-
-
-class _Execution(_Open):
+class _Execution(Open):
     prompt: str = ""
+    turns: _Names = Field(default_factory=list)
+    user: str = ""
     model: str | None = None
     max_turns: int = Field(10, ge=1, le=200)
     timeout_seconds: float = Field(300, gt=0, le=3600)
@@ -44,7 +40,7 @@ class _Execution(_Open):
     env: dict[str, str] = Field(default_factory=dict)
 
 
-class _Context(_Open):
+class _Context(Open):
     scaffold_script: str = ""
     history_file: str = ""
     add_dirs: _Names = Field(default_factory=list)
@@ -85,6 +81,14 @@ def parse_case(library: Library, file: str, eval_folder: str) -> EvalCase:
         name or posixpath.basename(each) or library.source.root.name
         for name, each in zip(names, case.plugins, strict=True)
     )
+    mocks = [f"{eval_folder}/mocks", f"{folder}/mocks"]
+    case.files.append(mocks[0])
+    try:
+        add_mocks(case, library.source, case.subject.partition("+")[0], mocks)
+    except InputError as error:
+        case.problems.append(error)
+    if not case.mocks and any(each.target == Target("mock_calls") for each in case.criteria):
+        case.skip("has a grader of `mock_calls`, and no mock", f"Add {mocks[0]}/SERVER/TOOL.md.")
     return case
 
 
@@ -93,7 +97,7 @@ def _fill(case: EvalCase, source: Source, folder: str, eval_folder: str) -> None
     if source.is_file(name := f"{folder}/case.yaml"):
         documents.append(parse_yaml(source.read_text(name, limits.YAML_BYTES), name))
     if source.is_file(name := f"{folder}/prompt.md"):
-        header, body = _read_markdown(source, name)
+        header, body = read_markdown(source, name)
         documents.append(header)
     given: dict[str, Any] = {}
     for document in documents:  # the later one wins
@@ -103,6 +107,7 @@ def _fill(case: EvalCase, source: Source, folder: str, eval_folder: str) -> None
     case.name, case.tags = one_line(written.name) or case.name, written.tags
     case.prompt = body.strip() or written.prompt.strip()
     case.model, case.system, case.env = written.model, written.append_system_prompt.strip(), written.env
+    case.turns, case.user = written.turns, written.user.strip()
     case.max_steps, case.timeout = written.max_turns, written.timeout_seconds
     if written.allowed_tools is not None:
         case.tools = [
@@ -116,8 +121,6 @@ def _fill(case: EvalCase, source: Source, folder: str, eval_folder: str) -> None
         case.skip(
             f"sets the variable {one_line(key, 60)}", "A case may only set names that start with EVAL_."
         )
-    if mocks := next((each for each in (folder, eval_folder) if source.files(f"{each}/mocks")), None):
-        case.skip(f"uses the MCP mocks in {mocks}/mocks, which are not supported", _ELSEWHERE)
     _add_context(case, source, folder, eval_folder, written.context)
     _add_graders(case, source, folder, documents)
     if case.tools is not None:
@@ -129,8 +132,7 @@ def _graded_tools(case: EvalCase) -> list[str]:
     tools = []
     for each in case.criteria:
         tools += [tool for tool, needed in tools_named(each.grader).items() if needed]
-        target = each.grader.target if isinstance(each.grader, Matches) else each.focus
-        if isinstance(each.grader, FileMade) or (target and target.part in ("file", "files")):
+        if isinstance(each.grader, FileMade) or (each.target and each.target.part in ("file", "files")):
             tools += WRITING
     return [tool for tool in dict.fromkeys(tools) if tool in (*WRITING, "Bash")]
 
@@ -139,12 +141,7 @@ def _fields(case: EvalCase, document: Document) -> dict[str, Any]:
     """What one file sets, with `execution:` brought to the top."""
     written = document.validate(_Written)
     for place, part in (((), written), (("execution",), written.execution), (("context",), written.context)):
-        for key in part.model_extra or ():
-            cause = f"'{key}' is not a known key, so it is not used"
-            line = document.line(*place, key)
-            case.warnings.append(
-                InputError(cause, file=document.name, line=line, remedy="Check its spelling.")
-            )
+        warn_of_unknown_keys(case, document, place, part)
     known = ((part, key) for part in (written.execution, written) for key in part.model_fields_set)
     return {key: getattr(part, key) for part, key in known if key in type(part).model_fields}
 
@@ -152,7 +149,9 @@ def _fields(case: EvalCase, document: Document) -> dict[str, Any]:
 def _add_context(case: EvalCase, source: Source, folder: str, eval_folder: str, context: _Context) -> None:
     assert case.fixture
     if context.history_file:
-        case.skip("continues a conversation (`history_file`), which is not supported", _ELSEWHERE)
+        case.history_file = _joined(folder, context.history_file)
+        case.files.append(case.history_file)
+        case.history = read_transcript(source, case.history_file)
     if context.scaffold_script:
         case.fixture.script, case.fixture.script_folder = (
             _joined(folder, context.scaffold_script),
@@ -182,7 +181,7 @@ def _add_graders(case: EvalCase, source: Source, folder: str, documents: list[Do
         for index in range(len((document.data or {}).get("graders", ())))
     ]
     for name in source.files(f"{folder}/graders"):
-        header, body = _read_markdown(source, name) if name.endswith(".md") else (None, "")
+        header, body = read_markdown(source, name) if name.endswith(".md") else (None, "")
         if header and header.data:
             found.append((header, posixpath.basename(name).removesuffix(".md"), body))
         elif not posixpath.basename(name).startswith("."):
@@ -194,23 +193,14 @@ def _add_graders(case: EvalCase, source: Source, folder: str, documents: list[Do
         case.skip("has no grader", "Add graders/NAME.md, or `graders:` in case.yaml.")
     for each in found:
         try:
-            add_grader(case, *each)
+            add_grader(case, source, *each)
         except InputError as error:
             case.problems.append(error)
+    if case.unscored and not case.criteria:
+        case.skip("has no grader that agenteval can run", "Run it with `claude plugin eval`.")
     if all(criterion.with_only for criterion in case.criteria):  # there would be nothing left to score
         for criterion in case.criteria:
             criterion.with_only = False
-
-
-def _read_markdown(source: Source, name: str) -> tuple[Document, str]:
-    """The frontmatter and the body. Prose for people is blanked first, since it is often not valid YAML."""
-    text = source.read_text(name, limits.YAML_BYTES)
-    parts = split_frontmatter(text)
-    if not parts.header and re.match(r"\s*+---[ \t]*+\n[\w-]++:", text):
-        raise InputError("its frontmatter is never closed", file=name, line=1, remedy="Close it with ---.")
-    above = "\n" * text.count("\n", 0, text.find(parts.header))
-    header = _FOR_PEOPLE.sub(lambda prose: "\n" * prose[0].count("\n"), parts.header)
-    return parse_yaml(above + header, name), parts.body
 
 
 def _part(document: Document, key: str, index: int) -> Document:

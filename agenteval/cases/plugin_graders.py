@@ -1,11 +1,13 @@
 """The graders of a `claude plugin eval` case, as criteria."""
 
+import posixpath
 import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from agenteval.cases.case import CaseCriterion, EvalCase, Unsupported
+from agenteval.cases.case import CaseCriterion, EvalCase
+from agenteval.cases.history import read_transcript
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.records import Authored
 from agenteval.core.transcript_checks import (
@@ -19,6 +21,7 @@ from agenteval.core.transcript_checks import (
     ToolUsed,
 )
 from agenteval.files.javascript_regex import javascript_fault
+from agenteval.files.source import Source
 from agenteval.files.yamlfile import Document
 
 WEIGHT_NOTE = "Every criterion counts the same here, so a grader's `weight` is not used."
@@ -90,8 +93,8 @@ class _Llm(_Grader):
 
 
 class _Baseline(_Grader):
-    baseline_file: str = ""
-    criteria: str = ""
+    baseline_file: str
+    criteria: str
 
 
 _TYPES: dict[str, type[_Grader]] = {
@@ -105,30 +108,33 @@ _TYPES: dict[str, type[_Grader]] = {
 _BODY = {"regex": "pattern", "llm": "criteria", "baseline": "criteria"}
 
 
-def add_grader(case: EvalCase, document: Document, name: str = "", body: str = "") -> None:
-    """`name` and `body` are a grader file's own. Raises if the grader is broken, or is one that we lack."""
+def add_grader(case: EvalCase, source: Source, document: Document, name: str = "", body: str = "") -> None:
+    """`name` and `body` are a grader file's own. Raises if the grader is broken."""
     kind = str(document.data.get("type", "")) if isinstance(document.data, dict) else ""
     if kind not in _TYPES:
         cause = f"'{kind}' is not a grader's type" if kind else "the grader has no `type:`"
         raise _fault(document, "type", cause, did_you_mean(kind, _TYPES))
     implied = {"name": name} | ({_BODY[kind]: body.strip()} if kind in _BODY and body.strip() else {})
     written = Document(document.name, implied | document.data, document.lines).validate(_TYPES[kind])
-    if isinstance(written, _Baseline):
-        remedy = "Use an llm grader, and --against to compare with an earlier version."
-        raise _fault(document, "type", "a `baseline` grader is not supported", remedy, Unsupported)
     criterion = CaseCriterion(
-        id=f"G{len(case.criteria) + 1}", text="", line=document.line(), file=document.name
+        id=f"G{len(case.criteria) + 1}",
+        text="",
+        line=document.line(),
+        file=document.name,
+        weight=written.weight,
     )
-    if isinstance(written, _Llm):
+    if isinstance(written, _Baseline):
+        saved = posixpath.normpath(posixpath.join(posixpath.dirname(case.file), written.baseline_file))
+        case.files.append(saved)
+        criterion.text, criterion.baseline = written.criteria.strip(), read_transcript(source, saved)
+    elif isinstance(written, _Llm):
         criterion.text, criterion.focus = written.criteria.strip(), _target(document, "focus", written.focus)
         if criterion.focus.path.lower().endswith(_NOT_TEXT):
-            raise _fault(
-                document,
-                "focus",
-                "the judge cannot be shown an image",
-                "Grade a text in its place.",
-                Unsupported,
+            fault = _fault(
+                document, "focus", "the judge cannot be shown an image", "Grade a text in its place."
             )
+            case.leave_out(written.name or criterion.text, fault)
+            return
     else:
         criterion.grader = _grader(document, written)
         criterion.text = f"{written.name or kind}: {criterion.grader}"
@@ -167,20 +173,10 @@ def _pattern(document: Document, key: str, source: str, flags: str = "") -> Patt
 
 
 def _target(document: Document, key: str, written: _Source) -> Target:
-    if written.source == "mock_calls":
-        raise _fault(
-            document,
-            key,
-            "MCP mocks are not supported",
-            "Run this case with `claude plugin eval`.",
-            Unsupported,
-        )
     if written.source == "file" and not written.path:
         raise _fault(document, key, f"`{key}` names no file", "Add `path:`.")
     return Target(written.source, written.path)
 
 
-def _fault(
-    document: Document, key: str, cause: str, remedy: str, kind: type[InputError] = InputError
-) -> InputError:
-    return kind(cause, file=document.name, line=document.line(key), remedy=remedy)
+def _fault(document: Document, key: str, cause: str, remedy: str) -> InputError:
+    return InputError(cause, file=document.name, line=document.line(key), remedy=remedy)

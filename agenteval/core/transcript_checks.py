@@ -25,19 +25,25 @@ Find = Callable[[Pattern, str, bool], list[str]]
 
 @dataclass(frozen=True)
 class Target:
-    """A part of a transcript. `files` is the list of created paths, and `file` the text at `path`."""
+    """A part of a transcript. `files` is the list of created paths, and `file` the text at `path`.
 
-    part: Literal["last_message", "trace", "files", "file"] = "last_message"
+    `output` is all that the subject wrote: its last message, and what it put in files.
+    """
+
+    part: Literal["last_message", "trace", "files", "file", "output", "mock_calls"] = "last_message"
     path: str = ""
 
     def __str__(self) -> str:
         names = {"last_message": "the last message", "trace": "the trace", "files": "the created paths"}
+        names |= {"output": "the output", "mock_calls": "the calls to mocks"}
         return names.get(self.part, self.path)
 
     def read(self, transcript: Transcript) -> str | None:
         """None if there is no such file."""
         if self.part == "last_message":
             return transcript.last_message
+        if self.part == "output":
+            return written(transcript)
         if self.part == "trace":
             return transcript.trace()
         if self.part == "files":

@@ -12,24 +12,37 @@ from agenteval.files.yamlfile import Document, Place
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{},\n]|[^\s"\[\]{},:]++', re.DOTALL)
 
 
-def parse_json(text: str, name: str) -> Document:
+def parse_json(text: str, name: str, *, numbers: bool = False, first_line: int = 1) -> Document:
+    """With `numbers` they are read as numbers, for data that is passed on to a model."""
+    number = None if numbers else str
     try:
-        data = json.loads(text, strict=False, parse_int=str, parse_float=str, parse_constant=str)
+        data = json.loads(text, strict=False, parse_int=number, parse_float=number, parse_constant=str)
     except json.JSONDecodeError as error:
         cause = f"this is not valid JSON ({error.msg.lower().removesuffix(' at')}, in column {error.colno})"
         remedy = "Look for a missing or extra comma, a comment, or a quote or backslash that is not escaped."
-        raise InputError(cause, file=name, line=error.lineno, remedy=remedy) from None
+        raise InputError(cause, file=name, line=first_line + error.lineno - 1, remedy=remedy) from None
     except RecursionError:
         raise _too_deep(name, None) from None
-    lines = _lines(text, name)
+    except ValueError:
+        raise InputError(
+            "it holds a number that is too long", file=name, remedy="Put quotes round it."
+        ) from None
+    lines = _lines(text, name, first_line)
     return Document(name, _encodable(data) if "\\ud" in text.lower() else data, lines)
 
 
-def _lines(text: str, name: str) -> dict[Place, int]:
+def parse_json_lines(text: str, name: str, *, numbers: bool = False) -> list[Document]:
+    """A document for each line that is not blank."""
+    lines = enumerate(text.split("\n"), 1)
+    return [
+        parse_json(line, name, numbers=numbers, first_line=number) for number, line in lines if line.strip()
+    ]
+
+
+def _lines(text: str, name: str, line: int) -> dict[Place, int]:
     """The line of every key and item of valid JSON. The json module keeps none, and drops a repeated key."""
     lines: dict[Place, int] = {}
     place: list[Any] = []  # None stands for an object's key that is yet to come
-    line = 1
     for token in _TOKEN.findall(text):
         if token == ",":
             place[-1] = place[-1] + 1 if isinstance(place[-1], int) else None

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from agenteval.cases.case import CaseError, EvalCase
+from agenteval.cases.pending import pending
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Request
@@ -109,6 +110,7 @@ def prepare(
     )
     if case.exempt or not case.subject:
         return prepared
+    prepared.problems += pending(case)
     for name in case.models or ():
         try:
             prepared.models.append(config.model(name))

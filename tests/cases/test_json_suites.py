@@ -90,7 +90,7 @@ def test_which_skill_a_suite_tests(repo, skills, file, named, subject):
         ({"skill_name": "a", "evals": [one(prompt=["Two", "turns"])]}, "has no prompt"),
         ({"skill_name": "a", "evals": [one(expectations=[])]}, "has nothing to check"),
         ({"skill_name": "a", "evals": [one(setup=["mkdir docs"])]}, '"setup", which is not supported'),
-        ({"skill_name": "a", "evals": [one(prompt=None, turns=["A", "B"])]}, '"turns", which is not'),
+        ({"skill_name": "a", "evals": [one(prompt=None, turns=["A", None])]}, "turn that is no text"),
         ({"skill_name": "a", "evals": [one(files=["a/" * 50_000])]}, "is no path"),
         ({"skill_name": "a", "evals": [one(files=[{"path": "a\0", "content": ""}])]}, "is no path"),
         (

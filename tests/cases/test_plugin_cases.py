@@ -57,10 +57,13 @@ def test_which_graders_are_left_out_of_a_comparison_with_no_plugin(repo, graders
 @pytest.mark.parametrize(
     ("grader", "more", "cause"),
     [
-        ({"type": "baseline", "baseline_file": "a.jsonl"}, {}, "`baseline` grader is not supported"),
-        (FOUND | {"target": "mock_calls"}, {}, "MCP mocks"),
-        ({"type": "llm", "criteria": "x", "focus": {"source": "file", "path": "a.png"}}, {}, "an image"),
-        (FOUND, {"context": {"history_file": "h.jsonl"}}, "history_file"),
+        ({"type": "baseline", "baseline_file": "a.jsonl"}, {}, "criteria' is missing"),
+        (FOUND | {"target": "mock_calls"}, {}, "and no mock"),
+        (
+            {"type": "llm", "criteria": "x", "focus": {"source": "file", "path": "a.png"}},
+            {},
+            "no grader that agenteval can run",
+        ),
         (FOUND, {"context": {"scaffold_script": "no.sh"}}, "no.sh, which is missing"),
         (FOUND, {"context": {"scaffold_script": "seed.sh"}}, "--allow-commands"),
         (FOUND, {"context": {"add_dirs": [".."]}}, "no folder inside"),
@@ -101,14 +104,6 @@ def test_a_broken_grader_is_named_with_its_own_line(repo):
         ("evals/a/graders/g.md", 4),
         ("evals/b/case.yaml", 6),
     ]
-
-
-@pytest.mark.parametrize("folder", ["evals/mocks", "evals/first/mocks"])
-def test_mocks_skip_a_case(repo, folder):
-    plugin(repo)
-    plugin_case(repo, FOUND)
-    repo.write(f"{folder}/tracker/create.md", "Created.")
-    assert "MCP mocks" in str(read().cases[0].problems[0])
 
 
 def test_what_is_not_run_is_said(repo):
