@@ -1,7 +1,6 @@
 """`ab-test`: is a skill or agent worse after an edit, better than none, or as good on another model?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Unpack
 
 from agenteval.core.ab_test.case import AbTestCase
@@ -11,22 +10,17 @@ from agenteval.core.errors import InputError
 from agenteval.core.records import as_list
 from agenteval.core.result import RunResult
 from agenteval.core.usage import plural
-from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Kind, Suite
-from agenteval.engine.untested import Gaps
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
 from agenteval.graders.grading import plan_scores
-from agenteval.library.index import Library
 from agenteval.subjects.running import check_subjects
 from agenteval.workflows.ab_test.check import check_trials
 from agenteval.workflows.ab_test.compare import Entrant, make_jobs, verdict_groups
-from agenteval.workflows.ab_test.find import MOST_NAMED, find_cases
 from agenteval.workflows.ab_test.options import Comparison, design_of
-from agenteval.workflows.ab_test.pair.edits import edit_warnings, skill_diff
-from agenteval.workflows.ab_test.pair.gaps import may_test_change, stopped_cases, untested_edits
-from agenteval.workflows.ab_test.pair.selection import Choice, case_warnings, select
+from agenteval.workflows.ab_test.pair.pairing import pair_cases
+from agenteval.workflows.ab_test.pair.selection import Choice
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from agenteval.workflows.ab_test.report.results_folder import ResultsFolder
 from agenteval.workflows.ab_test.report.summary import summarize, summarize_skills
@@ -90,57 +84,24 @@ def build_suite(
     out: StrPath | None = None,
     changed: str | None = None,
 ) -> Suite[AbTestCase]:
-    since, against = (
-        None if ref is None else Changes.since(config, ref) for ref in (changed, comparison.against)
-    )
-    changes = against or since
-    library = changes.library if changes else Library.of(config)
-    flagged = comparison.mode != "headings"
-    found = find_cases(
-        config, library, file, name, tags, every_format=flagged, may_be_none=changes is not None
-    )
-    if not flagged and not found.has_headings:
-        comparison = replace(comparison, mode="without")
-    if comparison.model and comparison.mode in ("headings", "models"):
-        raise InputError(
-            "--model does not go with a comparison of two models",
-            remedy="Use it with --against or --without.",
-        )
+    paired = pair_cases(config, comparison, file, name, tags=tags, changed=changed)
+    comparison, chosen = paired.comparison, paired.chosen
     folder = None
     if out is not None or comparison.mode == "headings":
-        folder = ResultsFolder.of(config, out, [found.name, *tags, "changed" if since else None])
+        folder = ResultsFolder.of(config, out, [paired.name, *tags, None if changed is None else "changed"])
 
-    chosen = select(config, library, found.cases, comparison, changed=since, against=against)
-    chosen = [_named_for_both(each) for each in chosen]
     entrants = [Entrant(each, len(sides_of(config, comparison, each)) if each.runs else 0) for each in chosen]
     groups = verdict_groups(comparison, entrants)
     params = comparison.params(config, verdicts=len(groups))
     if too_few := _too_few_trials(
         config, comparison, design_of(params), [[chosen[each] for each in group] for group in groups]
     ):
-        if not (comparison.in_hook and against):
+        if not (comparison.in_hook and comparison.against):
             raise too_few
         params["trials"] = "auto"  # the number was chosen for the hook's other gates
     design = design_of(params)
-    diffs = {group[0]: skill_diff(against, [chosen[each] for each in group]) for group in groups if against}
-    broken = [each for each in found.read.broken if not changes or may_test_change(changes, each.file or "")]
-    touched = [each for each in broken if not changes or changes.touch([each.file or ""])]
-    jobs = make_jobs(config, comparison, params, entrants, folder, diffs, broken)
-
-    warnings = [*map(str, found.read.problems), *case_warnings(chosen)]
-    said_already = comparison.in_hook and against is not None  # by the hook's comparison of headings
-    if changes:
-        edited = [each.case.subject for each in chosen] if against else []
-        warnings += [] if said_already else changes.warnings
-        warnings += edit_warnings(config, changes, found, edited)
-    if against and not against.names and not comparison.in_hook:
-        warnings.append(
-            f"No file differs from the merge base with {comparison.against}. "
-            "If the edit is committed there already, name an earlier commit: --against HEAD~1."
-        )
-    gaps = untested_edits(config, changes, comparison.tools) if changes and not said_already else Gaps()
-    if against:
-        gaps.breaches += stopped_cases(config, against, found.cases, chosen, touched, comparison.tools)
+    diffs = {group[0]: paired.diffs.get(chosen[group[0]].verdict, "") for group in groups}
+    jobs = make_jobs(config, comparison, params, entrants, folder, diffs, paired.broken)
 
     async def preflight() -> None:
         with_tools = (each for each in chosen if each.runs and each.setup.tools)
@@ -152,23 +113,15 @@ def build_suite(
         KIND,
         jobs,
         params=params,
-        warnings=warnings + gaps.warnings,
-        breaches=gaps.breaches,
-        if_empty=_if_empty(chosen, touched, since=since, against=against),
+        warnings=paired.warnings,
+        breaches=paired.breaches,
+        if_empty=paired.if_empty,
         publish=folder.publish if folder else None,
         preflight=preflight,
         default_jobs=None if comparison.mode == "headings" else SKILLS_AT_ONCE,
         estimate_note=AUTO_NOTE if design.trials is None and groups else None,
         uses_judge=any(plan_scores(config, each.setup.case, 1) for each in chosen if each.runs),
     )
-
-
-def _named_for_both(choice: Choice) -> Choice:
-    """A plugin that had several skills keeps the verdict, so that the one left is not blamed for their loss."""
-    before = choice.before
-    if before and before.kind == "plugin" and choice.setup.file:
-        return replace(choice, setup=replace(choice.setup, name=before.name, kind="plugin", file=before.file))
-    return choice
 
 
 def _too_few_trials(
@@ -185,20 +138,3 @@ def _too_few_trials(
                 remedy="Use --trials auto, or more trials, or set `trials` likewise.",
             )
     return None
-
-
-def _if_empty(
-    chosen: Sequence[Choice],
-    broken: Sequence[InputError],
-    *,
-    since: Changes | None,
-    against: Changes | None,
-) -> str | None:
-    """Why nothing would run. A change that affects no case is fine, unless it is what stops one from running."""
-    if against:
-        chosen = [each for each in chosen if each.problems and each.setup.file is None]
-    if (since or against) and not broken and not any(each.problems for each in chosen):
-        return None
-    reasons = [*map(str, broken)] + [each.why_skipped() for each in chosen]
-    more = [f"and {len(reasons) - MOST_NAMED} more"] if len(reasons) > MOST_NAMED else []
-    return " ".join(reasons[:MOST_NAMED] + more)

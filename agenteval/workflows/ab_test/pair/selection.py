@@ -20,6 +20,11 @@ class Choice:
     before: PreparedCase | None = None
 
     @property
+    def verdict(self) -> str:
+        """A key that the cases of one skill share, when the skill gets the verdict."""
+        return self.setup.file or ""
+
+    @property
     def is_new(self) -> bool:
         return self.before is not None and self.before.file is None and self.setup.file is not None
 
