@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
@@ -36,7 +35,7 @@ class Planned:
     unseen_tokens: int = 0
     expected: Expected | None = None
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self) -> object:
         return {key: value for key, value in vars(self).items() if key != "expected"}
 
     @property
