@@ -81,7 +81,7 @@ def trials_to_settle(
 
 def missable_rate(trials: int) -> float:
     """The highest rate of wholly bad outputs that this many trials miss at least one time in twenty."""
-    return float(1 - SIGNIFICANCE ** (1 / trials))
+    return float(1 - SIGNIFICANCE ** (1 / trials)) if trials else 1.0
 
 
 def _totals(outputs: Sequence[Outcomes]) -> list[int]:

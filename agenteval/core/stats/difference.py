@@ -7,6 +7,7 @@ widen it. Wilson's treats every score as a unit, and holds it open when a rubric
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from math import atan, cos, hypot, pi, sin, sqrt
 from statistics import fmean
 
@@ -67,17 +68,25 @@ def difference(baseline: Sample, proposed: Sample) -> tuple[float, float, float]
 
 
 def pooled_difference(strata: Sequence[Stratum], confidence: float) -> tuple[float, float, float]:
-    """The same over several prompts, each with two trials or more. Every score counts alike.
+    """The same over several prompts, each with two trials or more. Scores count by their weights.
 
     Only what varies between the trials of one prompt is noise: that some prompts are harder is not.
     """
     trials = len(strata[0].baseline)
     scores = trials * sum(len(stratum.names) for stratum in strata)
     sides = [stratum.baseline for stratum in strata], [stratum.proposed for stratum in strata]
-    before, after = (sum(sum(output) for outputs in side for output in outputs) for side in sides)
-    value = (after - before) / scores
+    weights = [stratum.weights or [1.0] * len(stratum.names) for stratum in strata]
+    scale = scores / trials / sum(map(sum, weights))  # so that the mean weight is 1
+    before, after = (
+        [
+            [scale * sum(compress(each, output)) for output in outputs]
+            for outputs, each in zip(side, weights, strict=True)
+        ]
+        for side in sides
+    )
+    value = round((sum(map(sum, after)) - sum(map(sum, before))) / scores, 12)
 
-    parts = [trials * _variance([sum(output) for output in outputs]) for side in sides for outputs in side]
+    parts = [trials * _variance(totals) for totals in (*before, *after)]
     seen, unseen = sum(parts), (UNSEEN_SLIP * max(len(stratum.names) for stratum in strata)) ** 2
     # Welch's degrees of freedom need a spread to be worked out from.
     independent = seen**2 / sum(part**2 for part in parts) if seen > unseen else len(parts)
@@ -97,7 +106,7 @@ def _wilson_reach(side: Sequence[Sequence[Outcomes]], scores: int, confidence: f
     return rate - low, high - rate
 
 
-def _variance(values: Sequence[int]) -> float:
+def _variance(values: Sequence[float]) -> float:
     count = len(values)
     return (count * sum(value * value for value in values) - sum(values) ** 2) / (count * (count - 1))
 

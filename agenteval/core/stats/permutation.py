@@ -10,6 +10,7 @@ from statistics import NormalDist
 # One output: for each criterion, whether it came out on the good side.
 Outcomes = Sequence[bool]
 
+ALPHA = 0.05
 MOST_SPLITS = 13_000  # every split of up to eight trials; beyond that, a fixed sample of this many
 _LANE_BYTES = 4
 _LANE_TOP = 1 << (8 * _LANE_BYTES - 1)

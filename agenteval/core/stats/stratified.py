@@ -25,9 +25,10 @@ class Stratum:
     baseline: Sequence[Outcomes]
     proposed: Sequence[Outcomes]
     names: Sequence[Hashable]
+    weights: Sequence[float] = ()  # of the criteria in the total; equal if empty
 
     def swapped(self) -> "Stratum":
-        return Stratum(self.proposed, self.baseline, self.names)
+        return Stratum(self.proposed, self.baseline, self.names, self.weights)
 
 
 def p_value(strata: Sequence[Stratum]) -> float:
