@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from agenteval.core.errors import AgentevalError as AgentevalError
     from agenteval.core.errors import InputError as InputError
     from agenteval.core.evaluate.verdict import EvaluateCase as EvaluateCase
+    from agenteval.core.gate import Notice as Notice
+    from agenteval.core.gate import Row as Row
     from agenteval.core.meta_eval.verdict import MetaEvalCase as MetaEvalCase
     from agenteval.core.outcome.verdict import OutcomeCase as OutcomeCase
     from agenteval.core.result import Case as Case

@@ -5,14 +5,18 @@ from os import PathLike
 from typing import Literal
 
 FailureKind = Literal[
-    "access",  # no credentials, refused ones or no credit: no call to this provider can work
-    "model",  # no call to this model can work
+    "no_key",  # there are no credentials at all
+    "access",  # the credentials are rejected or have no credit, or the provider or sandbox is not set up
+    "model",  # the model does not exist
     "request",  # this request cannot work; others may
-    "outage",  # worth another try
-    "timeout",  # worth one more try
-    "throttled",  # worth another try, more slowly
-    "reply",  # the model answered, and the answer cannot be used
-    "stopped",  # the run makes no more calls, as when --max-cost is reached
+    "outage",  # the service is down, before or after the retries
+    "timeout",  # the service does not answer
+    "throttled",  # the service asks for fewer calls
+    "budget",  # the budget is spent
+    "cut_off",  # a subject's reply reached a limit on its length
+    "refused",  # the model declined to give a subject's reply
+    "reply",  # a judge's or driver's reply cannot be used, even after repairs
+    "stopped",  # the run makes no more calls for another reason, as when a batch is cancelled
     "other",
 ]
 
@@ -58,6 +62,10 @@ def describe(error: BaseException) -> str:
     if isinstance(error, AgentevalError):
         return str(error)
     return f"A bug in agenteval ({type(error).__name__}: {error}). Please report it."
+
+
+def failure_kind(error: BaseException) -> FailureKind:
+    return error.kind if isinstance(error, NotJudged) else "other"
 
 
 def location(file: str | None, line: int | None) -> str:

@@ -6,6 +6,8 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field, SerializeAsAny
 
+from agenteval.core.errors import FailureKind
+from agenteval.core.gate import Notice, Row, obstacles, row_of_failure, status_of
 from agenteval.core.records import FORMAT, Record
 from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import Estimate
@@ -34,6 +36,9 @@ class Output(Record):
     path: str | None = None  # within the run folder
     scores: list[Score] = Field(default_factory=list)
     error: str | None = None
+    error_kind: FailureKind | None = None
+    reused: bool = False  # it came from the trial store
+    tie: bool = False  # it stands for both sides, and is not graded
     cost_usd: float | None = None
     seconds: float | None = None
     input_tokens: int | None = None
@@ -57,6 +62,30 @@ class Case(Record):
     outputs: list[Output] = Field(default_factory=list)
     evidence: str | None = None  # a folder within the run folder
     usage: Usage = Field(default_factory=Usage)
+    error_kind: FailureKind | None = None  # for status `error`. Unset, its outputs' kinds count
+    row: Row | None = None  # of the gate's table. Unset, it follows from the status
+    accept_names: list[str] = Field(default_factory=list)  # those that --accept takes. Unset, the id
+    accepted: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        """What --accept takes for this case. A block suggests the first."""
+        return self.accept_names or [self.id]
+
+    @property
+    def gate_row(self) -> Row:
+        """An unjudged case counts even if it is only reported, unless it states its row."""
+        if self.row:
+            return self.row
+        if self.status == "error":
+            return row_of_failure(*self.error_kinds)
+        if self.status == "pass" or not self.gates:
+            return Row.NO_WORSE
+        return Row.WORSE if self.status == "fail" else Row.INCONCLUSIVE
+
+    @property
+    def error_kinds(self) -> list[FailureKind | None]:
+        return [self.error_kind] if self.error_kind else [out.error_kind for out in self.outputs if out.error]
 
 
 CaseT = TypeVar("CaseT", bound=Case)
@@ -94,6 +123,9 @@ class Plan(Record):
     input_tokens: int
     output_tokens: int
     cost_usd: float | None
+    most_calls: int | None = None  # if every prompt ran to its cap
+    most_cost_usd: float | None = None
+    stored_trials: int = 0
     unpriced: list[str] = Field(default_factory=list)
     note: str = ""  # what the figures assume
     requests: list[PlannedRequest] = Field(default_factory=list)
@@ -118,6 +150,8 @@ class RunResult(Record, Generic[CaseT]):
     judge: str | None = None
     judge_tier: str | None = None  # the remapped tier that named the judge
     strict: bool = False
+    require_cases: bool = False
+    accept: list[str] = Field(default_factory=list)  # the names given to --accept that this run has
     batch: bool = False
     inputs_hash: str = ""
     params: dict[str, Any] = Field(default_factory=dict)
@@ -128,11 +162,13 @@ class RunResult(Record, Generic[CaseT]):
     usage: Usage = Field(default_factory=Usage)
     summary: Summary = Field(default_factory=Summary)
     warnings: list[str] = Field(default_factory=list)
+    notices: list[Notice] = Field(default_factory=list)  # also in `warnings` or `summary.breaches`
     run_dir: str | None = None  # relative to the root, like `reports`
     reports: list[str] = Field(default_factory=list)
     shard: Shard | None = None
     plan: Plan | None = None  # set by a dry run alone
     error: str | None = None  # why the run as a whole stopped short
+    error_kind: FailureKind | None = None
 
     @property
     def passed(self) -> bool:
@@ -143,19 +179,56 @@ class RunResult(Record, Generic[CaseT]):
         """Everything that can gate the run."""
         return [*self.skills, *self.cases]
 
+    @property
+    def standing(self) -> list[Notice]:
+        """All that the gate weighs, in one form. A skill's name stands for its cases."""
+        skill_of = {id: skill for skill in self.skills for id in getattr(skill, "cases", ())}
+        found = [
+            Notice(
+                name=skill_of.get(case.id, case).names[0],
+                row=row,
+                message=f"{case.id}: {case.verdict or case.status}: {case.message}",
+                file=case.file,
+                error_kind=next(iter(case.error_kinds), None),
+                accepted=case.accepted,
+            )
+            for case in self.verdicts
+            if (row := case.gate_row) is not Row.NO_WORSE
+        ]
+        said = {notice.message for notice in self.notices}
+        missed = [breach for breach in self.summary.breaches if breach not in said]
+        found += [*self.notices, *(Notice(name="", row=Row.WORSE, message=breach) for breach in missed)]
+        if self.error is not None:
+            kind = self.error_kind
+            found.append(Notice(name="", row=row_of_failure(kind), message=self.error, error_kind=kind))
+        return found
+
+    def status_of(self, row: Row) -> int:
+        return status_of(row, strict=self.strict, require_cases=self.require_cases)
+
+    def blocks(self, case: Case) -> bool:
+        """Whether this case makes the exit status 1."""
+        return not case.accepted and self.status_of(case.gate_row) == 1
+
+    def mark_accepted(self) -> None:
+        """Let through whatever `accept` names. Its verdict stays."""
+        if not (names := set(self.accept)):
+            return
+        skill_of = {id: skill for skill in self.skills for id in getattr(skill, "cases", ())}
+        for case in self.verdicts:
+            named = not names.isdisjoint([*case.names, *skill_of.get(case.id, case).names])
+            case.accepted = named and self.status_of(case.gate_row) > 0
+        for notice in self.notices:
+            notice.accepted = notice.name in names and self.status_of(notice.row) > 0
+
     def assert_passed(self) -> None:
         """Raise AssertionError, naming each case in the way, unless the exit status is 0."""
         __tracebackhide__ = True
         if self.passed:
             return
         lines = [f"agenteval {self.command}: {self.summary.headline} (exit {self.exit_code})"]
-        lines += [
-            f"{case.id}: {case.verdict or case.status}: {case.message}"
-            for case in self.verdicts
-            if case.status == "error" or blocks(case, self.strict)
-        ]
-        lines += [*self.summary.breaches, *filter(None, [self.error]), *self.reports]
-        raise AssertionError("\n".join(lines))
+        lines += [notice.message for _, notice in obstacles(self)]
+        raise AssertionError("\n".join([*lines, *self.reports]))
 
 
 def trouble(output: Output) -> tuple[bool, int]:
@@ -168,19 +241,6 @@ def worst_trials(outputs: Sequence[Output]) -> list[Output]:
     done = [output for output in outputs if output.transcript]
     labels = dict.fromkeys(output.label for output in done)
     return [max((output for output in done if output.label == label), key=trouble) for label in labels]
-
-
-def blocks(case: Case, strict: bool) -> bool:
-    """Whether this case fails the gate."""
-    return case.gates and (case.status == "fail" or (strict and case.status in ("inconclusive", "skipped")))
-
-
-def exit_status(result: RunResult[Any], *, advisory: bool) -> int:
-    """1 outranks 3. An advisory command never exits 3: an outage must not stop a merge."""
-    if result.summary.breaches or any(blocks(case, result.strict) for case in result.verdicts):
-        return 1
-    broken = result.error is not None or any(case.status == "error" for case in result.verdicts)
-    return 3 if broken and not advisory else 0
 
 
 def tally(cases: Sequence[Case], passed: str = "passed", failed: str = "failed") -> str:

@@ -12,6 +12,7 @@ from agenteval.core.errors import InputError, first_few
 from agenteval.core.records import digest
 from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
 from agenteval.core.usage import plural
+from agenteval.engine.accepting import accepted_names
 from agenteval.engine.saving import redacted, store_result
 from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
 from agenteval.engine.suite import Suite
@@ -104,10 +105,13 @@ def _blank_result(
         judge=str(judge) if judged else None,
         judge_tier=tier if judged and tier in config.settings.tiers else None,
         strict=config.settings.strict and not suite.kind.advisory,
+        require_cases=config.settings.require_cases,
+        accept=accepted_names(suite, config),
+        notices=[notice.model_copy() for notice in suite.notices],
         batch=config.batch,
         inputs_hash=manifest.inputs_hash,
         params=dict(suite.params),
-        warnings=list(suite.warnings),
+        warnings=[*config.warnings, *suite.warnings],
         shard=Shard(index=shard[0], count=shard[1], case_ids=list(manifest.cases)) if shard else None,
     )
 
@@ -152,7 +156,7 @@ def _dry_run(
         if ticket.id in wanted
     ]
     result.plan = _plan(suite, {ticket.id: job.calls for ticket, job in jobs}, config)
-    result.warnings += suite.breaches
+    result.warnings += [*suite.breaches, *(notice.message for notice in suite.notices)]
     result.cases = [
         job.case.model_copy(
             update={

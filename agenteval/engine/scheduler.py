@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Generic
 
-from agenteval.core.errors import AgentevalError, NotJudged, describe
+from agenteval.core.errors import AgentevalError, FailureKind, NotJudged, describe, failure_kind
 from agenteval.core.result import Case, CaseT
 from agenteval.core.usage import Usage
 from agenteval.engine.suite import AnyJob, Job, JointJob, Suite
@@ -93,7 +93,7 @@ class Scheduler(Generic[CaseT]):
             elif job.work:
                 cases = [await job.work(scopes[0])]
         except Exception as error:
-            cases, verdict = _unjudged(job, group, _reason(error, scopes[0]))
+            cases, verdict = _unjudged(job, group, _reason(error, scopes[0]), failure_kind(error))
         finally:
             self._finish(group, scopes, cases, verdict)
         for case in cases:
@@ -165,9 +165,9 @@ def _reason(error: Exception, scope: Scope) -> str:
     return describe(error)
 
 
-def _unjudged(job: AnyJob[CaseT], group: Group, message: str) -> tuple[Sequence[CaseT], Case | None]:
+def _unjudged(job: AnyJob[CaseT], group: Group, message: str, kind: FailureKind = "stopped") -> tuple[Sequence[CaseT], Case | None]:
     """The cases and the verdict of a job whose work did not finish."""
-    update = {"status": "error", "message": message}
+    update = {"status": "error", "message": message, "error_kind": kind}
     if isinstance(job, Job):
         return [job.case.model_copy(update=update if job.work else {})], None
     cases = [part.case.model_copy(update=update) for part in job.parts]

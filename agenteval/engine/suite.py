@@ -10,7 +10,8 @@ from pydantic import create_model
 
 from agenteval.core.models import is_same_model
 from agenteval.core.records import Record
-from agenteval.core.result import Case, CaseT, RunResult, Summary, exit_status
+from agenteval.core.gate import Notice, exit_status
+from agenteval.core.result import Case, CaseT, RunResult, Summary
 from agenteval.core.usage import Usage
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
@@ -94,7 +95,8 @@ class Suite(Generic[CaseT]):
 
     `params` are stored with the result for `summarize` and the report; they must be the same on every
     machine. `publish` gets the result and its Markdown in pieces, and returns the further reports that it wrote.
-    `breaches` fail the gate whatever the cases do. `preflight` runs before anything is spent or stored, and
+    `breaches` fail the gate whatever the cases do. `notices` are what it found that has no case.
+    `preflight` runs before anything is spent or stored, and
     raises if the run cannot work. With an `estimate_note`, even a small run shows its estimate first.
     `uses_judge` is false where the judge's model runs only as a subject.
     """
@@ -106,6 +108,7 @@ class Suite(Generic[CaseT]):
     if_empty: str | None = "Check the selection."
     publish: Callable[[RunResult[CaseT], Iterable[str]], Sequence[Path]] | None = None
     breaches: Sequence[str] = ()
+    notices: Sequence[Notice] = ()
     preflight: Callable[[], Awaitable[None]] | None = None
     estimate_note: str | None = None
     uses_judge: bool = True
@@ -161,5 +164,9 @@ def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str
         result.summary.notes.append(
             f"This is shard {result.shard.index}/{result.shard.count}. `agenteval report` merges the shards."
         )
-    result.summary.breaches += breaches
+    result.mark_accepted()
+    failing = [each for each in result.notices if not each.accepted and result.status_of(each.row) == 1]
+    result.summary.breaches += dict.fromkeys([*breaches, *(notice.message for notice in failing)])
+    others = (notice.message for notice in result.notices if notice not in failing)
+    result.warnings = list(dict.fromkeys([*result.warnings, *others]))
     result.exit_code = exit_status(result, advisory=kind.advisory)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from agenteval import __version__
-from agenteval.core.result import Case, RunResult, Summary, exit_status
+from agenteval.core.gate import exit_status
+from agenteval.core.result import Case, RunResult, Summary
 from agenteval.core.usage import Usage
 from agenteval.files.config import Options
 from agenteval.reports.views import write_junit

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from agenteval.core.result import Case, RunResult, blocks
+from agenteval.core.result import Case, RunResult
 from agenteval.core.rubric import Score
 from agenteval.files.templates import render
 
@@ -46,7 +46,7 @@ def brief_report(result: RunResult[Any]) -> str:
             (rank, case)
             for is_skill, each in ((True, result.skills), (False, cases))
             for case in each
-            if (rank := _rank(case, result.strict, is_skill=is_skill)) is not None
+            if (rank := _rank(case, result, is_skill=is_skill)) is not None
         ),
         key=lambda pair: pair[0],
     )
@@ -55,7 +55,7 @@ def brief_report(result: RunResult[Any]) -> str:
         "outcome": _outcome(result, [*result.skills, *cases]),
         "unjudged": _by_cause(case for case in (*result.skills, *unsaid) if case.status == "error"),
         "skipped": _by_cause(
-            case for case in cases if case.status == "skipped" and not blocks(case, result.strict)
+            case for case in cases if case.status == "skipped" and not result.blocks(case)
         ),
         "passed": sum(case.status == "pass" and not case.findings for case in cases),
         "misses": _misses,
@@ -67,9 +67,9 @@ def brief_report(result: RunResult[Any]) -> str:
     return text
 
 
-def _rank(case: Case, strict: bool, *, is_skill: bool) -> int | None:
+def _rank(case: Case, result: RunResult[Any], *, is_skill: bool) -> int | None:
     """Its place in `_SECTIONS`. None if it is only counted, or listed by its cause."""
-    if blocks(case, strict):
+    if result.blocks(case):
         return 0
     if case.status in ("fail", "inconclusive"):
         return 1 if case.status == "fail" else 2

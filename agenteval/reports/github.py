@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agenteval.core.escape import printable
-from agenteval.core.result import RunResult, blocks
+from agenteval.core.result import RunResult
 from agenteval.files.paths import shown
 from agenteval.reports.skills import details, standing_alone
 
@@ -35,8 +35,8 @@ def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator
     for warning in result.warnings:
         yield command("warning", "warning", warning)
     said = {result.error}
-    for case in sorted(standing_alone(result), key=lambda case: not blocks(case, result.strict)):
-        blocking = blocks(case, result.strict)
+    for case in sorted(standing_alone(result), key=lambda case: not result.blocks(case)):
+        blocking = result.blocks(case)
         if case.status == "error" and case.message not in said:
             said.add(case.message)
             yield command(

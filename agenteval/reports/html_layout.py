@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from agenteval.core.result import Case, Output, RunResult, blocks, trouble
+from agenteval.core.result import Case, Output, RunResult, trouble
 from agenteval.core.rubric import Score
 from agenteval.core.transcript_text import sections, transcript_text
 from agenteval.reports.html_quotes import Piece, Scored
@@ -63,13 +63,13 @@ class CaseView:
 def case_views(result: RunResult[Any]) -> list[CaseView]:
     """What fails the gate comes first. Within a status, the suite's order stands."""
     cases = sorted(
-        result.cases, key=lambda case: (not blocks(case, result.strict), _ORDER.index(case.status))
+        result.cases, key=lambda case: (not result.blocks(case), _ORDER.index(case.status))
     )
     return [
         CaseView(
             case,
             f"c{number}",
-            blocks(case, result.strict) or case.status in ("fail", "error"),
+            result.blocks(case) or case.status in ("fail", "error"),
             unfold=number < MOST_OPEN,
         )
         for number, case in enumerate(cases)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from agenteval.core.errors import location
 from agenteval.core.escape import one_line, printable
-from agenteval.core.result import Case, RunResult, blocks
+from agenteval.core.result import Case, RunResult
 from agenteval.reports.skills import details, standing_alone
 
 
@@ -38,7 +38,7 @@ def _suite(result: RunResult[Any]) -> Element:
     for case in standing_alone(result):
         # An unjudged case may carry a stand-in verdict, which is not what went wrong.
         kind = "not judged" if case.status == "error" else case.verdict or case.status
-        test = add(case.id, _outcome(case, result.strict), case.message, _details(case), kind)
+        test = add(case.id, _outcome(case, result), case.message, _details(case), kind)
         test.set("time", f"{sum(output.seconds or 0 for output in case.outputs):.3f}")
         if case.file:
             test.set("file", one_line(case.file))
@@ -66,10 +66,10 @@ def _totals(suites: list[Element], seconds: float) -> dict[str, str]:
     }
 
 
-def _outcome(case: Case, strict: bool) -> str | None:
+def _outcome(case: Case, result: RunResult[Any]) -> str | None:
     if case.status == "error":
         return "error"
-    return "failure" if blocks(case, strict) else None if case.status == "pass" else "skipped"
+    return "failure" if result.blocks(case) else None if case.status == "pass" else "skipped"
 
 
 def _details(case: Case) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import first_few, location
-from agenteval.core.result import Case, RunResult, blocks
+from agenteval.core.result import Case, RunResult
 from agenteval.reports.console import Screen
 from agenteval.reports.skills import standing_alone
 from agenteval.reports.terminal_plan import show_plan
@@ -26,8 +26,8 @@ def show_result(
         show_problems(result, root, err)
         return
     cases = standing_alone(result)
-    failed = [case for case in cases if blocks(case, result.strict)]
-    others = [case for case in cases if case.status != "error" and not blocks(case, result.strict)]
+    failed = [case for case in cases if result.blocks(case)]
+    others = [case for case in cases if case.status != "error" and not result.blocks(case)]
     if len(others) > MOST_LISTED:
         others = [case for case in others if case.status != "pass" or case.findings or case in result.skills]
     for case in _skips_joined(others) if "comparison" in result.params else others:

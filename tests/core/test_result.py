@@ -5,35 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from agenteval.core.result import Case, RunResult, exit_status, tally
+from agenteval.core.result import Case, RunResult, tally
 from agenteval.core.stats.intervals import grouped_rate, rate
 
 
 def result(*statuses, strict=False):
     return RunResult(command="c", strict=strict, cases=[Case(id="x", status=status) for status in statuses])
-
-
-@pytest.mark.parametrize(
-    ("statuses", "plain", "strict", "advisory"),
-    [
-        (["pass"], 0, 0, 0),
-        (["pass", "inconclusive"], 0, 1, 0),
-        (["pass", "skipped"], 0, 1, 0),
-        (["pass", "error"], 3, 3, 0),
-        (["fail", "error"], 1, 1, 1),
-        (["inconclusive", "error"], 3, 1, 0),
-    ],
-)
-def test_exit_status(statuses, plain, strict, advisory):
-    assert exit_status(result(*statuses), advisory=False) == plain
-    assert exit_status(result(*statuses, strict=True), advisory=False) == strict
-    assert exit_status(result(*statuses), advisory=True) == advisory
-
-
-@given(st.lists(st.sampled_from(["pass", "fail", "inconclusive", "skipped", "error"])), st.booleans())
-def test_an_unjudged_case_neither_passes_a_gate_nor_hides_a_failure(statuses, strict):
-    before = exit_status(result(*statuses, strict=strict), advisory=False)
-    assert exit_status(result(*statuses, "error", strict=strict), advisory=False) == (1 if before == 1 else 3)
 
 
 def test_unjudged_cases_stay_in_the_denominator():
