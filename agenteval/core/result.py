@@ -65,7 +65,7 @@ class Case(Record):
     error_kind: FailureKind | None = None  # for status `error`. Unset, its outputs' kinds count
     row: Row | None = None  # of the gate's table. Unset, it follows from the status
     accept_names: list[str] = Field(default_factory=list)  # those that --accept takes. Unset, the id
-    accepted: bool = False
+    failure_accepted: bool = False  # by --accept
 
     @property
     def names(self) -> list[str]:
@@ -190,7 +190,7 @@ class RunResult(Record, Generic[CaseT]):
                 message=f"{case.id}: {case.verdict or case.status}: {case.message}",
                 file=case.file,
                 error_kind=next(iter(case.error_kinds), None),
-                accepted=case.accepted,
+                accepted=case.failure_accepted,
             )
             for case in self.verdicts
             if (row := case.gate_row) is not Row.NO_WORSE
@@ -208,7 +208,7 @@ class RunResult(Record, Generic[CaseT]):
 
     def blocks(self, case: Case) -> bool:
         """Whether this case makes the exit status 1."""
-        return not case.accepted and self.status_of(case.gate_row) == 1
+        return not case.failure_accepted and self.status_of(case.gate_row) == 1
 
     def mark_accepted(self) -> None:
         """Let through whatever `accept` names. Its verdict stays."""
@@ -217,9 +217,9 @@ class RunResult(Record, Generic[CaseT]):
         skill_of = {id: skill for skill in self.skills for id in getattr(skill, "cases", ())}
         for case in self.verdicts:
             named = not names.isdisjoint([*case.names, *skill_of.get(case.id, case).names])
-            case.accepted = named and self.status_of(case.gate_row) > 0
+            case.failure_accepted = named and self.status_of(case.gate_row) > 0
         for notice in self.notices:
-            notice.accepted = notice.name in names and self.status_of(notice.row) > 0
+            notice.accepted |= notice.name in names and self.status_of(notice.row) > 0
 
     def assert_passed(self) -> None:
         """Raise AssertionError, naming each case in the way, unless the exit status is 0."""

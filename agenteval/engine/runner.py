@@ -12,7 +12,6 @@ from agenteval.core.errors import InputError, first_few
 from agenteval.core.records import digest
 from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
 from agenteval.core.usage import plural
-from agenteval.engine.accepting import accepted_names
 from agenteval.engine.saving import redacted, store_result
 from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
 from agenteval.engine.suite import Suite
@@ -106,12 +105,11 @@ def _blank_result(
         judge_tier=tier if judged and tier in config.settings.tiers else None,
         strict=config.settings.strict and not suite.kind.advisory,
         require_cases=config.settings.require_cases,
-        accept=accepted_names(suite, config),
         notices=[notice.model_copy() for notice in suite.notices],
         batch=config.batch,
         inputs_hash=manifest.inputs_hash,
         params=dict(suite.params),
-        warnings=[*config.warnings, *suite.warnings],
+        warnings=list(suite.warnings),
         shard=Shard(index=shard[0], count=shard[1], case_ids=list(manifest.cases)) if shard else None,
     )
 

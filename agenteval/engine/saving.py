@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agenteval.core.errors import describe
-from agenteval.core.records import Record
 from agenteval.core.gate import exit_status
+from agenteval.core.records import Record
 from agenteval.core.result import CaseT, RunResult
 from agenteval.core.secrets import redact
 from agenteval.engine.scheduler import INTERRUPTED

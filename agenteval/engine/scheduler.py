@@ -165,7 +165,9 @@ def _reason(error: Exception, scope: Scope) -> str:
     return describe(error)
 
 
-def _unjudged(job: AnyJob[CaseT], group: Group, message: str, kind: FailureKind = "stopped") -> tuple[Sequence[CaseT], Case | None]:
+def _unjudged(
+    job: AnyJob[CaseT], group: Group, message: str, kind: FailureKind = "stopped"
+) -> tuple[Sequence[CaseT], Case | None]:
     """The cases and the verdict of a job whose work did not finish."""
     update = {"status": "error", "message": message, "error_kind": kind}
     if isinstance(job, Job):

@@ -8,9 +8,9 @@ from typing import Any, Generic
 
 from pydantic import create_model
 
+from agenteval.core.gate import Notice, exit_status
 from agenteval.core.models import is_same_model
 from agenteval.core.records import Record
-from agenteval.core.gate import Notice, exit_status
 from agenteval.core.result import Case, CaseT, RunResult, Summary
 from agenteval.core.usage import Usage
 from agenteval.runs.planning import Planned
@@ -167,6 +167,6 @@ def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str
     result.mark_accepted()
     failing = [each for each in result.notices if not each.accepted and result.status_of(each.row) == 1]
     result.summary.breaches += dict.fromkeys([*breaches, *(notice.message for notice in failing)])
-    others = (notice.message for notice in result.notices if notice not in failing)
-    result.warnings = list(dict.fromkeys([*result.warnings, *others]))
+    passing = (notice.message for notice in result.notices if notice not in failing)
+    result.warnings = list(dict.fromkeys([*result.warnings, *passing]))
     result.exit_code = exit_status(result, advisory=kind.advisory)

@@ -7,8 +7,8 @@ from typing import Any
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError
-from agenteval.core.patterns import fits_glob
 from agenteval.files import git
+from agenteval.files.paths import fits_glob
 from agenteval.files.settings import SETTINGS_FILE, Settings, load_settings
 from agenteval.files.source import Ref
 from agenteval.files.yamlfile import parse_yaml

@@ -54,9 +54,7 @@ def brief_report(result: RunResult[Any]) -> str:
         "result": result,
         "outcome": _outcome(result, [*result.skills, *cases]),
         "unjudged": _by_cause(case for case in (*result.skills, *unsaid) if case.status == "error"),
-        "skipped": _by_cause(
-            case for case in cases if case.status == "skipped" and not result.blocks(case)
-        ),
+        "skipped": _by_cause(case for case in cases if case.status == "skipped" and not result.blocks(case)),
         "passed": sum(case.status == "pass" and not case.findings for case in cases),
         "misses": _misses,
     }

@@ -62,9 +62,7 @@ class CaseView:
 
 def case_views(result: RunResult[Any]) -> list[CaseView]:
     """What fails the gate comes first. Within a status, the suite's order stands."""
-    cases = sorted(
-        result.cases, key=lambda case: (not result.blocks(case), _ORDER.index(case.status))
-    )
+    cases = sorted(result.cases, key=lambda case: (not result.blocks(case), _ORDER.index(case.status)))
     return [
         CaseView(
             case,

@@ -61,7 +61,8 @@ def test_accepting_lets_only_the_named_through_and_marks_only_what_blocked(make,
     named.mark_accepted()
     other.mark_accepted()
     assert (exit_status(named), exit_status(other)) == (0, plain)
-    assert [each.accepted for each in [*named.cases, *named.notices]] == [plain > 0]
+    marks = [case.failure_accepted for case in named.cases] + [notice.accepted for notice in named.notices]
+    assert marks == [plain > 0]
 
 
 def test_accepting_a_skill_accepts_its_unjudged_cases():
@@ -97,7 +98,8 @@ def test_the_hook_goes_on_only_for_an_outage_or_no_key(kind):
 
 
 @pytest.mark.parametrize(
-    ("kind", "check", "hook"), [("no_key", 3, 0), ("access", 3, 3), ("budget", 3, 3), ("outage", 0, 0), ("reply", 0, 0)]
+    ("kind", "check", "hook"),
+    [("no_key", 3, 0), ("access", 3, 3), ("budget", 3, 3), ("outage", 0, 0), ("reply", 0, 0)],
 )
 def test_an_advisory_gate_among_others_needs_a_key_and_a_budget(kind, check, hook):
     assert exit_status(broken(kind), advisory=True) == 0
@@ -109,6 +111,8 @@ def test_a_missed_threshold_fails():
     assert exit_status(RunResult(command="c", summary=Summary(breaches=["Kappa is low."]))) == 1
 
 
-@pytest.mark.parametrize(("statuses", "status"), [([], 0), ([0, 3], 3), ([3, 1], 1), ([1, 2], 2), ([130, 2], 130)])
+@pytest.mark.parametrize(
+    ("statuses", "status"), [([], 0), ([0, 3], 3), ([3, 1], 1), ([1, 2], 2), ([130, 2], 130)]
+)
 def test_several_statuses_make_one(statuses, status):
     assert worst(statuses) == status

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from agenteval.core.errors import InputError, first_few
-from agenteval.core.records import Record
 from agenteval.core.gate import exit_status
+from agenteval.core.records import Record
 from agenteval.core.result import Case, RunResult, Shard
 from agenteval.engine.suite import Kind
 from agenteval.files.paths import StrPath, expanded, shown
