@@ -19,6 +19,11 @@ def is_instruction_file(name: str) -> bool:
     return posixpath.basename(name) in INSTRUCTION_FILES
 
 
+def split_tags(written: Iterable[str]) -> list[str]:
+    """Several tags may be written as one text, with commas."""
+    return [tag.strip() for each in written for tag in each.split(",") if tag.strip()]
+
+
 class CaseCriterion(Criterion):
     """A criterion of a case, with where it is written and how it is decided."""
 

@@ -19,10 +19,13 @@ _FORMS = {
 }
 
 
-def add_criterion(case: EvalCase, id_: str, text: str, line: int, source: str = "") -> None:
-    """A faulty criterion becomes a problem of the case."""
+def add_criterion(
+    case: EvalCase, id_: str, text: str, line: int, source: str = "", check: Check | None = None
+) -> None:
+    """`check` decides it, if the text does not say how. A faulty criterion becomes a problem of the case."""
+    text = text.replace("\b", r"\b")  # JSON reads a lone \b as a backspace
     try:
-        grader = _grader(text, case.file, line)
+        grader = check or _grader(text, case.file, line)
     except InputError as error:
         case.problems.append(error)
         return

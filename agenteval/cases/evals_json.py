@@ -1,118 +1,168 @@
 """A case of skill-creator's evals.json: a prompt, its input files, and statements about a good result."""
 
 import posixpath
-import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from agenteval.cases.case import EvalCase, Fixture
+from agenteval.cases.assertions import Assertion, is_operator, label_of, read_assertion, read_operators
+from agenteval.cases.case import EvalCase, Fixture, Unsupported
 from agenteval.cases.criteria import add_criterion
-from agenteval.cases.json_item import Item, first_text
+from agenteval.cases.history import conversation
+from agenteval.cases.json_item import Item
+from agenteval.core.errors import InputError
 from agenteval.files.paths import lineage
 from agenteval.files.source import Source
 from agenteval.library.index import Entry
 
+PROMPT = ("prompt", "task", "query", "input", "user_prompt", "question", "request")
+CONVERSATION = ("turns", "follow_ups", "messages", "conversation")
+SOURCES, DRAFTED = "sources", "drafted_by"
+
 _LONGEST_PATH = 1000
-_PROMPT = ("prompt", "task", "query", "input")
 _CRITERIA = {
-    "G": ("expectations", "assertions", "expects", "expected_behavior", "expected_behaviors"),
-    "R": ("forbidden", "forbidden_behaviors"),
+    "G": (
+        "expectations",
+        "assertions",
+        "expects",
+        "expected_behavior",
+        "expected_behaviors",
+        "criteria",
+        "checks",
+    ),
+    "R": ("forbidden", "forbidden_behavior", "forbidden_behaviors", "anti_expectations"),
 }
+_SUMMARY = ("expected_output", "expected")  # the criterion of a case that has no other
 # Run without what these keys ask for, a case would score low through no fault of the skill.
-_UNSUPPORTED = {
-    **dict.fromkeys(("setup", "setup_script", "setup_commands"), 'List what it starts from under "files".'),
-    **dict.fromkeys(("messages", "conversation"), 'List the later messages under "turns".'),
-}
-_STATEMENT = ("text", "description", "assertion", "criterion", "check")
-_OPERAND = ("value", "pattern", "values", "expected")
-_OPERATOR = re.compile(
-    r"(?:not[_-])?(?:contains(?:[_-](?:string|text|any|all))?|regex|matches)|exact_match|file_exists"
-)
+_SETUP = ("setup", "setup_script", "setup_commands")
 
 
-def criteria_keys(item: Item) -> list[str]:
-    return [key for keys in _CRITERIA.values() for key in keys if item.fields.get(key)]
+def has_criteria(item: Item) -> bool:
+    return bool(item.first(*_CRITERIA["G"], *_CRITERIA["R"]))
 
 
-def is_case(item: Item) -> bool:
-    has_prompt = not item.fields.keys().isdisjoint(_PROMPT)
-    return has_prompt and bool(criteria_keys(item) or item.fields.get("expected_output"))
+def has_prompt(item: Item) -> bool:
+    return bool(item.first(*PROMPT, *CONVERSATION))
 
 
-def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> None:
-    case.prompt = item.text(*_PROMPT)
+def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> list[str]:
+    """Returns the keys of its assertions that are not used."""
+    case.prompt, case.user, case.drafted = item.text(*PROMPT), item.text("user"), bool(item.get(DRAFTED))
     _add_conversation(case, item)
-    if lacking := next((key for key in _UNSUPPORTED if item.get(key)), None):
-        case.skip(f'has "{lacking}", which is not supported', _UNSUPPORTED[lacking], item.line(lacking))
-    elif not case.prompt:
+    if key := item.first(*_SETUP):
+        item.get(key)
+        case.skip(
+            f'has "{key}", which is not supported', 'List what it starts from under "files".', item.line(key)
+        )
+    elif not case.prompt and not case.problems:
         case.skip("has no prompt", 'Add "prompt", with the request as one text.')
-    case.drafted = bool(item.get("drafted_by"))
-    sources = found if isinstance(found := item.get("sources"), dict) else {}
-    for letter, keys in _CRITERIA.items():
-        given = [each for key in keys for each in item.listed(key)]
-        if letter == "G" and not given:
-            given = item.listed("expected_output")
-        if not _add_criteria(case, letter, given, sources) and letter == "G":
-            case.skip("has nothing to check", 'Add "expectations", a list of what a good output does.')
     case.fixture, case.expects_bash = Fixture(), True
     # From the skill's folder, then the eval folder and each one above it.
     bases = [*([skill.folder] if skill and skill.folder is not None else []), *lineage(case.file)[1:]]
-    for value, line in item.listed("files"):
-        _add_file(case, case.fixture, source, bases, value, line)
+    for value, place in item.listed("files"):
+        _add_file(case, case.fixture, source, bases, item.inner(value, place, "path"))
+    return _add_criteria(case, item)
 
 
 def _add_conversation(case: EvalCase, item: Item) -> None:
-    case.user = item.text("user")
-    for value, line in item.listed("turns") + item.listed("follow_ups"):
-        if isinstance(value, str) and value.strip():
-            case.turns.append(value.strip())
-        else:
-            case.skip("has a turn that is no text", "Write each later message as one text.", line)
-    if case.turns and not case.prompt:
-        case.prompt = case.turns.pop(0)
+    """Messages up to the last of the assistant's are history, and the user's after that are the turns."""
+    said: list[tuple[str, str]] = []
+    for value, place in (each for key in CONVERSATION for each in item.listed(key)):
+        turn = item.inner(value, place, "content")
+        role, text = turn.text("role").lower() or "user", turn.text("content", "text", "user", *PROMPT)
+        if not text or role not in ("user", "assistant") or has_criteria(turn) or turn.first(*_SUMMARY):
+            remedy = 'Write each later message as one text, and all criteria under "expectations".'
+            case.skip("has a turn that is more than a message, or no text", remedy, turn.line())
+            return
+        said.append((role, text))
+    past = max((number for number, (role, _) in enumerate(said, 1) if role == "assistant"), default=0)
+    later = [text for _, text in said[past:]]
+    if case.prompt and past and said[0][0] == "assistant":  # the prompt opened the conversation
+        said, past, case.prompt = [("user", case.prompt), *said], past + 1, ""
+    elif case.prompt and past:
+        later += [] if case.prompt in later else [case.prompt]
+        case.prompt = ""
+    case.history = conversation(said[:past], case.file)
+    case.prompt, *case.turns = (
+        [case.prompt] if case.prompt and [case.prompt] != later[:1] else []
+    ) + later or [""]
 
 
-def _add_criteria(case: EvalCase, letter: str, given: list[tuple[Any, int]], sources: dict[str, Any]) -> int:
-    """Returns how many were written, faulty or not."""
-    number = 0
-    for value, line in given:
-        if not (text := _statement(value)):
-            case.warn("has a criterion with no text, which is not scored", 'Give it a "text".', line)
-            continue
-        number += 1
-        add_criterion(case, f"{letter}{number}", text, line, first_text(sources, text))
-    return number
+def _add_criteria(case: EvalCase, item: Item) -> list[str]:
+    sources, unread = item.get(SOURCES), list[str]()
+    sources = sources if isinstance(sources, dict) else {}
+    first = 0
+
+    def add(letter: str, part: Item, read: Callable[[], list[Assertion]]) -> None:
+        try:
+            found = read()
+            if letter == "R" and any(getattr(each.check, "count", None) == 0 for each in found):
+                cause = "it is a negative check in a list of what is forbidden, which may be meant either way"
+                raise Unsupported(cause, line=part.line(), remedy='Move it to "expectations".')
+        except InputError as error:
+            case.leave_out(label_of(part), error)
+            return
+        if not found:
+            case.leave_out(
+                label_of(part), InputError("it has no text", line=part.line(), remedy='Give it a "text".')
+            )
+        for each in found:
+            id_, source = f"{letter}{len(case.criteria) - first + 1}", sources.get(each.text)
+            add_criterion(
+                case, id_, each.text, part.line(), source if isinstance(source, str) else "", each.check
+            )
+
+    def add_listed(letter: str, keys: tuple[str, ...]) -> None:
+        for value, place in (each for key in keys for each in item.listed(key)):
+            part = item.inner(value, place, "text")
+            add(letter, part, partial(read_assertion, part))
+            unread.extend(part.unread)
+
+    add_listed("G", _CRITERIA["G"])
+    expected = (
+        item.inner(item.get(key), item.place_of(key), "")
+        for key in _SUMMARY
+        if isinstance(item.fields.get(key), dict)
+    )
+    for part in (item, *expected):
+        for key in [key for key in part.fields if part.first(key) and (part is not item or is_operator(key))]:
+            one = Item(item.document, part.place_of(key), {key: part.get(key), "name": key})
+            add("G", one, partial(read_operators, one, [key]))
+    if not case.criteria and not case.problems:
+        add_listed("G", tuple(key for key in _SUMMARY if not isinstance(item.fields.get(key), dict)))
+    if not case.criteria and not case.problems:
+        lack = "no assertion that agenteval can run" if case.unscored else "nothing to check"
+        case.skip(f"has {lack}", 'Add "expectations", a list of what a good output does.')
+    first = len(case.criteria)
+    add_listed("R", _CRITERIA["R"])
+    for text in sources.keys() - {each.text for each in case.criteria}:
+        remedy = f'Under "{SOURCES}", write the criterion as it now reads, or remove the entry.'
+        case.warn(
+            f"has a source for '{text[:60]}', which is none of its criteria", remedy, item.line(SOURCES)
+        )
+    return unread
 
 
-def _statement(value: Any) -> str:
-    """A check such as {"type": "not_contains", "text": "TODO"} would mean its opposite without its type."""
-    if not isinstance(value, dict):
-        return value.strip() if isinstance(value, str) else ""
-    text, kind = first_text(value, *_STATEMENT), first_text(value, "type")
-    operand = next((value[key] for key in _OPERAND if isinstance(value.get(key), str | list)), None)
-    if _OPERATOR.fullmatch(kind) and bool(text) != bool(operand):
-        return f"{kind}: {text or operand}"
-    return text
-
-
-def _add_file(
-    case: EvalCase, fixture: Fixture, source: Source, bases: list[str], value: Any, line: int
-) -> None:
-    fields = value if isinstance(value, dict) else {"path": value}
-    path = first_text(fields, "path", "name", "filename").replace("\\", "/")
+def _add_file(case: EvalCase, fixture: Fixture, source: Source, bases: list[str], entry: Item) -> None:
+    path = entry.text("path", "name", "filename").replace("\\", "/")
     if not path or len(path) > _LONGEST_PATH or "\0" in path:
-        case.skip('has an entry in "files" that is no path', "List paths from the skill's folder.", line)
+        case.skip(
+            'has an entry in "files" that is no path', "List paths from the skill's folder.", entry.line()
+        )
         return
     place = posixpath.normpath(f"/{path}").lstrip("/")  # which takes off any leading ..
-    if place and isinstance(fields.get("content"), str):
-        fixture.texts[place] = fields["content"]
+    content: Any = entry.get("content")
+    if place and isinstance(content, str):
+        fixture.texts[place] = content
         return
-    names = (posixpath.normpath(posixpath.join(base, path)) for base in bases)
+    names = [posixpath.normpath(posixpath.join(base, path)) for base in bases]
     name = next((name for name in names if source.is_file(name) or source.is_folder(name)), None)
     if name is None:
         remedy = (
             "Add it to the repository, or correct its path, which starts at the skill's or the eval folder."
         )
-        case.skip(f"needs the file {path}, which is missing", remedy, line)
+        case.skip(f"needs the file {path}, which is missing", remedy, entry.line())
+        case.files += names  # deleting it is a change to the case
         return
     fixture.files[place] = name
     case.files.append(name)

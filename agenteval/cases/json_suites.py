@@ -4,39 +4,39 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from agenteval.cases import evals_json, triggers
-from agenteval.cases.case import CaseFile, EvalCase, is_instruction_file
+from agenteval.cases.assertions import FOR_PEOPLE
+from agenteval.cases.case import CaseFile, EvalCase, is_instruction_file, split_tags
 from agenteval.cases.json_item import Item
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
-from agenteval.files.jsonfile import parse_json
+from agenteval.files.jsonfile import parse_json, parse_json_lines
 from agenteval.files.paths import lineage
 from agenteval.files.yamlfile import Document, Place
 from agenteval.library.index import Entry, Library
 
 SUITE_FORM = 'A suite is {"skill_name": ..., "evals": [{"prompt": ..., "expectations": [...]}]}.'
 
-_LISTS = ("evals", "test_cases", "cases", "evaluations", "tests", "scenarios", "queries")
-_FOR_PEOPLE = {"description", "expected_output", "note", "notes", "passed", "rationale", "reason", "trap"}
+CASE_LISTS = ("evals", "test_cases", "cases", "evaluations", "tests", "scenarios", "queries")
+_FOR_PEOPLE = {*FOR_PEOPLE, "expected_output", "trap"}
 _SKILL_KEYS = ("skill_name", "skill")
 
 
 def parse_suite(library: Library, file: str) -> CaseFile:
     """A file that neither is named like a suite nor looks like one, such as a fixture, gives nothing."""
-    document = parse_json(library.source.read_text(file), file)
-    items = list(_items(document))
+    document = _read(library.source.read_text(file), file)
+    top = Item(document, (), document.data if isinstance(document.data, dict) else {})
+    items = list(_items(top))
     name = posixpath.basename(file).lower()
     for item in items if "trigger" in name else ():
         triggers.read_loosely(item)
     if not name.endswith("evals.json") and "trigger" not in name:
-        if not any(triggers.is_trigger(item) or evals_json.is_case(item) for item in items):
+        if not any(triggers.is_trigger(item) or evals_json.has_prompt(item) for item in items):
             return CaseFile([], [])
     elif not items:
         return CaseFile([], [InputError("it holds no test case", file=file, line=1, remedy=SUITE_FORM)])
-    top = Item(document, (), document.data if isinstance(document.data, dict) else {})
-    finder, cases = _SkillFinder(library, file), []
+    finder, cases, unread = _SkillFinder(library, file), [], set[str]()
     for number, item in enumerate(items, 1):
         is_trigger = triggers.is_trigger(item)
         named = triggers.skill_named(item) or item.text(*_SKILL_KEYS)
@@ -49,45 +49,50 @@ def parse_suite(library: Library, file: str) -> CaseFile:
         label = item.text("name", "id") or (item.text(*triggers.QUERY) if is_trigger else "") or str(number)
         parts = (entry.name if entry else case.subject, "trigger" if is_trigger else "", one_line(label, 60))
         case.name = "/".join(filter(None, parts))
-        case.tags = item.words("tags") + item.words("category")
+        case.tags = split_tags(item.words("tags") + item.words("category"))
         if not case.subject:
             case.skip("does not say which skill it tests", f'Add "skill_name" at the top of {file}.')
         if is_trigger:
             triggers.fill(case, item, entry)
         else:
-            evals_json.fill(case, item, library.source, entry)
+            unread.update(evals_json.fill(case, item, library.source, entry))
+        unread.update(item.unread)
         cases.append(case)
     _tell_apart(cases)
-    if unread := sorted({key for item in items for key in item.unread} - _FOR_PEOPLE):
+    if keys := sorted(unread - _FOR_PEOPLE):
         for case in cases:
-            case.notes.append(f"In {file}, these keys are not used: {one_line(', '.join(unread), 300)}.")
-    return CaseFile(cases, list(_other_lists(top)))
+            case.notes.append(f"In {file}, these keys are not used: {one_line(', '.join(keys), 300)}.")
+    return CaseFile(cases, [])
 
 
-def _items(document: Document) -> Iterator[Item]:
-    data = document.data
-    lists: dict[Place, Any] = {(): data}
-    if isinstance(data, dict):
-        lists = {(key,): value for key, value in data.items() if key in (*_LISTS, *triggers.LISTS)}
-    for place, values in lists.items():
-        wanted = triggers.LISTS.get(str(place[0])) if place else None
-        keyed = values.items() if isinstance(values, dict) and place else ()
-        for key, value in enumerate(values) if isinstance(values, list) else keyed:
-            fields = dict(value) if isinstance(value, dict) else {"prompt": value}
-            implied = {} if wanted is None else {"should_trigger": wanted}
-            yield Item(document, (*place, key), implied | ({"id": key} if keyed else {}) | fields)
+def _read(text: str, file: str) -> Document:
+    """A `.jsonl` file is read as a list."""
+    if not file.lower().endswith(".jsonl"):
+        return parse_json(text, file)
+    parts = parse_json_lines(text, file)
+    lines: dict[Place, int] = {(index,): part.line() for index, part in enumerate(parts)}
+    return Document(file, [part.data for part in parts], lines)
 
 
-def _other_lists(top: Item) -> Iterator[InputError]:
-    """Lists of prompts under a key that we do not know."""
-    for key, value in top.fields.items():
-        if key in (*_LISTS, *triggers.LISTS) or not isinstance(value, list):
-            continue
-        if any(isinstance(each, dict) and not each.keys().isdisjoint(triggers.QUERY) for each in value):
-            cause = f"the cases under '{one_line(key, 60)}' are not run"
-            yield InputError(
-                cause, file=top.document.name, line=top.line(key), remedy='Put them under "evals".'
-            )
+def _items(top: Item) -> Iterator[Item]:
+    """The file is a list of cases, holds such lists, or is one case."""
+    document = top.document
+    if evals_json.has_prompt(top) and not top.first(*CASE_LISTS):
+        yield top
+    elif isinstance(document.data, list):
+        yield from (top.inner(value, (index,), "prompt") for index, value in enumerate(document.data))
+    else:
+        for key, values in top.fields.items():
+            keyed = values.items() if isinstance(values, dict) else ()
+            found = []
+            for inner, value in enumerate(values) if isinstance(values, list) else keyed:
+                fields = value if isinstance(value, dict) else {"prompt": value}
+                implied = {"should_trigger": triggers.LISTS[key]} if key in triggers.LISTS else {}
+                fields = implied | ({"id": inner} if keyed else {}) | fields
+                found.append((isinstance(value, dict), Item(document, (*top.place_of(key), inner), fields)))
+            is_known = key in (*CASE_LISTS, *triggers.LISTS)
+            if is_known or any(is_object and evals_json.has_prompt(item) for is_object, item in found):
+                yield from (item for _, item in found)
 
 
 def _tell_apart(cases: list[EvalCase]) -> None:
@@ -108,7 +113,7 @@ class _SkillFinder:
         by_folder = (self.library.entry_at(posixpath.join(folder, "SKILL.md")) for folder in above)
         self._own = next(filter(None, by_folder), None)
         self._only = skills[0] if len({entry.name for entry in skills}) == 1 else None
-        stem = posixpath.basename(self.file).removesuffix(".json")
+        stem = posixpath.basename(self.file).rpartition(".")[0]
         self._hints = [stem.removesuffix("-evals").removesuffix(".evals"), posixpath.basename(above[0])]
         if not self._own:  # a plugin's main skill often has its name
             self._hints += [self.library.plugins[each].name for each in above if each in self.library.plugins]

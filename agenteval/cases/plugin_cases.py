@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from agenteval.cases.case import EvalCase, Fixture
+from agenteval.cases.case import EvalCase, Fixture, split_tags
 from agenteval.cases.history import read_transcript
 from agenteval.cases.mocks import add_mocks
 from agenteval.cases.plugin_documents import Open, read_markdown, warn_of_unknown_keys
@@ -22,7 +22,7 @@ from agenteval.files.source import Source
 from agenteval.files.yamlfile import Document, parse_yaml
 from agenteval.library.index import Library
 
-CASE_FILES = ("prompt.md", "case.yaml")
+CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 RUNS_NOTE = "A case's `runs` is not used: --trials sets how often each side runs."
 
 _Names = Annotated[list[str], BeforeValidator(lone_as_list)]
@@ -94,8 +94,8 @@ def parse_case(library: Library, file: str, eval_folder: str) -> EvalCase:
 
 def _fill(case: EvalCase, source: Source, folder: str, eval_folder: str) -> None:
     documents, body = [], ""
-    if source.is_file(name := f"{folder}/case.yaml"):
-        documents.append(parse_yaml(source.read_text(name, limits.YAML_BYTES), name))
+    for name in filter(source.is_file, [f"{folder}/case.yml", f"{folder}/case.yaml"]):
+        documents.append(parse_yaml(source.read_text(name, limits.YAML_BYTES), name, whole_texts=True))
     if source.is_file(name := f"{folder}/prompt.md"):
         header, body = read_markdown(source, name)
         documents.append(header)
@@ -104,7 +104,7 @@ def _fill(case: EvalCase, source: Source, folder: str, eval_folder: str) -> None
         given |= _fields(case, document)
     written = _Written.model_construct(**given)
 
-    case.name, case.tags = one_line(written.name) or case.name, written.tags
+    case.name, case.tags = one_line(written.name) or case.name, split_tags(written.tags)
     case.prompt = body.strip() or written.prompt.strip()
     case.model, case.system, case.env = written.model, written.append_system_prompt.strip(), written.env
     case.turns, case.user = written.turns, written.user.strip()

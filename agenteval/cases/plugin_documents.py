@@ -35,4 +35,4 @@ def read_markdown(source: Source, name: str) -> tuple[Document, str]:
         raise InputError("its frontmatter is never closed", file=name, line=1, remedy="Close it with ---.")
     above = "\n" * text.count("\n", 0, text.find(parts.header))
     header = _FOR_PEOPLE.sub(lambda prose: "\n" * prose[0].count("\n"), parts.header)
-    return parse_yaml(above + header, name), parts.body
+    return parse_yaml(above + header, name, whole_texts=True), parts.body

@@ -166,6 +166,7 @@ def _calls(document: Document, key: str, written: _Call) -> Calls:
 
 
 def _pattern(document: Document, key: str, source: str, flags: str = "") -> Pattern:
+    source = source.replace("\b", r"\b")  # within double quotes, YAML reads a lone \b as a backspace
     if fault := javascript_fault(source, flags):
         remedy = "Write it in JavaScript's syntax, with `flags: i` for (?i)."
         raise _fault(document, key, f"the pattern is not valid ({fault})", remedy)

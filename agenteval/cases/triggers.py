@@ -1,15 +1,15 @@
 """A case of a trigger set: a query, and whether the skill should be chosen for it."""
 
 from agenteval.cases.case import CaseCriterion, EvalCase, Fixture
-from agenteval.cases.evals_json import criteria_keys
+from agenteval.cases.evals_json import PROMPT, has_criteria
 from agenteval.cases.json_item import Item
 from agenteval.core.transcript_checks import SkillChosen
 from agenteval.library.index import Entry
 
-QUERY = ("query", "prompt", "task", "input")
+QUERY = ("query", *PROMPT)
 LISTS = {"should_trigger": True, "should_not_trigger": False}
 
-_KEYS = ("should_trigger", "shouldTrigger")
+_KEYS = ("should_trigger",)
 _LOOSE_KEYS = ("expected", "expected_skill", "expected_trigger", "trigger")
 _WORDS = {
     **dict.fromkeys(("true", "yes", "1", "trigger", "should_trigger"), True),
@@ -28,7 +28,7 @@ def read_loosely(item: Item) -> None:
 
 def is_trigger(item: Item) -> bool:
     """A case with criteria of its own tests more than the choice."""
-    return not item.fields.keys().isdisjoint(_KEYS) and not criteria_keys(item)
+    return not item.fields.keys().isdisjoint(_KEYS) and not has_criteria(item)
 
 
 def skill_named(item: Item) -> str:

@@ -32,8 +32,10 @@ def search(pattern: str, text: str) -> Any:
     """The first match of a pattern that has no fault, with `^` and `$` at every line."""
     import regex  # unlike `re`, it can give up on a pattern that backtracks without end
 
+    # Within double quotes, JSON and YAML read a lone \b as a backspace.
+    meant = pattern.replace("\b", r"\b")
     try:
-        return regex.search(pattern, text, regex.MULTILINE, timeout=REGEX_SECONDS)
+        return regex.search(meant, text, regex.MULTILINE, timeout=REGEX_SECONDS)
     except (TimeoutError, MemoryError):
         shown = one_line(pattern, 200)
         raise NotJudged(f"The pattern `{shown}` ran for over {REGEX_SECONDS:g} s. Simplify it.") from None

@@ -11,10 +11,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from agenteval.core import limits
 from agenteval.core.errors import InputError
 from agenteval.files import git
+from agenteval.files.paths import lineage
 
 _CHUNK = 1 << 20
+_FILTERS = ("filter", "working-tree-encoding", "ident")  # attributes under which git stores other bytes
 
 
 class Blob(NamedTuple):
@@ -35,6 +38,7 @@ class Objects:
     def __init__(self, root: Path, commit: str) -> None:
         self._root, self._commit = root, commit
         self._lock = threading.Lock()
+        self._decoded: dict[str, bytes] = {}
 
     @cached_property
     def listing(self) -> Listing:
@@ -43,8 +47,12 @@ class Objects:
         return listing
 
     def read(self, name: str, most: int) -> bytes:
-        """At most the first `most` bytes of a file in the listing."""
+        """At most the first `most` bytes of a file in the listing, as a checkout would write it."""
         blob = self.listing.blobs[name]
+        if name in self._filtered:
+            if name not in self._decoded:
+                self._decoded[name] = self._decode(name, blob)
+            return self._decoded[name][:most]
         with self._lock:
             questions, answers = self._reader.stdin, self._reader.stdout
             assert questions and answers
@@ -59,6 +67,51 @@ class Objects:
             for left in range(size + 1 - len(data), 0, -_CHUNK):  # the rest, and a line end
                 answers.read(min(left, _CHUNK))
             return data
+
+    @cached_property
+    def _filtered(self) -> set[str]:
+        """The files that git stores encoded, as with LFS or git-crypt."""
+        listing = self.listing
+        names = [
+            name
+            for name, blob in listing.blobs.items()
+            if blob.mode != git.LINK
+            and (not listing.submodules or listing.submodules.keys().isdisjoint(lineage(name)))
+        ]
+        asked = os.fsencode("".join(f"{name}\0" for name in names))
+        answer = git.run(
+            self._root, "check-attr", "-z", "--stdin", "--all", stdin=asked, env=self._as_of_commit
+        )
+        fields = os.fsdecode(answer).split("\0")[:-1]
+        found = zip(fields[::3], fields[1::3], fields[2::3], strict=True)
+        return {name for name, attribute, value in found if attribute in _FILTERS and value != "unset"}
+
+    @property
+    def _as_of_commit(self) -> dict[str, str]:
+        """Before 2.41, git takes attributes from the files on disk whatever this says."""
+        return {**os.environ, "GIT_ATTR_SOURCE": self._commit}
+
+    def _decode(self, name: str, blob: Blob) -> bytes:
+        """An unedited file is read from disk: decoding may need a download, or a key that this clone lacks."""
+        file = self._root / name
+        with suppress(InputError, OSError):
+            is_plain = file.is_file() and file.resolve() == file
+            if (
+                is_plain
+                and file.stat().st_size <= limits.FILE_BYTES
+                and git.blob_ids(self._root, [name]).get(name) == blob.id
+            ):
+                return file.read_bytes()
+        try:
+            data = git.run(
+                self._root, "cat-file", "--filters", f"{self._commit}:./{name}", env=self._as_of_commit
+            )
+        except InputError as error:
+            cause = f"its content filter cannot decode it as of {self._commit[:12]}: {error.cause}"
+            raise InputError(
+                cause, file=name, remedy="Set the filter up, as with `git lfs install`."
+            ) from None
+        return data[: limits.FILE_BYTES + 1]
 
     def _add(self, listing: Listing, prefix: str, lines: list[str]) -> None:
         for line in lines:

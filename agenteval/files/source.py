@@ -9,7 +9,7 @@ import stat
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -61,11 +61,16 @@ class Source(ABC):
         A link that leads outside is listed, so that it is refused by name when it is read.
         `skip` is asked about each file and folder.
         """
-        return sorted(self._walk(folder, skip, follow=True))
+        return sorted(self._walk(folder, skip))
 
     def find(self, skip: Callable[[str], bool]) -> list[str]:
         """Like `files` for the whole repository, but a link is listed as it is, so each file comes once."""
-        return sorted(self._walk("", skip, follow=False))
+        return sorted(name for name, _ in self._search(skip))
+
+    def links(self) -> list[str]:
+        """Every link in the repository, but for those in tool folders such as node_modules."""
+        found = self._search(lambda name: name.rpartition("/")[2] in NOT_SOURCE)
+        return sorted(name for name, kind in found if kind == "link")
 
     def read_bytes(self, name: str, limit: int = limits.FILE_BYTES) -> bytes:
         data = self._content(self._readable(name), limit + 1)
@@ -90,7 +95,30 @@ class Source(ABC):
                 remedy="Run `git config core.symlinks true` and check it out again, or put a copy in its place.",
             )
 
-    def _walk(self, folder: str, skip: Callable[[str], bool] | None, *, follow: bool) -> Iterator[str]:
+    def _search(self, skip: Callable[[str], bool]) -> Iterator[tuple[str, Kind]]:
+        pending = [""]
+        while pending:
+            for name, kind in self._listed(pending.pop()):
+                if skip(name):
+                    continue
+                if kind == "folder":
+                    pending.append(name)
+                else:
+                    yield name, kind
+
+    @cached_property
+    def _listed(self) -> Callable[[str], list[tuple[str, Kind]]]:
+        """What a search finds in a folder. A run searches several times, and lists each folder once."""
+
+        @cache
+        def listed(folder: str) -> list[tuple[str, Kind]]:
+            prefix, children = f"{folder}/" if folder else "", self._children(folder).items()
+            named = ((prefix + child, kind) for child, kind in children if child not in _NEVER_LISTED)
+            return [(name, kind) for name, kind in named if not self._ignores(name)]
+
+        return listed
+
+    def _walk(self, folder: str, skip: Callable[[str], bool] | None) -> Iterator[str]:
         folder = "" if (folder := posixpath.normpath(folder)) == "." else folder
         if not self.is_folder(folder):
             return
@@ -102,12 +130,12 @@ class Source(ABC):
                 name, here = posixpath.join(parent, child), posixpath.join(way[-1], child)
                 if child in _NEVER_LISTED or self._ignores(here) or (skip and skip(name)):
                     continue
-                if follow and (count := count + 1) > limits.FOLDER_FILES:
+                if (count := count + 1) > limits.FOLDER_FILES:
                     cause = f"it holds over {limits.FOLDER_FILES:,} files and folders"
                     raise InputError(
                         cause, file=folder or ".", remedy="Remove some, or have git ignore them."
                     )
-                real = self.real(here) if follow and found == "link" else here
+                real = self.real(here) if found == "link" else here
                 kind = found if real is None or real == here else self._kind(real)
                 if real is None or kind != "folder":
                     yield from [name] if kind else []
@@ -115,8 +143,11 @@ class Source(ABC):
                     pending.append((name, (*way[: -1 if real == here else None], real)))
 
     def _follow(self, name: str) -> tuple[str | None, list[str]]:
-        real, links = "", list[str]()
-        pending = self._parts(name)
+        folder, _, last = name.rpartition("/")
+        real, pending = (
+            (folder, self._parts(last)) if folder in self._plain_folders else ("", self._parts(name))
+        )
+        links: list[str] = []
         while pending:
             part = pending.pop()
             if part == "/" or (part == ".." and not real):
@@ -129,12 +160,19 @@ class Source(ABC):
                 real = posixpath.dirname(real)
             elif part.lower() == ".git" or "\0" in part or len(links) > _MOST_LINKS:
                 return None, links
-            elif self._kind(step := posixpath.join(real, part)) == "link":
+            elif (kind := self._kind(step := f"{real}/{part}" if real else part)) == "link":
                 links.append(step)
                 pending += self._parts(self._target(step))
             else:
                 real = step
+                if kind == "folder":
+                    self._plain_folders.add(real)
         return real, links
+
+    @cached_property
+    def _plain_folders(self) -> set[str]:
+        """Folders that are known to be reached through no link, so that their paths need no second look."""
+        return set()
 
     @staticmethod
     def _parts(path: str) -> list[str]:
@@ -205,7 +243,7 @@ class Tree(Source):
 
     def _children(self, real: str) -> Mapping[str, Kind]:
         try:
-            with os.scandir(self.root / real) as entries:
+            with os.scandir(f"{self.root}/{real}") as entries:
                 return {
                     each.name: "link" if each.is_symlink() else "folder" if each.is_dir() else "file"
                     for each in entries
@@ -216,7 +254,7 @@ class Tree(Source):
 
     def _content(self, real: str, most: int) -> bytes:
         try:
-            with (self.root / real).open("rb") as file:
+            with open(f"{self.root}/{real}", "rb") as file:  # noqa: PTH123 - a Path costs more than the read
                 return file.read(min(most, os.fstat(file.fileno()).st_size))
         except OSError as error:
             remedy = "Check its permissions."

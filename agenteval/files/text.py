@@ -21,17 +21,27 @@ ENCODINGS = (
     "utf-32-le",
     "utf-32-be",
     "cp1252",
+    "cp1250",
+    "cp1251",
+    "gb18030",
+    "cp932",
+    "cp949",
 )
 _serial = count()
 
 
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """The file's text with Unix line ends, or an InputError that says what to do."""
+    return decode(_read_bytes(path, limit), str(path), limit)
+
+
+def _read_bytes(path: Path, limit: int) -> bytes:
+    """One byte more than the limit, if the file has it."""
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             # A pipe has no size; for a file, asking for the limit would allocate all of it.
-            data = file.read(min(size or limit, limit) + 1)
+            return file.read(min(size or limit, limit) + 1)
     except FileNotFoundError:
         raise InputError("no such file", file=path, remedy="Check the path.") from None
     except IsADirectoryError:
@@ -40,15 +50,21 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
         raise InputError(
             f"cannot read it ({why(error)})", file=path, remedy="Check the path and its permissions."
         ) from None
-    return decode(data, str(path), limit)
 
 
 def read_input(root: Path, given: StrPath, limit: int = limits.FILE_BYTES) -> tuple[str, str, Path | None]:
     """The text, shown name and path of a file that the user named, where `-` is standard input."""
+    return read_exact_input(root, given, limit)[:3]
+
+
+def read_exact_input(root: Path, given: StrPath, limit: int) -> tuple[str, str, Path | None, bytes]:
+    """As `read_input`, with the bytes that the text was decoded from."""
     if str(given) == "-":
-        return decode(sys.stdin.buffer.read(limit + 1), "standard input", limit), "standard input", None
+        data = sys.stdin.buffer.read(limit + 1)
+        return decode(data, "standard input", limit), "standard input", None, data
     path = named(root, given)
-    return read_text(path, limit), shown(root, path), path
+    data = _read_bytes(path, limit)
+    return decode(data, str(path), limit), shown(root, path), path, data
 
 
 def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:
@@ -57,7 +73,7 @@ def decode(data: bytes, name: str, limit: int = limits.FILE_BYTES) -> str:
     try:
         text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
-        cause = "it is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252"
+        cause = "it is not a text file in UTF-8 or another encoding that agenteval reads"
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(cause, file=name, line=line, remedy="Save it as UTF-8 text.") from None
     if "\0" in text:

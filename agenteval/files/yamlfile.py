@@ -4,6 +4,7 @@ Scalars stay strings until a model's field says what they are, so `no`, `1.10` a
 what their author meant.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,8 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 Place = tuple[str | int, ...]
 
 _TOO_DEEP = f"it nests deeper than the limit of {limits.YAML_DEPTH} levels"
+_HASH = re.compile(r" #[^\s#]\S{0,40}")
+_FOR_PEOPLE = {"description", "expected_outcome"}
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,11 @@ class Document:
 
 
 def read_yaml(path: Path) -> Document:
-    return parse_yaml(read_text(path, limits.YAML_BYTES), str(path))
+    return parse_yaml(read_text(path, limits.YAML_BYTES), str(path), whole_texts=True)
 
 
-def parse_yaml(text: str, name: str) -> Document:
+def parse_yaml(text: str, name: str, *, whole_texts: bool = False) -> Document:
+    """With `whole_texts`, a text that YAML would cut short at a `#`, as in "order #42", is refused."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 
@@ -62,6 +66,8 @@ def parse_yaml(text: str, name: str) -> Document:
         """Lists, dicts and strings. A key with no value counts as absent."""
         lines.setdefault(place, node.start_mark.line + 1)
         if node.id == "scalar":
+            if whole_texts and _FOR_PEOPLE.isdisjoint(place[-1:]):
+                _refuse_cut_text(node, text, name)
             return None if str(node.tag).endswith(":null") else encodable(node.value)
         if node.id == "sequence":
             return [build(item, (*place, index)) for index, item in enumerate(node.value)]
@@ -149,6 +155,17 @@ def _syntax_remedy(lines: list[str]) -> str:
 
 def _refusal(name: str, node: Any, cause: str, remedy: str) -> InputError:
     return InputError(cause, file=name, line=node.start_mark.line + 1, remedy=remedy)
+
+
+def _refuse_cut_text(node: Any, text: str, name: str) -> None:
+    """A comment has a space after its `#`, or follows a value that is plainly whole: one word, or a number."""
+    cut = None if node.style else _HASH.match(text, node.end_mark.index)
+    if cut and (
+        " " in node.value or node.value.istitle() or (cut[0][2].isdigit() and not node.value.isdigit())
+    ):
+        cause = f"YAML takes '{cut[0].strip()}' and the rest of the line for a comment"
+        remedy = "Put quotes round the whole text. If it is a comment, put a space after the #."
+        raise InputError(cause, file=name, line=node.end_mark.line + 1, remedy=remedy)
 
 
 def _check_nodes(roots: Sequence[Any], name: str) -> None:

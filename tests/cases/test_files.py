@@ -2,9 +2,11 @@ import json
 
 import pytest
 
-from agenteval.cases.reading import cases_in
+from agenteval.cases.reading import cases_in, read_affected, read_cases
 from agenteval.files.config import configure
+from agenteval.files.source import Ref
 from agenteval.library.index import Library
+from agenteval.workflows.ab_test.find import find_cases
 from tests.support.growth import assert_ends
 from tests.support.suites import one, plugin, plugin_case, read, setups, skill, suite
 from tests.workflows.ab_test.cases import FILE, case
@@ -59,6 +61,55 @@ def test_the_cases_that_a_file_is_part_of(repo, mixed):
     library = Library.of(configure({}))
     expected = {"qa/group/deep/graders/more.md": ["deep"], "evals/evals.json": ["other/1"], "gone.md": []}
     assert {name: [each.name for each in cases_in(library, name)] for name in expected} == expected
+
+
+def test_a_commit_gives_the_cases_that_it_had(repo, mixed):
+    before = read()
+    repo.commit()
+    repo.git("rm", "-rq", ".")
+    config = configure({})
+    assert read_cases(config, Library.of(config, Ref(repo.path, "HEAD"))) == before
+
+
+def test_any_file_of_prompts_in_an_eval_folder_is_run_or_named(repo):
+    plugin(repo)
+    suite(repo, {"cases": [{"input": "Go", "expected": {"must_include": ["a"]}}]}, "evals/output-eval.json")
+    suite(repo, [{"id": "bare", "prompt": "Go"}], "evals/prompts.json")
+    repo.write("evals/more.jsonl", f"\n{json.dumps(one(id='line'))}\n")
+    plugin_case(repo, FOUND, tags="Smoke, fast").rename(repo / "evals/first/case.yml")
+    assert [(each.name, each.line, len(each.problems)) for each in read().cases] == [
+        ("first", 1, 0),
+        ("notes/line", 2, 0),
+        ("notes/1", 3, 0),
+        ("notes/bare", 2, 1),
+    ]
+    config = configure({})
+    found = find_cases(
+        config, Library.of(config), None, None, ["smoke"], every_format=True, may_be_none=False
+    )
+    assert [each.tags for each in found.cases] == [["Smoke", "fast"]]
+
+
+@pytest.mark.parametrize(
+    ("changed", "subjects", "read_"),
+    [
+        (["README.md"], [], ""),
+        (["skills/a/evals/files/new.txt"], [], "a"),
+        (["data/in/gone.csv"], [], "b"),
+        (["elsewhere/x.csv"], [], "c"),
+        ([], ["skills/a/SKILL.md"], "ad"),
+    ],
+)
+def test_only_the_suites_that_a_change_may_affect_are_read(repo, changed, subjects, read_):
+    for name, files in {"a": [], "b": ["../../data/in/"], "c": ["linked"], "d": []}.items():
+        skill(repo, f"skills/{name}", name)
+        file = "evals/d/evals.json" if name == "d" else f"skills/{name}/evals/evals.json"
+        suite(repo, [one(files=files)], file)
+    repo.write("elsewhere/x.csv", "")
+    (repo / "linked").symlink_to("elsewhere")
+    config = configure({})
+    found = read_affected(config, Library.of(config), changed, subjects)
+    assert "".join(sorted(each.subject for each in found.cases)) == read_
 
 
 def test_800_cases_in_40_files(repo):

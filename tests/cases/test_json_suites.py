@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from agenteval.cases.json_suites import parse_suite
@@ -23,6 +21,10 @@ def criteria(case):
     [
         {"skill_name": "notes", "evals": [one()]},
         [one()],
+        one(),
+        {"hard": [one()]},
+        {"testCases": [{"ID": 1, "Prompt": "Draft them.", "Expected Output": "Lists the change"}]},
+        [one(expectations=[{"text": "step-one", "description": "Lists the change"}])],
         {"test_cases": [one(expected_output="Other words")]},
         {"evals": {"1": {"prompt": "Draft them.", "expectations": "Lists the change"}}},
         [{"id": "1", "task": "Draft them.", "assertions": [{"id": "a", "text": "Lists the change"}]}],
@@ -56,10 +58,14 @@ def test_lines_tags_red_indicators_and_keys_for_people(repo):
         ],
     )
     first, second = read().cases
-    assert criteria(first) == [("G1", "Is short"), ("G2", "not_contains: TODO"), ("R1", "Invents")]
+    assert criteria(first) == [
+        ("G1", "Is short"),
+        ("G2", 'the output does not contain "TODO"'),
+        ("R1", "Invents"),
+    ]
     assert (first.line, [each.line for each in first.criteria], first.tags) == (2, [6, 7, 16], ["smoke"])
-    assert [(each.line, "not scored" in each.cause) for each in first.warnings] == [(11, True)]
-    assert first.notes == [f"In {FILE}, these keys are not used: rubric."]
+    assert [(each.line, "has no text" in each.cause) for each in first.warnings] == [(11, True)]
+    assert first.notes == [f"In {FILE}, these keys are not used: rubric, weight."]
     assert second.name == "notes/1 (2)"
 
 
@@ -90,7 +96,7 @@ def test_which_skill_a_suite_tests(repo, skills, file, named, subject):
         ({"skill_name": "a", "evals": [one(prompt=["Two", "turns"])]}, "has no prompt"),
         ({"skill_name": "a", "evals": [one(expectations=[])]}, "has nothing to check"),
         ({"skill_name": "a", "evals": [one(setup=["mkdir docs"])]}, '"setup", which is not supported'),
-        ({"skill_name": "a", "evals": [one(prompt=None, turns=["A", None])]}, "turn that is no text"),
+        ({"skill_name": "a", "evals": [one(prompt=None, turns=["A", None])]}, "or no text"),
         ({"skill_name": "a", "evals": [one(files=["a/" * 50_000])]}, "is no path"),
         ({"skill_name": "a", "evals": [one(files=[{"path": "a\0", "content": ""}])]}, "is no path"),
         (
@@ -152,9 +158,8 @@ def test_a_file_named_as_a_trigger_set_may_say_expected(repo, words):
         ("[" * 60 + "]" * 60, 1, "nests deeper"),
         ("[" * 100_000, None, "nests deeper"),
         ('{"evals": []}', 1, "holds no test case"),
-        (json.dumps({"evals": [one()], "hard": [one()]}), 1, "under 'hard' are not run"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_broken_file_is_named_and_the_others_load(repo, text, line, cause):
     skill(repo)

@@ -25,9 +25,22 @@ def test_utf_8_is_never_taken_for_something_else(repo, text):
     assert read_text(repo.write("a.log", text.encode())) == text
 
 
-def test_bytes_in_no_supported_encoding_are_refused_with_their_line(repo):
-    with pytest.raises(InputError, match=r"a\.md:2: it is not a text file in UTF-8.*Save it as"):
-        read_text(repo.write("a.md", "Title\nこんにちは、世界。".encode("shift_jis")))
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("gbk", "请用中文写出发布说明，并列出每一项修改。"),
+        ("shift_jis", "こんにちは、世界。変更点を書いてください。"),
+        ("cp949", "변경 사항을 모두 적어 주세요."),
+        ("cp1251", "Перечислите все изменения в выпуске."),
+        ("cp1250", "Zażółć gęślą jaźń, proszę opisać zmiany."),
+        ("cp1252", "BMW für die Straße, größer als zuvor."),
+        ("cp1252", "Très bien, où est le café à côté ?"),
+        ("cp1252", "El niño pidió más información."),
+        ("cp1252", "It costs £5 — that’s all."),
+    ],
+)
+def test_code_pages_are_read(repo, encoding, text):
+    assert read_text(repo.write("a.md", f"# Notes\n\n{text}\n".encode(encoding))) == f"# Notes\n\n{text}\n"
 
 
 @pytest.mark.parametrize(
@@ -62,6 +75,21 @@ def test_a_leading_rule_is_not_frontmatter():
 def test_yaml_scalars_stay_as_written_and_merge_keys_work():
     document = parse_yaml("a: &x {v: 1.10, w: no}\nb:\n  <<: *x\n  w: 2026-01-02\nc:\n", "f")
     assert document.data == {"a": {"v": "1.10", "w": "no"}, "b": {"v": "1.10", "w": "2026-01-02"}}
+
+
+@pytest.mark.parametrize(
+    "line", ["Says that order #42 is refunded", "Closes #7", "Notifies #ops", "a b\n  c #d"]
+)
+def test_a_text_that_a_hash_would_cut_is_refused(line):
+    with pytest.raises(InputError, match=r"f:\d: YAML takes '#\w+' and the rest.*Put quotes"):
+        parse_yaml(f"points:\n- {line}\n", "f", whole_texts=True)
+
+
+@pytest.mark.parametrize(
+    "line", ["two words # why", "two words  #why", "opus #cheap", "5 #10", "'a b' #c", "C#1 x"]
+)
+def test_a_comment_is_a_comment(line):
+    assert parse_yaml(f"a: {line}\n", "f", whole_texts=True).data == parse_yaml(f"a: {line}\n", "f").data
 
 
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n" + "".join(

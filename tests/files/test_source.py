@@ -91,7 +91,7 @@ def test_an_overlay_replaces_adds_and_removes(repo):
     assert (source.read_text("a/old"), source.is_file("a/removed")) == ("new", False)
 
 
-def test_a_commit_is_read_by_two_processes_however_many_files_it_has(repo, monkeypatch):
+def test_a_commit_is_read_by_three_processes_however_many_files_it_has(repo, monkeypatch):
     for number in range(50):
         repo.write(f"{number}/file", str(number))
     repo.commit()
@@ -99,4 +99,23 @@ def test_a_commit_is_read_by_two_processes_however_many_files_it_has(repo, monke
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or start(*a, **k))
     source = Ref(repo.path, "HEAD")
     assert all(name == f"{source.read_text(name)}/file" for name in source.files())
-    assert (len(source.files()), len(started)) == (50, 2)
+    assert (len(source.files()), len(started)) == (50, 3)
+
+
+def test_a_commit_is_read_through_its_content_filter(repo):
+    repo.commit()
+    for direction in ("clean", "smudge"):
+        repo.git("config", f"filter.rot.{direction}", "tr a-z n-za-m")
+    repo.write(".gitattributes", "*.md filter=rot\n")
+    for name in ("same.md", "edited.md", "gone.md", "plain.txt"):
+        repo.write(f"svc/{name}", "secret")
+    repo.commit()
+    repo.write("svc/edited.md", "other")
+    (repo / "svc/gone.md").unlink()
+    source = Ref(repo / "svc", "HEAD")
+    assert [source.read_text(name) for name in source.files()] == ["secret"] * 4
+    repo.git("config", "filter.rot.smudge", "false")
+    repo.git("config", "filter.rot.required", "true")
+    assert Ref(repo / "svc", "HEAD").read_text("same.md") == "secret"
+    with pytest.raises(InputError, match=r"^edited\.md: its content filter cannot decode it"):
+        Ref(repo / "svc", "HEAD").read_text("edited.md")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agenteval.cases.case import CaseFile, EvalCase
+from agenteval.cases.case import CaseFile, EvalCase, split_tags
 from agenteval.cases.markdown import CASE_FORM
 from agenteval.cases.reading import is_definition, read_cases
 from agenteval.core.errors import InputError, first_few
@@ -63,7 +63,7 @@ def _is_name(config: Config, library: Library, word: str) -> bool:
         not word.strip(".")
         or "/" in word
         or os.sep in word
-        or word.lower().endswith((".md", ".json", ".yaml"))
+        or word.lower().endswith((".md", ".json", ".jsonl", ".yaml", ".yml"))
     ):
         return False
     if not any(map(os.path.exists, (expanded(word), config.root / word))):
@@ -72,12 +72,12 @@ def _is_name(config: Config, library: Library, word: str) -> bool:
 
 
 def _kept(cases: Sequence[EvalCase], name: str | None, tags: Sequence[str]) -> list[EvalCase]:
-    word = (name or "").casefold()
+    word, wanted = (name or "").casefold(), {tag.casefold() for tag in split_tags(tags)}
     return [
         case
         for case in cases
         if (word in case.name.casefold() or word in case.subject.casefold())
-        and (not tags or not set(tags).isdisjoint(case.tags))
+        and (not tags or any(tag.casefold() in wanted for tag in case.tags))
     ]
 
 

@@ -17,7 +17,7 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, expanded, named, shown
-from agenteval.files.text import decode, read_input, read_text
+from agenteval.files.text import decode, read_exact_input, read_input, read_text
 from agenteval.library.index import Library
 from agenteval.library.version import DEFAULT_MODEL
 from agenteval.workflows.evaluate.assignment import Assignment, check_workers
@@ -79,7 +79,7 @@ def evaluate(
     recovered = recover(config, [*given, *([file] if file else [])])
     if [str(path) for path in (package, output, task_file)].count("-") > 1:
         raise InputError("standard input can be read only once", remedy="Put one of the two in a file.")
-    work, path = _read_work(config, package, output, text, package_text)
+    work, path, data = _read_work(config, package, output, text, package_text)
     if task_file is not None:
         if task is not None:
             raise InputError("both --task and --task-file are given", remedy="Keep one.")
@@ -118,9 +118,7 @@ def evaluate(
         source=shown(config.root, path) if path else None,
         offset=work.offset,
         is_diff=patch,
-        exact=as_git_wrote(path, work.output)
-        if patch and output is not None and path and path.is_file()
-        else None,
+        exact=as_git_wrote(data, work.output) if patch and package is None and package_text is None else None,
         settled=() if reviser else tuple(name for name in names if not (file and reading.covers(name, file))),
     )
     if patch or is_diff_file(file):
@@ -158,23 +156,23 @@ def _read_work(
     output: StrPath | None,
     text: str | None,
     package_text: str | None,
-) -> tuple[Package, Path | None]:
-    """The work, and the file that it came from."""
+) -> tuple[Package, Path | None, bytes]:
+    """The work, the file that it came from, and its bytes as they were given."""
     given = sum(each is not None for each in (package, output, text, package_text))
     if given != 1:
         cause = "the work is given more than once" if given else "there is no work to evaluate"
         raise InputError(cause, remedy="Give either a package or --output FILE; - is standard input.")
     source = package if output is None else output
     if source is None:
-        name, path = "the text", None
-        content = decode((text or package_text or "").encode(errors="replace"), name, limits.MARKDOWN_BYTES)
+        name, path, data = "the text", None, (text or package_text or "").encode(errors="replace")
+        content = decode(data, name, limits.MARKDOWN_BYTES)
     else:
-        content, name, path = read_input(config.root, source, limits.MARKDOWN_BYTES)
+        content, name, path, data = read_exact_input(config.root, source, limits.MARKDOWN_BYTES)
     work = Package(content) if package is None and package_text is None else read_package(content, name)
     if len(work.output) > limits.JUDGED_CHARS:
         cause = f"the output is over the limit of {limits.JUDGED_CHARS:,} characters, and is never cut to fit"
         raise InputError(cause, file=name, remedy="Evaluate it in parts.")
-    return work, path
+    return work, path, data
 
 
 def _refuse_overwriting(file: Path, package: Path | None, *, patch: bool) -> None:

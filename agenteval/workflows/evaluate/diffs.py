@@ -27,9 +27,8 @@ def is_diff_file(file: Path | None) -> bool:
     return file is not None and language_of(file.name) in ("diff", "patch")
 
 
-def as_git_wrote(file: Path, text: str) -> bytes | None:
+def as_git_wrote(data: bytes, text: str) -> bytes | None:
     """git keeps the line ends and the encoding of the files in a diff, which does not apply without them."""
-    data = file.read_bytes()
     return data if data != text.encode() and re.search(rb"(?m)^diff --git [^\r\n]*+\n", data) else None
 
 

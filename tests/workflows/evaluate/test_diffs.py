@@ -112,6 +112,13 @@ def test_a_diff_keeps_the_bytes_of_the_files_in_it(cli, repo, old):
     assert "Apply it first" in cli(RUN, "--check", "test -f a.py").case["message"]
 
 
+def test_a_diff_on_standard_input_keeps_its_line_ends(cli, repo):
+    repo.write("a.py", b"x = 0\r\n")
+    patch = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 0\r\n+x = 1\r\n"
+    run = RUN.replace("fix.diff", "-")
+    assert cli(run, "--check", 'git apply --check "$AGENTEVAL_OUTPUT"', stdin=patch).status == 0
+
+
 def test_an_earlier_check_may_apply_it(cli, repo):
     repo.write("fix.diff", diff("x = ("))
     ran = cli(RUN, "--check", "git apply fix.diff", "--check", COMPILES)
