@@ -8,8 +8,7 @@ from agenteval.core.ab_test.design import Decision, Design, Place, Result, Step,
 from agenteval.core.ab_test.evidence import Evidence, baseline_is_empty
 from agenteval.core.stats.difference import Sample, difference, pooled_difference
 from agenteval.core.stats.intervals import Estimate
-from agenteval.core.stats.permutation import ALPHA, Outcomes
-from agenteval.core.stats.stratified import Stratum, p_value, smallest_p_value
+from agenteval.core.stats.permutation import ALPHA, Outcomes, Stratum, p_value, smallest_p_value
 
 SUSPECT_DROP = 0.4  # a criterion that fell by more than this holds a PASS back
 

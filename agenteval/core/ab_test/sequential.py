@@ -13,8 +13,7 @@ from agenteval.core.result import Output
 from agenteval.core.rubric import Criterion
 from agenteval.core.stats.difference import pooled_difference
 from agenteval.core.stats.intervals import Estimate
-from agenteval.core.stats.permutation import Outcomes
-from agenteval.core.stats.stratified import Stratum, p_value, smallest_p_value
+from agenteval.core.stats.permutation import Outcomes, Stratum, p_value, smallest_p_value
 
 # The trials at each look, and its share of the chance of a false FAIL.
 LOOKS = {2: 0.1, 4: 0.08, 5: 0.1, 6: 0.28, 8: 0.28, 10: 0.07, 12: 0.04, 16: 0.03, 24: 0.02}

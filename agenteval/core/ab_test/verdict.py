@@ -6,13 +6,15 @@ from typing import Literal
 
 from agenteval.core import limits
 from agenteval.core.stats.difference import Sample, difference
-from agenteval.core.stats.permutation import Outcomes, p_value, smallest_p_value, trials_to_show
+from agenteval.core.stats.permutation import Outcomes, Stratum, p_value, smallest_p_value, trials_to_show
 
 Verdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
 
 SIGNIFICANCE = 0.05
 COLLAPSE_POINTS = 30
-FEWEST_TRIALS = next(trials for trials in range(2, limits.TRIALS) if smallest_p_value(trials) < SIGNIFICANCE)
+FEWEST_TRIALS = next(
+    trials for trials in range(2, limits.TRIALS) if smallest_p_value(1, trials) < SIGNIFICANCE
+)
 
 
 def verdict(
@@ -24,7 +26,7 @@ def verdict(
         return "FAIL" if base and new and p_value_at_best(baseline, proposed) < SIGNIFICANCE else None
     if len(new) == 1:
         return one_trial(base[0], new[0], greens)
-    if p_value(base, new) < SIGNIFICANCE:
+    if p_value([Stratum(base, new)]) < SIGNIFICANCE:
         return "FAIL"
     blocked = seldom_met(new, greens) or collapsed(base, new)
     return "INCONCLUSIVE" if blocked or not within(Sample.of(base), Sample.of(new), margin) else "PASS"
@@ -42,8 +44,12 @@ def p_value_at_best(baseline: Sequence[Outcomes | None], proposed: Sequence[Outc
     """The p-value with each unjudged output counted wholly in the proposed model's favour."""
     criteria = len(judged([*baseline, *proposed])[0])
     return p_value(
-        [output or (False,) * criteria for output in baseline],
-        [output or (True,) * criteria for output in proposed],
+        [
+            Stratum(
+                [output or (False,) * criteria for output in baseline],
+                [output or (True,) * criteria for output in proposed],
+            )
+        ]
     )
 
 

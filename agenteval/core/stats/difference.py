@@ -12,8 +12,7 @@ from math import atan, cos, hypot, pi, sin, sqrt
 from statistics import fmean
 
 from agenteval.core.stats.intervals import Estimate, wilson
-from agenteval.core.stats.permutation import Outcomes
-from agenteval.core.stats.stratified import Stratum
+from agenteval.core.stats.permutation import Outcomes, Stratum
 
 # Trials that look alike do not show that the next would. So the spread is never taken to be less than
 # if one output had differed from the rest on this share of the criteria.
@@ -73,9 +72,9 @@ def pooled_difference(strata: Sequence[Stratum], confidence: float) -> tuple[flo
     Only what varies between the trials of one prompt is noise: that some prompts are harder is not.
     """
     trials = len(strata[0].baseline)
-    scores = trials * sum(len(stratum.names) for stratum in strata)
+    scores = trials * sum(len(stratum.baseline[0]) for stratum in strata)
     sides = [stratum.baseline for stratum in strata], [stratum.proposed for stratum in strata]
-    weights = [stratum.weights or [1.0] * len(stratum.names) for stratum in strata]
+    weights = [stratum.weights or [1.0] * len(stratum.baseline[0]) for stratum in strata]
     scale = scores / trials / sum(map(sum, weights))  # so that the mean weight is 1
     before, after = (
         [
@@ -87,7 +86,7 @@ def pooled_difference(strata: Sequence[Stratum], confidence: float) -> tuple[flo
     value = round((sum(map(sum, after)) - sum(map(sum, before))) / scores, 12)
 
     parts = [trials * _variance(totals) for totals in (*before, *after)]
-    seen, unseen = sum(parts), (UNSEEN_SLIP * max(len(stratum.names) for stratum in strata)) ** 2
+    seen, unseen = sum(parts), (UNSEEN_SLIP * max(len(stratum.baseline[0]) for stratum in strata)) ** 2
     # Welch's degrees of freedom need a spread to be worked out from.
     independent = seen**2 / sum(part**2 for part in parts) if seen > unseen else len(parts)
     freedom = min(int(independent * (trials - 1) + 1e-9), _NEARLY_NORMAL)

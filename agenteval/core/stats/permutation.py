@@ -1,23 +1,75 @@
-"""Is the proposed model worse? A one-sided permutation test that moves whole outputs between the models."""
+"""The permutation test: is the proposed side worse? Outputs move between the sides only within their own prompt.
 
-import random
-from collections.abc import Iterable, Sequence
+Each count's distribution over all such moves is worked out exactly, so a p-value can be as small as a run of
+hundreds of skills needs, and the same outputs always give the same p-value.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import compress
 from math import ceil, comb, sqrt
 from statistics import NormalDist
 
 # One output: for each criterion, whether it came out on the good side.
 Outcomes = Sequence[bool]
+# Each output's faults on some criteria of one prompt: the baseline's outputs, then the proposed side's.
+Column = tuple[int, ...]
 
 ALPHA = 0.05
-MOST_SPLITS = 13_000  # every split of up to eight trials; beyond that, a fixed sample of this many
-_LANE_BYTES = 4
-_LANE_TOP = 1 << (8 * _LANE_BYTES - 1)
+_NEGLIGIBLE = 1e-18
+_HEAVIEST = 20  # weights are rounded to whole numbers up to this, which keeps the exact distribution small
 
 
-def smallest_p_value(trials: int) -> float:
-    return 1 / min(comb(2 * trials, trials), MOST_SPLITS)
+@dataclass(frozen=True)
+class Stratum:
+    """One prompt's outputs, as many on each side. Criteria of different prompts that share a name are pooled."""
+
+    baseline: Sequence[Outcomes]
+    proposed: Sequence[Outcomes]
+    names: Sequence[Hashable] = ()
+    weights: Sequence[float] = ()  # of the criteria in the total; equal if empty
+
+    def swapped(self) -> "Stratum":
+        return Stratum(self.proposed, self.baseline, self.names, self.weights)
+
+
+def p_value(strata: Sequence[Stratum]) -> float:
+    """At most how often chance alone gives a decline as large as the largest one seen, in standard errors.
+
+    A decline is looked for in each criterion, each prompt, each pooled criterion, and everything together.
+    """
+    counts = _counts(strata)
+    if not counts:
+        return 1.0
+    errors = [sqrt(sum(_split_error(column) ** 2 for column in count)) for count in counts]
+    observed = max(sum(map(_excess, count)) / error for count, error in zip(counts, errors, strict=True))
+    chances = (
+        _tail(count, ceil(sum(map(sum, count)) / 2 + observed * error - 1e-9))
+        for count, error in zip(counts, errors, strict=True)
+    )
+    return min(1.0, sum(chances))
+
+
+def smallest_p_value(prompts: int, trials: int) -> float:
+    """What a side that is wholly broken gets against a flawless one."""
+    return float((1 / comb(2 * trials, trials)) ** prompts)
+
+
+def drop_p_value(before: tuple[int, int], after: tuple[int, int]) -> float:
+    """The p-value for one pass rate, from (passes, trials) on each side. The sides may differ in size.
+
+    With a single criterion the permutation test is Fisher's exact test.
+    """
+    passes, trials = before[0] + after[0], before[1] + after[1]
+    ways = sum(comb(passes, dealt) * comb(trials - passes, after[1] - dealt) for dealt in range(after[0] + 1))
+    return ways / comb(trials, after[1])
+
+
+def rate_fell(before: tuple[int, int], after: tuple[int, int], alpha: float = ALPHA) -> bool:
+    """Whether a pass rate fell by more than chance explains. Repeated looks must share `alpha` between them."""
+    return drop_p_value(before, after) <= alpha
 
 
 def trials_to_show(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes], level: float) -> int | None:
@@ -25,11 +77,11 @@ def trials_to_show(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes], l
 
     A normal approximation, with a continuity correction and Bonferroni's bar, stands in for the test.
     """
-    columns = set(_columns(baseline, proposed))
+    columns = [column for (column,) in _counts([Stratum(baseline, proposed)])]
     bar = NormalDist().inv_cdf(1 - level / max(1, len(columns)))
     needs = []
     for column in columns:
-        extra, spread = excess(column), bar * split_error(column)
+        extra, spread = _excess(column), bar * _split_error(column)
         if extra > 0:
             # With f times the trials it takes extra * f - 1/2 >= spread * sqrt(f).
             root = (spread + sqrt(spread**2 + 2 * extra)) / (2 * extra)
@@ -37,66 +89,77 @@ def trials_to_show(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes], l
     return min(needs, default=None)
 
 
-def p_value(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> float:
-    """The share of splits of all the outputs whose largest decline is at least the observed one.
+def _counts(strata: Sequence[Stratum]) -> list[list[Column]]:
+    """Each count to be tested, as its columns. One that never varies, or repeats another, is left out."""
+    groups: list[list[tuple[int, Column]]] = []
+    totals, pooled = [], defaultdict(list)
+    weights = [weight for stratum in strata for weight in stratum.weights] or [1]
+    unit = max(min(weights), max(weights) / _HEAVIEST)
+    for prompt, stratum in enumerate(strata):
+        faults = [[int(not good) for good in output] for output in (*stratum.baseline, *stratum.proposed)]
+        whole = [max(1, round(weight / unit)) for weight in stratum.weights] or [1] * len(faults[0])
+        totals.append((prompt, tuple(sum(compress(whole, output)) for output in faults)))
+        columns = list(zip(*faults, strict=True))
+        groups += [[(prompt, column)] for column in (*columns, totals[-1][1])]
+        for name, column in dict(zip(stratum.names, columns, strict=False)).items():
+            pooled[name].append((prompt, column))
+    distinct = {}
+    for group in (*groups, *pooled.values(), totals):
+        if varying := [(prompt, column) for prompt, column in group if min(column) < max(column)]:
+            distinct[_shape(varying)] = [column for _, column in varying]
+    return list(distinct.values())
 
-    Declines are in standard errors, on each criterion and on their total. The largest is a criterion's
-    when that one collapses, and the total's when all slip a little.
-    Both models must have the same number of outputs.
+
+def _shape(columns: Sequence[tuple[int, Column]]) -> Hashable:
+    """Counts that differ only by a constant or a factor move together, and are one test."""
+    scale = max(max(column) - min(column) for _, column in columns)
+    return tuple((prompt, _scaled(column, scale)) for prompt, column in columns)
+
+
+@lru_cache(maxsize=4096)
+def _scaled(column: Column, scale: int) -> tuple[float, ...]:
+    least = min(column)
+    return tuple((count - least) / scale for count in column)
+
+
+def _tail(columns: Iterable[Column], needed: int) -> float:
+    """The chance that the proposed side is dealt this many faults or more."""
+    first, *others = (_dealt(tuple(sorted(column))) for column in columns)
+    chances = dict(first)
+    for other in others:
+        combined: dict[int, float] = defaultdict(float)
+        for more, share in other:
+            for faults, chance in chances.items():
+                combined[faults + more] += chance * share
+        chances = {faults: chance for faults, chance in combined.items() if chance > _NEGLIGIBLE}
+    return sum(chance for faults, chance in chances.items() if faults >= needed)
+
+
+@lru_cache(maxsize=4096)
+def _dealt(column: Column) -> list[tuple[int, float]]:
+    """Each number of faults that half of these outputs can hold, and its chance. `column` is sorted.
+
+    `ways[k]` counts the choices of k outputs by their faults. It is one integer with a lane for each number
+    of faults, so that adding an output is a shift and a sum.
     """
-    columns = _columns(baseline, proposed)
-    if not columns:
-        return 1.0
-    observed = max(excess(column) / split_error(column) for column in columns)
-    each, members = _splits(len(proposed))
-    reached = 0
-    for column in columns:
-        needed = max(0, ceil((sum(column) / 2 + observed * split_error(column)) - 1e-9))
-        if needed <= sum(sorted(column)[len(proposed) :]):
-            faults = sum(member * count for member, count in zip(members, column, strict=True) if count)
-            reached |= faults + each * (_LANE_TOP - needed)  # sets a lane's top bit where faults >= needed
-    return (reached & each * _LANE_TOP).bit_count() / each.bit_count()
+    half, least, lane = len(column) // 2, column[0], len(column)
+    plain = column.count(least)
+    ways = [comb(plain, chosen) for chosen in range(half + 1)]
+    for count in column[plain:]:
+        for chosen in range(half, 0, -1):
+            ways[chosen] += ways[chosen - 1] << (count - least) * lane
+    lanes = range(ways[half].bit_length() // lane + 1)
+    found = ((faults, ways[half] >> faults * lane & (1 << lane) - 1) for faults in lanes)
+    splits = comb(len(column), half)
+    return [(faults + least * half, number / splits) for faults, number in found if number]
 
 
-def _columns(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> list[tuple[int, ...]]:
-    """Each output's faults on each criterion and in all, leaving out any count that never varies.
-
-    Sorted, so that the order of the trials cannot move a sampled p-value.
-    """
-    faults = [
-        [int(not good) for good in row] for rows in (baseline, proposed) for row in sorted(map(tuple, rows))
-    ]
-    columns = [*zip(*faults, strict=True), tuple(map(sum, faults))]
-    return [column for column in columns if len(set(column)) > 1]
-
-
-def excess(column: Sequence[int]) -> float:
+def _excess(column: Sequence[int]) -> float:
     """The proposed model's faults beyond an even share."""
     return sum(column[len(column) // 2 :]) - sum(column) / 2
 
 
-def split_error(column: Sequence[int]) -> float:
+def _split_error(column: Sequence[int]) -> float:
     """The standard deviation, over all splits, of the faults that land in the proposed half."""
     size = len(column)
     return sqrt((size * sum(count * count for count in column) - sum(column) ** 2) / (4 * (size - 1)))
-
-
-@lru_cache(maxsize=4)
-def _splits(trials: int) -> tuple[int, list[int]]:
-    """Integers used as vectors with a lane for each split, so that one addition serves every split.
-
-    The first has 1 in every lane. Then each output has 1 wherever a split deals it to the proposed model.
-    """
-    outputs = range(2 * trials)
-    splits: Iterable[Sequence[int]] = combinations(outputs, trials)
-    count = comb(2 * trials, trials)
-    if count > MOST_SPLITS:
-        draw, count = random.Random(trials).random, MOST_SPLITS
-        sampled = (sorted(outputs, key=lambda _: draw())[:trials] for _ in range(count - 1))
-        splits = [outputs[trials:], *sampled]  # the observed split counts, so p is never 0
-    lanes = [bytearray(count * _LANE_BYTES) for _ in outputs]
-    for number, split in enumerate(splits):
-        for output in split:
-            lanes[output][number * _LANE_BYTES] = 1
-    members = [int.from_bytes(lane, "little") for lane in lanes]
-    return sum(members) // trials, members

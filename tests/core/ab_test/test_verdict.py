@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from agenteval.core.ab_test.verdict import FEWEST_TRIALS, missable_rate, trials_to_settle, verdict
 from agenteval.core.stats.difference import Sample, difference, share, student_t
-from agenteval.core.stats.permutation import p_value
 from tests.simulation import fixed as simulation
 
 GOOD, BAD = (True,) * 17, (False,) * 17
@@ -131,30 +130,6 @@ def test_the_simulation_meets_its_targets():
     targeted = dict.fromkeys(model for model, *_ in simulation.TARGETS)
     assert simulation.missed_targets({model: simulation.simulate(model, 10, 300) for model in targeted}) == []
     assert 0.45 < simulation.simulate("identical", 1, 2000)["FAIL"] < 0.55
-
-
-@pytest.mark.parametrize(("trials", "within"), [(4, 1e-9), (6, 1e-9), (9, 0.015)])
-def test_the_p_value_is_scipys(trials, within):
-    import numpy as np
-    from scipy import stats
-
-    rng = random.Random(trials)
-    for drop in (0, 0.15, 0.4):
-        baseline, proposed = (
-            [simulation.output(rng, [0.9, 0.7, rate, rate]) for _ in range(trials)]
-            for rate in (0.9, 0.9 - drop)
-        )
-        faults = 1.0 - np.array(baseline + proposed)
-        faults = np.column_stack([faults, faults.sum(axis=1)])
-        standard = stats.zscore(faults[:, faults.std(axis=0) > 0])
-        expected = stats.permutation_test(
-            (np.arange(trials), np.arange(trials, 2 * trials)),
-            lambda _, second, axis, standard=standard: standard[second].sum(axis=-2).max(axis=-1).round(9),
-            alternative="greater",
-            n_resamples=np.inf,
-            vectorized=True,
-        )
-        assert p_value(baseline, proposed) == pytest.approx(expected.pvalue, abs=within)
 
 
 def test_the_intervals_are_scipys():

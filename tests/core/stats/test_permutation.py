@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from agenteval.core.stats.difference import Sample, difference, pooled_difference, student_t
-from agenteval.core.stats.stratified import Stratum, p_value, smallest_p_value
+from agenteval.core.stats.permutation import Stratum, drop_p_value, p_value, rate_fell, smallest_p_value
 
 GOOD, BAD = (True, True), (False, False)
 
@@ -89,3 +89,31 @@ def test_flawless_outputs_leave_wilsons_interval_open():
 @pytest.mark.parametrize("freedom", [1, 2, 7, 200])
 def test_students_t_at_another_confidence(freedom):
     assert student_t(freedom, 0.985) == pytest.approx(stats.t.ppf(0.9925, freedom))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [((5, 5), (1, 3)), ((20, 20), (0, 1)), ((3, 9), (7, 7)), ((0, 4), (0, 2))]
+)
+def test_a_drop_in_one_rate_is_fishers_test_at_any_sizes(before, after):
+    table = [[passes, trials - passes] for passes, trials in (before, after)]
+    assert drop_p_value(before, after) == pytest.approx(stats.fisher_exact(table, "greater").pvalue)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "alpha", "fell"),
+    [((3, 3), (0, 3), (), True), ((18, 18), (0, 1), (), False), ((3, 3), (0, 3), (0.049,), False)],
+)
+def test_a_rate_fell_if_its_p_value_is_alpha_or_less(before, after, alpha, fell):
+    assert rate_fell(before, after, *alpha) is fell
+
+
+def test_weights_count_in_the_total():
+    baseline, proposed = [(True, False, False, False)] * 4, [(False, True, True, True)] * 4
+    assert pooled_difference([Stratum(baseline, proposed)], 0.95)[0] == 0.5
+    assert pooled_difference([Stratum(baseline, proposed, weights=[10, 1, 1, 1])], 0.95)[0] == pytest.approx(
+        -7 / 13
+    )
+    # A heavy criterion slips in every prompt while a light one gains: only the weighted total shows it.
+    before, after = [(True, False)] * 2, [(False, True)] * 2
+    assert p_value([Stratum(before, after, weights=[1000, 0.5])] * 4) == pytest.approx(1 / 6**4)
+    assert p_value([Stratum(before, after)] * 4) > 0.05
