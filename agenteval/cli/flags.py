@@ -36,7 +36,10 @@ SHARED = {
     "tier": _flag(list[str] | None, "--tier TIER=MODEL", _MODELS, "Remap opus, sonnet or haiku. Repeatable."),
     "votes": _flag(int | None, "--votes N", _MODELS, "Take the majority of this many judgments. Default: 1."),
     "max_tokens": _flag(
-        int | None, "--max-tokens N", _MODELS, "The longest reply, thinking included. Default: 16000."
+        int | None,
+        "--max-tokens N",
+        _MODELS,
+        "The longest reply, thinking included. Default: 64000 for Claude.",
     ),
     "root": _flag(
         Path | None, "--root DIR", _RUN, "The repository. Default: the enclosing git root, else here."
@@ -52,7 +55,7 @@ SHARED = {
         float | None,
         "--timeout S",
         _RUN,
-        "Seconds allowed for one call, command or trial with tools. Default: 300.",
+        "Seconds allowed for a silent call, a command or a trial with tools. Default: 300, or 1800 for a trial.",
     ),
     "max_cost": _flag(
         float | None, "--max-cost USD", _RUN, "Stop at this cost. Calls in flight count against it."

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from agenteval.core.errors import FailureKind
 from agenteval.core.usage import Tokens
 
 Schema = dict[str, Any]
@@ -168,6 +169,9 @@ class Request:
 
 
 _MORE_CONTEXT = " Give the model a longer context, or send a shorter text."
+_PARSER = (
+    " Give the server a chat template and tool parser that fit the model, or set AGENTEVAL_TOOL_CALLS=json."
+)
 # The cause and the remedy, for each stop that we know.
 _FAULTS = {
     "max_tokens": ("the reply was cut off at the token limit (max_tokens)", " Raise --max-tokens."),
@@ -175,6 +179,8 @@ _FAULTS = {
     "context_full": ("the reply was cut off, as the model's context is full", _MORE_CONTEXT),
     "prompt_cut": ("the server cut the prompt to fit its context", _MORE_CONTEXT),
     "no_answer": ("the reply holds no answer", ""),
+    "text_lost": ("the server sent none of what the model wrote", _PARSER),
+    "call_in_text": ("the server left a tool call in the text", _PARSER),
 }
 
 
@@ -220,6 +226,13 @@ class Reply:
     @property
     def remedy(self) -> str:
         return _FAULTS[self.stop][1] if self.stop in _FAULTS else ""
+
+    @property
+    def failure_kind(self) -> FailureKind:
+        """Of a subject's reply that has a fault. A long context is as much the subject's doing as a long reply."""
+        if self.stop in ("max_tokens", "context_full", "prompt_cut"):
+            return "cut_off"
+        return "refused" if self.stop == "refusal" else "reply"
 
     @property
     def is_final(self) -> bool:

@@ -61,6 +61,13 @@ def resolve_model(text: str, provider: str, tiers: Mapping[str, str]) -> ModelRe
     return ModelRef(provider, name if provider == "claude-code" else name.removesuffix("[1m]"))
 
 
+def default_max_tokens(model: ModelRef, effort: str | None = None) -> int:
+    """Room for real work, thinking included. A small model may run on until it meets the limit."""
+    if model.provider == "local":
+        return 16_000
+    return (64_000 if model.is_claude else 32_000) * (2 if effort in ("xhigh", "max") else 1)
+
+
 def tier_of(name: str, provider: str = "anthropic") -> str:
     """The tier that a name such as `Opus`, `opus[1m]` or `opusplan` means, or else ""."""
     word = name.lower().removesuffix("[1m]")

@@ -126,6 +126,8 @@ def _overridden(settings: Settings, options: Mapping[str, Any]) -> Settings:
             values[name], sources[name] = options[name], f"--{name.replace('_', '-')}"
         elif os.environ.get(variable):
             values[name], sources[name] = os.environ[variable], variable
+    if "timeout" in sources:
+        values["trial_timeout"] = values["timeout"]
     from_variables = {
         tier: model for tier in TIERS if (model := os.environ.get(f"AGENTEVAL_TIER_{tier.upper()}"))
     }

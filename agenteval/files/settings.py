@@ -1,9 +1,9 @@
 """`agenteval.yaml`. It travels with the files under review, so it holds no key, endpoint or permission."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean
@@ -89,7 +89,8 @@ class Settings(Authored):
     trials: Annotated[int | Literal["auto"] | None, PlainValidator(_trials)] = None
     votes: int = Field(1, ge=1, le=limits.VOTES)
     timeout: float = Field(300, gt=0)
-    max_tokens: int = Field(16_000, ge=1)
+    trial_timeout: float = Field(1800, gt=0)  # for a whole trial with tools
+    max_tokens: int | None = Field(None, ge=1)  # None: `default_max_tokens` for each model
     max_steps: int = Field(30, ge=1, le=1000)
     tool_calls: Annotated[str, _one_of("native", "json")] = "native"
     max_cost: float | None = Field(None, ge=0)
@@ -100,6 +101,12 @@ class Settings(Authored):
     acceptance: AcceptanceSettings = Field(default_factory=AcceptanceSettings)
     ab_test: AbTestSettings = Field(default_factory=AbTestSettings)
     meta_eval: MetaEvalSettings = Field(default_factory=MetaEvalSettings)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _timeout_bounds_trials_too(cls, given: Any) -> Any:
+        timed = isinstance(given, dict) and "timeout" in given
+        return {"trial_timeout": given["timeout"], **given} if timed else given
 
     @property
     def fixed_trials(self) -> int:

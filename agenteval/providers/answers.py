@@ -14,9 +14,11 @@ from agenteval.core.usage import Tokens
 ARGUMENT_DEPTH = 50
 
 _STOPS = {
-    **dict.fromkeys(("end_turn", "stop_sequence", "stop", "eos", "eos_token", "end", "complete"), "end"),
+    **dict.fromkeys(
+        ("end_turn", "stop_sequence", "stop", "eos", "eos_token", "end", "complete", "completed"), "end"
+    ),
     **dict.fromkeys(("tool_use", "tool_calls", "tool_call", "function_call"), "tool_use"),
-    **dict.fromkeys(("max_tokens", "length"), "max_tokens"),
+    **dict.fromkeys(("max_tokens", "max_output_tokens", "length"), "max_tokens"),
     **dict.fromkeys(("model_context_window_exceeded", "model_length"), "context_full"),
     **dict.fromkeys(("refusal", "content_filter", "safety", "guardrail_intervened"), "refusal"),
 }
@@ -29,6 +31,13 @@ _THINKING = {
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
 }
 _SMALLEST_CONTEXT = 1024
+_EMPTY_REPLY_TOKENS = 8  # the most that saying nothing can take
+# How open models start a tool call, which the server should have taken out of the text.
+_CALL_MARK = (
+    r"<tool_call>|<seed:tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<function[= ]|<invoke name=|to=functions\."
+    r"|<.tool.calls?.begin.>"
+)
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
 def make_reply(
@@ -40,8 +49,11 @@ def make_reply(
     detail: str = "",
 ) -> Reply:
     """`reason` is why it stopped, in the server's word. No Text among the parts means that it sent none."""
-    written = "".join(part.text for part in parts if isinstance(part, Text))
-    text = without_thinking(written)
+    texts = [part.text for part in parts if isinstance(part, Text) and part.text]
+    written = "".join(texts)
+    # Of several blocks, the last holds a structured reply.
+    last_is_json = request.schema and texts and texts[-1].lstrip().startswith(("{", "```"))
+    text = without_thinking(texts[-1] if last_is_json else written)
     thought = text != written or any(isinstance(part, Thinking) for part in parts)
     calls = any(isinstance(part, ToolCall) for part in parts)
     stop = _STOPS.get(str(reason).lower(), str(reason)) if reason else "no stop reason"
@@ -50,12 +62,32 @@ def make_reply(
     elif stop == "end" and not text.strip() and (thought or not parts) and not request.results:
         # After a tool's result, a model may rightly have nothing to add.
         stop, detail = "no_answer", "the model only thought" if thought else ""
+    elif stop == "end" and not text.strip() and not thought and _lost_its_text(request, model, tokens):
+        stop, detail = "text_lost", f"it counted {tokens.output:,} tokens"
+    elif stop in ("end", "tool_use") and not calls and (tool := tool_called_in(text, request)):
+        stop, detail = "call_in_text", tool
     elif stop == "max_tokens" and _is_a_context_size(used := tokens.input + tokens.output):
         detail = f"with the prompt it took {used:,} tokens, which may be all of the model's context"
     if was_cut(request, tokens.input):
         stop, detail = "prompt_cut", f"it read {tokens.input:,} tokens of {request.characters:,} characters"
     whole = _with_own_ids(parts, request) if calls or thought else ()
     return Reply(text, model, stop, tokens, parts=whole, detail=one_line(detail, 500).rstrip("."))
+
+
+def tool_called_in(text: str, request: Request) -> str | None:
+    """The tool on offer that the text calls in a model's own notation. An example set as code is no call."""
+    if not request.tools:
+        return None
+    names = "|".join(re.escape(tool.name) for tool in request.tools)
+    bare = rf'\s*(?:```\w*\s*)?\[?\s*\{{[^{{}}]{{0,40}}"name":\s*"({names})",\s*"(?:arguments|parameters|input)":'
+    marked = rf"(?:{_CALL_MARK})(?s:.{{0,60}}?)\b({names})\b"
+    found = re.match(bare, text) or re.search(marked, _CODE.sub("", text))
+    return found[1] if found else None
+
+
+def _lost_its_text(request: Request, model: str, tokens: Tokens) -> bool:
+    """A server that fails to parse a tool call may drop it. Claude rightly says nothing after some results."""
+    return tokens.output > _EMPTY_REPLY_TOKENS and not (request.results and "claude" in model)
 
 
 def without_thinking(text: str) -> str:

@@ -1,6 +1,7 @@
 """The Messages API, through the official SDK. The clouds' providers change only its client and credentials."""
 
 import asyncio
+import os
 from typing import Any
 
 import anthropic
@@ -11,8 +12,9 @@ from agenteval.providers import messages_format
 from agenteval.providers.base import ProviderError
 from agenteval.providers.http_api import HttpProvider
 
-# Below this, the prompt cache saves too little to hold every other call back for the first one's reply.
+# Below this, the prompt cache saves too little to hold every other call back until the first reply starts.
 _WORTH_WAITING_CHARS = 4096
+_WORKSPACE = "anthropic-workspace-id"
 _NO_CREDENTIALS = (
     "no Anthropic credentials were found. Set ANTHROPIC_API_KEY, "
     "or pass --provider claude-code to use a Claude Code login"
@@ -20,26 +22,35 @@ _NO_CREDENTIALS = (
 
 
 class AnthropicProvider(HttpProvider):
-    sdk, wire, path, reply_name = anthropic, messages_format, "/v1/messages", "a Messages API reply"
+    sdk = anthropic
     prefix, key = "ANTHROPIC", "ANTHROPIC_API_KEY"
     batches = True
     credential_errors: tuple[type[Exception], ...] = (anthropic.AnthropicError,)
 
     def connect(self, **options: Any) -> Any:
+        # The SDK reads this variable only for federation, though a key of several workspaces needs it too.
+        workspace = os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()
+        keyed = os.environ.get(self.key) or os.environ.get("ANTHROPIC_AUTH_TOKEN")
+        if workspace and keyed and _WORKSPACE not in os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").lower():
+            options["default_headers"] = {_WORKSPACE: workspace}
         try:
             return anthropic.AsyncAnthropic(**options)
         except anthropic.CredentialsError as error:
-            raise ProviderError("access", f"{_NO_CREDENTIALS} ({str(error).partition('. ')[0]})") from None
+            raise ProviderError("no_key", f"{_NO_CREDENTIALS} ({str(error).partition('. ')[0]})") from None
+
+    def wire(self, without: frozenset[str]) -> Any:
+        return messages_format
 
     def check(self) -> None:
         if self.client.credentials is None and self.header_names().isdisjoint(("x-api-key", "authorization")):
-            raise ProviderError("access", _NO_CREDENTIALS)
+            raise ProviderError("no_key", _NO_CREDENTIALS)
 
     async def prepare(self, model: str) -> None:
         await asyncio.to_thread(self.check)  # a cloud's library can take seconds to find credentials
 
     def caches(self, request: Request) -> bool:
-        return len(request.system) >= _WORTH_WAITING_CHARS
+        described = sum(len(tool.description) for tool in request.tools)
+        return len(request.system) + described >= _WORTH_WAITING_CHARS
 
     async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
         try:

@@ -7,17 +7,37 @@ from contextlib import asynccontextmanager
 from agenteval.core.errors import FailureKind
 from agenteval.core.messages import Reply, Request
 
+LIMIT = "limit"  # in `refused`: the server may take a lower limit on the reply's tokens
+
 
 class ProviderError(Exception):
-    """`refused` names the optional parts of the request that the server may be objecting to."""
+    """Why an attempt gave no reply.
+
+    `refused` names the optional parts of the request that the server may be objecting to. `stops_model` ends
+    all calls to the model, for trouble of a kind that would otherwise cost only this one.
+    """
 
     def __init__(
-        self, kind: FailureKind, message: str, retry_after: float | None = None, refused: tuple[str, ...] = ()
+        self,
+        kind: FailureKind,
+        message: str,
+        retry_after: float | None = None,
+        refused: tuple[str, ...] = (),
+        *,
+        stops_model: bool = False,
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
         self.refused = refused
+        self.stops_model = stops_model
+
+
+class Overloaded(ProviderError):
+    """An outage of the kind that passes within a minute or so, and sooner with fewer calls."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__("outage", message, retry_after)
 
 
 class Provider(ABC):
@@ -41,7 +61,7 @@ class Provider(ABC):
         """Raise ProviderError if it is plain, without a call, that none could work."""
 
     def caches(self, request: Request) -> bool:
-        """Whether others with this system prompt save enough from the prompt cache to wait for this one."""
+        """Whether requests with the same system prompt and tools gain by waiting until these are cached."""
         return False
 
     async def close(self) -> None:  # noqa: B027

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,9 @@ from agenteval.providers.base import ProviderError
 _NO_CREDENTIALS = (
     "no AWS credentials were found. Set AWS_BEARER_TOKEN_BEDROCK, or log in to AWS and set AWS_PROFILE"
 )
+# Models before Claude 4.7 take only the first version of the API.
+_BEFORE_4_7 = re.compile(r"claude-(?:[23]\b|v2|instant|[a-z]+-4(?!-(?:[7-9]|\d\d)\b))")
+_FIRST_VERSION = {"anthropic_version": "bedrock-2023-05-31"}
 
 
 class BedrockProvider(AnthropicProvider):
@@ -39,9 +43,14 @@ class BedrockProvider(AnthropicProvider):
     def check(self) -> None:
         try:
             if not self.client.api_key and not boto3.Session().get_credentials():
-                raise ProviderError("access", _NO_CREDENTIALS)
+                raise ProviderError("no_key", _NO_CREDENTIALS)
         except self.credential_errors as error:
             raise self.unusable(error) from None
+
+    def extras(self, model: str, without: frozenset[str]) -> dict[str, Any]:
+        """An inference profile's ARN does not name its model, so there only a refusal tells."""
+        older = _BEFORE_4_7.search(model) or "version" in without
+        return super().extras(model, without) | (_FIRST_VERSION if older else {})
 
     def events(self, data: bytes, content_type: str) -> Iterator[Any]:
         """Bedrock wraps each event in a binary frame. A gateway in front of it may not."""

@@ -10,9 +10,10 @@ from agenteval.core.schema import without_bounds
 from agenteval.core.usage import Tokens
 from agenteval.providers.answers import make_reply, read_arguments
 
+PATH, REPLY_NAME = "/chat/completions", "a chat completion"
 # Where servers put a model's thinking. In a tool loop some want it back under the same name.
 _REASONING = ("reasoning_content", "reasoning", "reasoning_details")
-_EFFORTS = {"max": "xhigh"}
+EFFORTS = {"max": "xhigh"}
 
 
 def build_body(
@@ -35,13 +36,17 @@ def build_body(
         shape = {"name": "reply", "strict": True, "schema": schema}
         body["response_format"] = {"type": "json_schema", "json_schema": shape}
     if request.effort and "effort" not in without:
-        body["reasoning_effort"] = _EFFORTS.get(request.effort, request.effort)
+        body["reasoning_effort"] = EFFORTS.get(request.effort, request.effort)
     return body
 
 
 def messages(request: Request, without: Collection[str] = ()) -> list[dict[str, Any]]:
     system = [{"role": "system", "content": request.system}] if request.system else []
     return system + [turn for message in request.messages for turn in _turns(message, without)]
+
+
+def result_text(result: ToolResult) -> str:
+    return f"Error: {result.text}" if result.failed else result.text or "(empty)"
 
 
 def read_reply(answer: Any, model: str, request: Request) -> Reply:
@@ -111,8 +116,7 @@ def _turns(message: Message, without: Collection[str]) -> Iterator[dict[str, Any
     turn: dict[str, Any] = {"role": message.role, "content": message.text}
     for part in message.parts:
         if isinstance(part, ToolResult):
-            text = f"Error: {part.text}" if part.failed else part.text
-            yield {"role": "tool", "tool_call_id": part.call_id, "content": text or "(empty)"}
+            yield {"role": "tool", "tool_call_id": part.call_id, "content": result_text(part)}
         elif isinstance(part, ToolCall):
             function = {
                 "name": part.name,
@@ -121,7 +125,7 @@ def _turns(message: Message, without: Collection[str]) -> Iterator[dict[str, Any
             call = {"id": part.id, "type": "function", "function": function, **part.extra}
             turn.setdefault("tool_calls", []).append(call)
         elif isinstance(part, Thinking) and "thinking" not in without:
-            turn |= part.extra
+            turn |= {name: part.extra[name] for name in _REASONING if name in part.extra}
     if not all(isinstance(part, ToolResult) for part in message.parts):
         yield turn
 

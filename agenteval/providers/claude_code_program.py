@@ -122,7 +122,8 @@ class Session:
         said = one_line(str(words or "it gave no reason"), 2000).rstrip(".")
         for event in self._of("assistant"):
             if known := _FAILURES.get(str(event.get("error"))):
-                return ProviderError(known[0], f"claude failed ({said}). {known[1]}")
+                kind = "no_key" if "not logged in" in said.lower() else known[0]
+                return ProviderError(kind, f"claude failed ({said}). {known[1]}")
         if isinstance(status := self.result.get("api_error_status"), int):
             return http_error(status, said, {}, "the Claude Code login")
         unanswered = self.result.get("terminal_reason") == "api_error"
@@ -174,7 +175,7 @@ async def run_claude(
 def find_program() -> str:
     if program := shutil.which("claude"):
         return str(Path(program).absolute())
-    raise ProviderError("access", "no `claude` program is on PATH. Install Claude Code and log in")
+    raise ProviderError("no_key", "no `claude` program is on PATH. Install Claude Code and log in")
 
 
 def check_program() -> None:

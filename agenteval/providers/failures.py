@@ -12,26 +12,52 @@ from typing import Any
 
 from agenteval.core.errors import FailureKind
 from agenteval.core.escape import one_line
-from agenteval.providers.base import ProviderError
+from agenteval.providers.base import LIMIT, Overloaded, ProviderError
 
 CHECK_MODEL = "Check the model's name, or remap a tier with --tier"
 _READ_CHARS = 4000
 
 _NO_MONEY = (
-    r"credit balance|spend(ing)?[ _]limit|insufficient[ _](quota|credits|balance|funds)"
+    r"credit balance|requires more credits|spend(ing)?[ _]limit|insufficient[ _](quota|credits|balance|funds)"
     r"|billing_(error|hard_limit|not_active)|specified (workspace )?api usage limits"
 )
 _TOO_LONG = (
     r"context[ _](length|size|window|limit)|(prompt|input) is too long|too large for model"
     r"|max_model_len|maximum model length|max_new_tokens. must be"
 )
+_LIMIT_TOO_HIGH = (
+    r"max(imum)?[ _](completion_|output_|new_)?tokens.{0,80}(too large|less than|at most|> \d|exceed|must be <="
+    r"|above max)"
+    r"|fewer max_tokens|in the (completion|output)\)"
+)
 _NO_MODEL = (
     r"model.{0,200}not[ _]found|invalid[ _]model|not a valid model|unknown[ _]model|model identifier is invalid"
     r"|on-demand throughput|access to (the |this )?model"
 )
+_RETENTION = r"data[ -]retention"
+_OF_THE_MODEL = (_LIMIT_TOO_HIGH, _RETENTION)  # the model exists, and would refuse every other call too
+_WANTS_RESPONSES = r"v1/responses|responses api"
 # The first row that fits decides: the statuses, the words, the kind and the remedy.
 _CAUSES: tuple[tuple[tuple[int, ...], str, FailureKind, str], ...] = (
     ((400, 402, 403, 429), _NO_MONEY, "access", "Add credit to the account, or raise its limit"),
+    (
+        (400,),
+        r"anthropic-workspace-id",
+        "access",
+        "Set ANTHROPIC_WORKSPACE_ID to the id of the key's workspace",
+    ),
+    (
+        (400, 403),
+        r"organi[sz]ation(_on_hold|.{0,40}(on hold|disabled|suspended))",
+        "access",
+        "Ask the organisation's administrator to lift the hold, or use a key of another organisation",
+    ),
+    (
+        (400,),
+        r"inference_geo_required",
+        "access",
+        "Give the workspace a default inference region, or use a key of another workspace",
+    ),
     ((400,), r"api[ _]key.{0,20}(not valid|invalid)|incorrect api key", "access", "Check {key}"),
     (
         (400, 403),
@@ -39,7 +65,7 @@ _CAUSES: tuple[tuple[tuple[int, ...], str, FailureKind, str], ...] = (
         "request",
         "A content filter refused this text",
     ),
-    ((400, 403), r"data[ -]retention", "model", "Change that for the account, or remap a tier with --tier"),
+    ((400, 403), _RETENTION, "request", "Change that for the account, or remap a tier with --tier"),
     (
         (400, 413, 422, 500),
         _TOO_LONG,
@@ -48,8 +74,8 @@ _CAUSES: tuple[tuple[tuple[int, ...], str, FailureKind, str], ...] = (
     ),
     (
         (400, 422),
-        r"max_(completion_)?tokens.{0,80}(too large|less than|at most|> \d|exceed)",
-        "model",
+        _LIMIT_TOO_HIGH,
+        "request",
         "Lower --max-tokens",
     ),
     ((400, 404), r"support (tools|tool use|function calling)|tool.choice.{0,20}requires", "request", ""),
@@ -57,11 +83,12 @@ _CAUSES: tuple[tuple[tuple[int, ...], str, FailureKind, str], ...] = (
 )
 # How servers name the optional parts of a request, the narrowest first.
 _OPTIONAL = {
+    "version": r"anthropic_version|invalid api version",
     "max_tokens": r"max_(completion_)?tokens",
     "usage": r"stream_options|include_usage",
     "effort": r"effort|does not support thinking",
-    "thinking": r"reasoning_(content|details)|messages.{0,80}reasoning",
-    "cache": r"cache_control|prompt caching",
+    "thinking": r"reasoning_(content|details)|messages.{0,80}reasoning|encrypted.content",
+    "cache": r"cache_control|prompt caching|prompt_cache_key",
     "bounds": r"(max|min)_?(length|items)|unsupported keyword|features not supported",
     "schema": r"schema|response_format|output_(config|format)|grammar|guided|structured.output|json.mode"
     r"|(max|min)_?(length|items)|additionalproperties|\benum\b|\bstrict\b",
@@ -80,6 +107,8 @@ _STATUSES = {
     "rate_limit_exceeded": 429,
     "insufficient_quota": 429,
     "throttlingException": 429,
+    "serviceUnavailableException": 503,
+    "overloaded_error": 529,
 }
 
 
@@ -104,9 +133,13 @@ def body_error(body: object, key: str) -> ProviderError:
 
 def _explained(status: int, body: object, what: str, key: str) -> ProviderError | None:
     words = _words(body)
+    if status in (400, 404) and re.search(_WANTS_RESPONSES, words):
+        return ProviderError("request", what, refused=("chat",))
     for statuses, pattern, kind, remedy in _CAUSES:
         if status in statuses and re.search(pattern, words):
-            return ProviderError(kind, f"{what}. {remedy.format(key=key)}" if remedy else what)
+            message = f"{what}. {remedy.format(key=key)}" if remedy else what
+            refused = (LIMIT,) if re.search(_LIMIT_TOO_HIGH, words) else ()
+            return ProviderError(kind, message, refused=refused, stops_model=pattern in _OF_THE_MODEL)
     return None
 
 
@@ -124,7 +157,7 @@ def _by_status(status: int, body: object, what: str, key: str, wait: float | Non
     if status in (408, 409, 424) or status >= 500:
         # llama.cpp and Ollama answer 500 to a schema that they cannot compile.
         schema = ("schema",) if status in (500, 501) and re.search("schema|grammar", words) else ()
-        return ProviderError("outage", what, wait, schema)
+        return Overloaded(what, wait) if status in (503, 529) else ProviderError("outage", what, wait, schema)
     return ProviderError("request", what, refused=refused)
 
 

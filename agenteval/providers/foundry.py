@@ -20,7 +20,7 @@ class FoundryProvider(AnthropicProvider):
         )
         if not (key or token):
             remedy = f"Set {self.key}, or {self.prefix}_AUTH_TOKEN to an Entra ID token"
-            raise ProviderError("access", f"no Foundry credentials were found. {remedy}")
+            raise ProviderError("no_key", f"no Foundry credentials were found. {remedy}")
         if not (address or resource):
             remedy = f"Set {self.prefix}_RESOURCE or {self.prefix}_BASE_URL"
             raise ProviderError("access", f"no resource is named. {remedy}")

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import httpx2
@@ -16,17 +16,24 @@ from agenteval.providers.optional import OptionalParts
 from agenteval.providers.patience import arriving
 
 REPLY_BYTES = 100_000_000  # as sent; a stream spends some hundred bytes on each token
+_UNSEEN = Request("", "")  # a request that another program wrote
 _PINGS = re.compile(rb'(?:\s|:[^\n]*+|event: ping|data: \{"type": ?"ping"\})*+')
+
+
+def server_sent_events(data: bytes, content_type: str) -> Iterator[Any]:
+    """The JSON of each event. Older llama.cpp servers send an error in a field of that name."""
+    for line in data.splitlines():
+        name, _, value = line.partition(b":")
+        if name in (b"data", b"error") and value.strip() not in (b"", b"[DONE]"):
+            event = json.loads(value.decode(errors="replace"))
+            yield event if name == b"data" else {"error": event}
 
 
 class HttpProvider(Provider):
     native_tools = True
     sdk: Any  # the module; both SDKs give their errors the same names
-    wire: Any  # the module with `build_body`, `join_events` and `read_reply`
     prefix: str  # of its variables
     key: str  # what to check when the server refuses the credentials
-    path: str
-    reply_name: str
 
     def __init__(self) -> None:
         self._optional = OptionalParts()
@@ -42,34 +49,31 @@ class HttpProvider(Provider):
     def connect(self, **options: Any) -> Any:
         """The SDK's client."""
 
-    def streaming(self, without: frozenset[str]) -> dict[str, Any]:
-        """Only a stream shows that a long reply is still arriving."""
+    @abstractmethod
+    def wire(self, without: frozenset[str]) -> Any:
+        """The module of the API to speak, such as `messages_format`."""
+
+    def extras(self, model: str, without: frozenset[str]) -> dict[str, Any]:
+        """The body's fields that say how it travels. Only a stream shows that a long reply is still arriving."""
         return {} if "stream" in without else {"stream": True}
 
     async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
-        return await self._optional.send(
-            model,
-            lambda without: (
-                self.wire.build_body(model, request, max_tokens, without) | self.streaming(without)
-            ),
-            lambda body: self._send(body, model, request),
-        )
+        def build(without: frozenset[str]) -> tuple[Any, dict[str, Any]]:
+            wire = self.wire(without)
+            return wire, wire.build_body(model, request, max_tokens, without) | self.extras(model, without)
+
+        return await self._optional.send(model, build, lambda built: self._send(*built, model, request))
 
     async def close(self) -> None:
         await self.client.close()
 
     def events(self, data: bytes, content_type: str) -> Iterator[Any]:
-        """The JSON of each server-sent event. Older llama.cpp servers send an error in a field of that name."""
-        for line in data.splitlines():
-            name, _, value = line.partition(b":")
-            if name in (b"data", b"error") and value.strip() not in (b"", b"[DONE]"):
-                event = json.loads(value.decode(errors="replace"))
-                yield event if name == b"data" else {"error": event}
+        return server_sent_events(data, content_type)
 
-    async def _send(self, body: dict[str, Any], model: str, request: Request) -> Reply:
+    async def _send(self, wire: Any, body: dict[str, Any], model: str, request: Request) -> Reply:
         try:
             # The bare response: building the SDK's classes for each event would be most of a call's CPU.
-            response = await self.client.post(self.path, body=body, cast_to=httpx2.Response, stream=True)
+            response = await self.client.post(wire.PATH, body=body, cast_to=httpx2.Response, stream=True)
             data = await _receive(response)
         except self.sdk.APIStatusError as error:
             raise http_error(error.status_code, error.body, error.response.headers, self.key) from None
@@ -79,29 +83,8 @@ class HttpProvider(Provider):
             raise ProviderError("outage", "the connection broke while the reply was arriving") from None
         except ValueError as error:  # such as a model's name that cannot stand in a path
             raise ProviderError("request", f"the client could not send the request ({error})") from None
-        try:
-            answer = self._answer(data, response.headers.get("content-type", ""))
-            reply: Reply = self.wire.read_reply(answer, model, request)
-        except (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError):
-            raise ProviderError("outage", f"the server's answer is not {self.reply_name}") from None
-        return reply
-
-    def _answer(self, data: bytes, content_type: str) -> Any:
-        """A server may send one JSON document though it was asked for a stream."""
-        if "stream" not in content_type and not data.lstrip().startswith((b"data:", b"event:", b":")):
-            return self._checked(json.loads(data.decode(errors="replace")))
-        if data.lstrip().startswith(b"{"):
-            return self._answer(data, "")
-        if answer := self.wire.join_events(map(self._checked, self.events(data, content_type))):
-            return answer
-        raise ProviderError("outage", "the reply broke off before its end")
-
-    def _checked(self, answer: Any) -> Any:
-        """Once a server has sent status 200, an error can only come in the body."""
-        for each in (answer, *(answer.get("choices") or ())):
-            if each.get("error") or "error" in (each.get("object"), each.get("finish_reason")):
-                raise body_error(each, self.key)
-        return answer
+        content_type = response.headers.get("content-type", "")
+        return read_answer(wire, data, content_type, model, self.key, request, self.events)
 
     def _unreachable(self) -> ProviderError:
         """The address is never shown, as it can hold a password."""
@@ -110,6 +93,39 @@ class HttpProvider(Provider):
             return ProviderError("access", f"{variable} must start with http:// or https://")
         named = f" that {variable} names" if os.environ.get(variable) else ""
         return ProviderError("outage", f"the server{named} could not be reached")
+
+
+def read_answer(
+    wire: Any,
+    data: bytes,
+    content_type: str,
+    model: str,
+    key: str,
+    request: Request = _UNSEEN,
+    events: Callable[[bytes, str], Iterator[Any]] = server_sent_events,
+) -> Reply:
+    """The reply in a body of status 200, or ProviderError. A server may send one document in place of a stream."""
+    start = data.lstrip()[:10]
+    streamed = "stream" in content_type or start.startswith((b"data:", b"event:", b":"))
+    try:
+        if streamed and not start.startswith(b"{"):
+            answer = wire.join_events(_checked(event, key) for event in events(data, content_type))
+            if not answer:
+                raise ProviderError("outage", "the reply broke off before its end")
+        else:
+            answer = json.loads(data.decode(errors="replace"))
+        reply: Reply = wire.read_reply(_checked(answer, key), model, request)
+    except (TypeError, LookupError, AttributeError, ValueError, OverflowError, RecursionError):
+        raise ProviderError("outage", f"the server's answer is not {wire.REPLY_NAME}") from None
+    return reply
+
+
+def _checked(answer: Any, key: str) -> Any:
+    """Once a server has sent status 200, an error can only come in the body."""
+    for each in (answer, *(answer.get("choices") or ())):
+        if each.get("error") or "error" in (each.get("type"), each.get("object"), each.get("finish_reason")):
+            raise body_error(each, key)
+    return answer
 
 
 async def _receive(response: httpx2.Response) -> bytes:

@@ -9,6 +9,7 @@ from agenteval.core.schema import without_bounds
 from agenteval.core.usage import CLAUDE_CHARS_PER_TOKEN, Tokens
 from agenteval.providers.answers import make_reply, read_arguments
 
+PATH, REPLY_NAME = "/v1/messages", "a Messages API reply"
 # The API caches no prefix shorter than 512 tokens.
 CACHEABLE_CHARS = round(512 * CLAUDE_CHARS_PER_TOKEN)
 _CACHED = {"cache_control": {"type": "ephemeral"}}

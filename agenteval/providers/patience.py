@@ -1,7 +1,7 @@
 """A time limit on silence, so that a long reply is not cut off while it is still arriving."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -15,15 +15,16 @@ PINGS_ALONE = 4  # times the limit
 class _Heard:
     anything: float
     content: float
+    on_content: Callable[[], None]
 
 
 _heard: ContextVar[_Heard | None] = ContextVar("heard", default=None)
 
 
 @asynccontextmanager
-async def patience(seconds: float) -> AsyncIterator[None]:
+async def patience(seconds: float, on_content: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
     """Raises TimeoutError once the work inside has gone this long without calling `arriving`."""
-    loop, heard = asyncio.get_running_loop(), _Heard(monotonic(), monotonic())
+    loop, heard = asyncio.get_running_loop(), _Heard(monotonic(), monotonic(), on_content)
     timer: asyncio.TimerHandle
 
     def look() -> None:
@@ -50,3 +51,4 @@ def arriving(*, ping: bool = False) -> None:
         heard.anything = monotonic()
         if not ping:
             heard.content = heard.anything
+            heard.on_content()

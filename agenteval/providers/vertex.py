@@ -36,7 +36,7 @@ class VertexProvider(AnthropicProvider):
             except self.credential_errors as error:
                 named = os.environ.get("GOOGLE_APPLICATION_CREDENTIALS")
                 if isinstance(error, DefaultCredentialsError) and not named:
-                    raise ProviderError("access", _NO_CREDENTIALS) from None
+                    raise ProviderError("no_key", _NO_CREDENTIALS) from None
                 raise self.unusable(error) from None
             client.project_id, client.credentials = client.project_id or found[1], found[0]
         if not client.project_id:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from agenteval.core.usage import plural
 from agenteval.providers.base import ProviderError
 from agenteval.providers.message_batches import Body, MessageBatches, NoSuchBatch, Outcome, Unconfirmed
-from agenteval.runs.gateway import ATTEMPTS, LONGEST_WAIT, backoff
+from agenteval.runs.gateway import ATTEMPTS, LONGEST_WAIT, attempts_at, backoff, given_up
 from agenteval.runs.journal import Journal, SentBatch
 from agenteval.runs.observer import Observer
 
@@ -49,12 +49,13 @@ class Delivery:
                         f"The server no longer has batch {id}, so its calls are sent again."
                     )
                     continue
-                if outcomes := {key: results[key] for key in batch.keys if key in results}:
+                ids = {key: batch.custom_id(key) for key in batch.keys}
+                if outcomes := {key: results[sent] for key, sent in ids.items() if sent in results}:
                     break
         except ProviderError as error:
-            # Of a kind that is not sent again, which would pay twice.
-            cause = f"{batch.name} could not be read: {error}"
-            raise ProviderError("access" if error.kind == "access" else "stopped", cause) from None
+            # Its calls must not be sent again, which would pay twice.
+            kind = "outage" if error.kind in ATTEMPTS else error.kind
+            raise ProviderError(kind, f"{batch.name} could not be read: {error}", stops_model=True) from None
         for key in batch.keys:
             outcomes.setdefault(key, ProviderError("outage", "the batch held no result for the request"))
         failed = [key for key, outcome in outcomes.items() if isinstance(outcome, ProviderError)]
@@ -72,7 +73,7 @@ class Delivery:
     async def _create(self, batch: SentBatch, bodies: Mapping[str, Body]) -> None:
         async def attempt() -> str | None:
             try:
-                return await self.service.create(bodies)
+                return await self.service.create({batch.custom_id(key): body for key, body in bodies.items()})
             except Unconfirmed:
                 with suppress(ProviderError):
                     if await self._candidates(batch):
@@ -84,7 +85,7 @@ class Delivery:
         except ProviderError as error:
             self._journal.update_batch(batch, dropped=list(batch.keys))
             if error.kind in ATTEMPTS:
-                raise ProviderError("model", f"{error}, and retries did not help. Try again later") from None
+                raise given_up(error, stops_model=True) from None
             raise
         self._journal.update_batch(batch, id=id)
         self._observer.notice(f"Sent {batch.name}, with {plural(batch.size, 'call')}.")
@@ -111,7 +112,7 @@ async def _retried(attempt: Callable[[], Awaitable[T]], most: int | None = None)
         try:
             return await attempt()
         except ProviderError as error:
-            if error.kind not in ATTEMPTS or failures >= (most or ATTEMPTS[error.kind]):
+            if error.kind not in ATTEMPTS or failures >= (most or attempts_at(error)):
                 raise
             await asyncio.sleep(min(backoff(error, failures), LONGEST_WAIT))
     raise AssertionError

@@ -6,7 +6,7 @@ No case knows of this. A call takes longer, and whatever follows from its reply 
 import asyncio
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import mean
 from typing import TYPE_CHECKING
@@ -15,13 +15,13 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.escape import encodable
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
-from agenteval.core.usage import dollars
+from agenteval.core.usage import Tokens, dollars
 from agenteval.files.concurrency import LocalWork
 from agenteval.files.config import Config
 from agenteval.files.garbage_collector import quick_import
 from agenteval.providers.base import ProviderError
-from agenteval.runs.budget import BATCH_RATE
-from agenteval.runs.gateway import ATTEMPTS, Gateway
+from agenteval.runs.budget import BATCH_RATE, USUAL_REPLY
+from agenteval.runs.gateway import ATTEMPTS, Gateway, given_up
 from agenteval.runs.journal import Journal, SentBatch
 from agenteval.runs.observer import Observer
 from agenteval.runs.planning import Planned
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 PROVIDER = "anthropic"
 # A batch leaves after this many turns of the event loop in a row that brought no call and had no local work.
 QUIET_TURNS, TURN = 20, 0.01
-UNSEEN_REPLY_TOKENS = 2000  # assumed under --max-cost until a model's replies have been seen
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,8 @@ class Batches:
         self._rejoined: dict[int, asyncio.Future[dict[str, Outcome]]] = {}
         self._reply_tokens: dict[ModelRef, list[int]] = defaultdict(list)
 
-    async def complete(self, key: str, case: str, model: ModelRef, request: Request) -> Reply:
-        """From the batch that an earlier attempt at the run paid for, else from a new one, else directly."""
+    async def complete(self, key: str, case: str, model: ModelRef, request: Request) -> Reply | None:
+        """From the batch that an earlier attempt at the run paid for, or a new one. None: call directly."""
         sent = self._journal.batch_of.get(key)
         if sent or self._config.batch:
             call = Planned("", model, request.mapped(encodable))
@@ -70,7 +69,7 @@ class Batches:
             if reply:
                 self._reply_tokens[model].append(reply.tokens.output)
                 return self._gateway.accept(model, reply, BATCH_RATE)
-        return await self._gateway.complete(model, request)
+        return None
 
     async def close(self) -> None:
         """Stop waiting. What has been sent goes on running."""
@@ -111,17 +110,17 @@ class Batches:
 
         failures: Counter[str] = Counter()
         while True:
+            max_tokens = self._gateway.max_tokens(call.model, call.request)
             try:
-                max_tokens = self._config.settings.max_tokens
                 return await self._delivery.service.complete(call.model.name, call.request, max_tokens, send)
             except ProviderError as error:
-                if error.kind not in ATTEMPTS:
+                if self._gateway.lower_max_tokens(call.model, max_tokens, error):
+                    continue
+                if error.kind not in ATTEMPTS or error.stops_model:
                     raise
                 failures[error.kind] += 1
                 if failures[error.kind] >= ATTEMPTS[error.kind]:
-                    raise ProviderError(
-                        "request", f"{error}, and retries did not help. Try again later"
-                    ) from None
+                    raise given_up(error) from None
 
     async def _send_all(self) -> None:
         """One round at a time: calls that fell out of step would make many small batches."""
@@ -155,15 +154,16 @@ class Batches:
             "Raise it and add --resume."
         )
         for key, each in sorted(waiting.items(), key=lambda pair: -self._journal.usage[pair[1].case].calls):
-            expected = min(usual.get(each.call.model, UNSEEN_REPLY_TOKENS), self._config.settings.max_tokens)
-            left -= budget.claim([replace(each.call, output_tokens=expected)])
+            model, request = each.call.model, each.call.request
+            expected = min(usual.get(model, USUAL_REPLY), self._gateway.max_tokens(model, request))
+            left -= budget.claim_call(model, Tokens(each.call.tokens.input, expected))
             if left >= 0:
                 taken[key] = each
             elif taken:
                 self._waiting[key] = each
             else:
                 self._gateway.stop(refusal)
-                each.outcome.set_exception(NotJudged(refusal, "stopped"))
+                each.outcome.set_exception(NotJudged(refusal, "budget"))
         return taken
 
     async def _send(self, calls: dict[str, _Waiting]) -> None:

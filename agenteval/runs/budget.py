@@ -5,12 +5,15 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from math import inf
 
-from agenteval.core.usage import Tokens
+from agenteval.core.models import ModelRef
+from agenteval.core.usage import Tokens, dollars
 from agenteval.files.config import Config
 from agenteval.runs.planning import Planned
 from agenteval.runs.prices import Prices
 
 BATCH_RATE = 0.5  # of the usual price
+USUAL_REPLY = 2000  # tokens: the least that a reply is expected to take, before any has been seen
+LONG_REPLY = 16_000  # tokens: under a cap, a reply is allowed this many however little is left
 
 
 class Budget:
@@ -27,21 +30,35 @@ class Budget:
     def left(self) -> float:
         return inf if self.cap is None else self.cap - self.spent
 
-    def claim(self, calls: Iterable[Planned]) -> float:
-        """What to set aside: enough for every reply to reach --max-tokens.
+    @property
+    def spent_message(self) -> str:
+        return f"The --max-cost limit of {dollars(self.cap)} was reached. Raise it and add --resume."
 
-        In a batch, each wait for room would cost a whole further batch, so there it is the estimate.
-        """
+    def claim_call(self, model: ModelRef, tokens: Tokens) -> float:
+        """What to set aside for one call. A direct call may write its whole prompt to the cache."""
         if self.cap is None:
             return 0.0
-        total = 0.0
-        for call in calls:
-            tokens, rate = call.tokens, BATCH_RATE
-            if not self._config.batch:
-                tokens, rate = Tokens(tokens.input, self._config.settings.max_tokens, 0, tokens.input), 1
-            cost = self.prices.cost(call.model, tokens)
-            total += inf if cost is None else cost * rate * call.times
-        return total
+        if self._config.batch:
+            cost = self.prices.cost(model, tokens)
+            return inf if cost is None else cost * BATCH_RATE
+        cost = self.prices.cost(model, Tokens(tokens.input, tokens.output, 0, tokens.input))
+        return inf if cost is None else cost
+
+    def claim(self, calls: Iterable[Planned]) -> float:
+        """What to set aside for a job: its likely calls, each with a reply of at least the usual length."""
+        if self.cap is None:
+            return 0.0
+        usual = 0 if self._config.batch else min(USUAL_REPLY, self._config.settings.max_tokens or USUAL_REPLY)
+        sizes = ((call, call.likely_tokens) for call in calls if call.likely)
+        return sum(
+            call.likely * self.claim_call(call.model, Tokens(tokens.input, max(tokens.output, usual)))
+            for call, tokens in sizes
+        )
+
+    def affordable(self, model: ModelRef, limit: int, share: float = 1.0) -> int:
+        """The limit on a reply's tokens, lowered to what this share of the money left would buy."""
+        price = self.prices.cost(model, Tokens(0, limit)) if self.cap is not None else None
+        return min(limit, max(LONG_REPLY, int(limit * self.left * share / price))) if price else limit
 
 
 class Reservations:

@@ -6,30 +6,46 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import inf
 
-from agenteval.core.errors import FailureKind, NotJudged
+from agenteval.core.errors import NotJudged
 from agenteval.core.escape import encodable
 from agenteval.core.messages import Reply, Request
-from agenteval.core.models import ModelRef
+from agenteval.core.models import ModelRef, default_max_tokens
 from agenteval.core.secrets import redact
-from agenteval.core.usage import dollars
+from agenteval.core.usage import CLAUDE_CHARS_PER_TOKEN, Tokens
 from agenteval.files.config import Config
-from agenteval.providers.base import Provider, ProviderError
+from agenteval.providers.base import LIMIT, Overloaded, Provider, ProviderError
 from agenteval.providers.patience import patience
 from agenteval.providers.registry import open_provider
-from agenteval.runs.budget import Budget
+from agenteval.runs.budget import LONG_REPLY, Budget
 from agenteval.runs.observer import Observer
 from agenteval.runs.planning import Planned
 from agenteval.runs.throttle import Throttle
 
-# Attempts at one call. A run of 429s starts over whenever another call gets through.
+# Attempts at one call. A run of 429s or 529s starts over whenever another call gets through.
 ATTEMPTS = {"outage": 4, "timeout": 2, "throttled": 8}
+OVERLOADED_ATTEMPTS = 9  # whose waits add up to between 60 and 80 seconds
 MOST_ATTEMPTS = 100
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 120.0
 # After this many calls in a row have used up their attempts, the model is taken to be down.
 GIVE_UP_AFTER = 16
+# Under a cap, a first attempt may spend this share of what is left, so that others can run beside it.
+FIRST_SHARE = 1 / 16
+LOWEST_LIMIT = 4000  # tokens: a default limit that a server refuses is halved, down to this
+CACHE_SECONDS = 290  # a provider keeps a prefix for five minutes after its last use
+
+Send = Callable[[Provider], Awaitable[Reply]]
+
+
+@dataclass
+class _Prefix:
+    """A system prompt and tools. `cached` is set once the reply to the first request with them has started."""
+
+    used_at: float
+    cached: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 @dataclass
@@ -39,8 +55,8 @@ class _Lane:
     provider: Provider
     throttle: Throttle
     ready: "asyncio.Future[None]"
-    exhausted: int = 0
-    warming: dict[str, asyncio.Event] = field(default_factory=dict)
+    exhausted: int = 0  # calls in a row that used up their attempts
+    prefixes: dict[int, _Prefix] = field(default_factory=dict)
 
 
 class Gateway:
@@ -52,20 +68,24 @@ class Gateway:
         self._observer = observer
         self._providers: dict[str, Provider] = {}
         self._lanes: dict[ModelRef, _Lane] = {}
-        self._stopped: dict[str, str] = {}  # by provider, by model, or "" for everything
+        self._lowered: dict[ModelRef, int] = {}  # limits on a reply, where the default was refused
+        self._stopped: dict[str, NotJudged] = {}  # the first cause: by provider, by model, or "" for all
         self._last_notice = float("-inf")
 
     def stop(self, reason: str) -> None:
-        """Start no more calls."""
-        self._stopped.setdefault("", reason)
+        """Start no more calls, as the budget cannot be kept."""
+        self._stopped.setdefault("", NotJudged(reason, "budget"))
 
     def check_budget(self) -> None:
         if self.budget.left <= 0:
-            self.stop(
-                f"The --max-cost limit of {dollars(self.budget.cap)} was reached. Raise it and add --resume."
-            )
-        if "" in self._stopped:
-            raise NotJudged(self._stopped[""], "stopped")
+            self.stop(self.budget.spent_message)
+        self._raise_if_stopped("")
+
+    def check_open(self, source: ModelRef | str) -> None:
+        """Raise the first cause, if calls to this provider or model have stopped, or all calls have."""
+        self._raise_if_stopped(_provider_of(source))
+        self._raise_if_stopped(str(source))
+        self.check_budget()
 
     def charge(self, source: str, cost: float | None) -> None:
         """Count spending against --max-cost."""
@@ -73,10 +93,39 @@ class Gateway:
             self.stop(f"{source} reported no usage, so --max-cost cannot be kept. Run without it.")
         self.budget.spent += cost or 0.0
 
-    async def complete(self, model: ModelRef, request: Request) -> Reply:
-        sendable = request.mapped(encodable)
-        claim = self.budget.claim([Planned("", model, request)])
-        return await self._paid(model, claim, lambda: self._with_retries(model, sendable))
+    def max_tokens(self, model: ModelRef, request: Request) -> int:
+        default = default_max_tokens(model, request.effort)
+        return self._config.settings.max_tokens or min(default, self._lowered.get(model, default))
+
+    def lower_max_tokens(self, model: ModelRef, sent: int, error: ProviderError) -> bool:
+        """Whether to ask again, as the server refused a limit that the user did not choose."""
+        if LIMIT not in error.refused or self._config.settings.max_tokens or sent // 2 < LOWEST_LIMIT:
+            return False
+        self._lowered[model] = min(sent // 2, self._lowered.get(model, sent))
+        return True
+
+    async def complete(
+        self, model: ModelRef, request: Request, on_waste: Callable[[Reply], None] = lambda reply: None
+    ) -> Reply:
+        """A reply that the budget's lower limit cuts off goes to `on_waste`, and is asked for with more room."""
+        request = request.mapped(encodable)
+        prompt = Planned("", model, request).tokens.input if self.budget.cap is not None else 0
+        limit = self.budget.affordable(model, self.max_tokens(model, request), FIRST_SHARE)
+        while True:
+            claim = self.budget.claim_call(model, Tokens(prompt, limit))
+            reply = await self._paid(model, claim, partial(self._within, model, request, limit))
+            most = self.max_tokens(model, request)
+            if reply.stop != "max_tokens" or limit >= most or reply.tokens.output < 0.9 * limit:
+                return reply
+            on_waste(reply)
+            if (more := self.budget.affordable(model, most)) <= limit:
+                raise NotJudged(self.budget.spent_message, "budget")
+            limit = more
+
+    async def forward(self, model: ModelRef, characters: int, send: Send) -> Reply:
+        """A request that another program wrote. Its limit is not ours to lower, so a long reply is assumed."""
+        claim = self.budget.claim_call(model, Tokens(round(characters / CLAUDE_CHARS_PER_TOKEN), LONG_REPLY))
+        return await self._paid(model, claim, lambda: self._with_retries(model, send))
 
     async def run_program(self, source: ModelRef | str, work: Callable[[], Awaitable[Reply]]) -> Reply:
         """A program that calls a model by itself. It is paid for like a call, but never timed or retried.
@@ -111,11 +160,12 @@ class Gateway:
 
     def failure(self, source: ModelRef | str, error: ProviderError) -> NotJudged:
         """The error for a case. One that no call could escape also stops the others, with one message."""
-        subject = _provider_of(source) if error.kind == "access" else str(source)
-        message = redact(f"{subject}: {error}.", self._config.secrets)
-        if error.kind in ("access", "model"):
-            message = self._stopped.setdefault(subject, message)
-        return NotJudged(message, error.kind)
+        of_provider = error.kind in ("no_key", "access")
+        subject = _provider_of(source) if of_provider else str(source)
+        failure = NotJudged(redact(f"{subject}: {error}.", self._config.secrets), error.kind)
+        if of_provider or error.kind == "model" or error.stops_model:
+            failure = self._stopped.setdefault(subject, failure)
+        return NotJudged(str(failure), failure.kind)
 
     async def close(self) -> None:
         for lane in self._lanes.values():
@@ -123,10 +173,9 @@ class Gateway:
         for provider in self._providers.values():
             await provider.close()
 
-    def check_open(self, source: ModelRef | str) -> None:
-        self.check_budget()
-        if reason := self._stopped.get(_provider_of(source)) or self._stopped.get(str(source)):
-            raise NotJudged(reason, "stopped")
+    def _raise_if_stopped(self, subject: str) -> None:
+        if cause := self._stopped.get(subject):
+            raise NotJudged(str(cause), cause.kind)
 
     def _lane(self, model: ModelRef) -> _Lane:
         if model not in self._lanes:
@@ -137,49 +186,66 @@ class Gateway:
             self._lanes[model] = _Lane(provider, Throttle(provider.concurrency), ready)
         return self._lanes[model]
 
-    async def _with_retries(self, model: ModelRef, request: Request) -> Reply:
+    async def _within(self, model: ModelRef, request: Request, limit: int) -> Reply:
+        def send(provider: Provider) -> Awaitable[Reply]:
+            return provider.complete(model.name, request, limit)
+
+        while True:
+            limit = min(limit, self.max_tokens(model, request))
+            try:
+                return await self._with_retries(model, send, request)
+            except ProviderError as error:
+                if not self.lower_max_tokens(model, limit, error):
+                    raise
+
+    async def _with_retries(self, model: ModelRef, send: Send, request: Request | None = None) -> Reply:
         lane = self._lane(model)
-        await asyncio.shield(lane.ready)
-        warmed = await _wait_for_prompt_cache(lane, request)
+        await (lane.ready if lane.ready.done() else asyncio.shield(lane.ready))
+        let_others_go = await _wait_for_prompt_cache(lane, request)
         failures: Counter[str] = Counter()
         successes = lane.throttle.successes
         try:
             for attempt in range(1, MOST_ATTEMPTS + 1):
                 async with lane.throttle as era, lane.provider.turn():
                     self.check_open(model)
-                    try:
-                        return await self._attempt(lane, model, request)
-                    except TimeoutError:
-                        limit = self._config.settings.timeout
-                        error = ProviderError("timeout", f"no answer within {limit:g} s (--timeout)")
-                    except ProviderError as raised:
-                        if raised.kind not in ATTEMPTS:
-                            raise
-                        error = raised
-                    kind = error.kind
-                    warmed.set()
-                    if kind == "throttled":
-                        lane.throttle.slow_down(era)
+                    outcome = await self._attempt(lane, send, let_others_go)
+                    if isinstance(outcome, Reply):
+                        return outcome
+                    let_others_go()
+                    error, overloaded = outcome, isinstance(outcome, Overloaded)
+                    kind = "overloaded" if overloaded else error.kind
+                    if busy := overloaded or kind == "throttled":
                         if lane.throttle.successes > successes:
                             successes, failures[kind] = lane.throttle.successes, 0
+                        if not (overloaded and failures[kind]):  # a long overload is no fault of our pace
+                            lane.throttle.slow_down(era)
                     failures[kind] += 1
                     wait = backoff(error, failures[kind])
-                    if failures[kind] >= ATTEMPTS[kind] or wait > LONGEST_WAIT or attempt == MOST_ATTEMPTS:
+                    # Once one call has waited an overload out in vain, the others need not.
+                    allowed = 1 if overloaded and lane.exhausted else attempts_at(error)
+                    if failures[kind] >= allowed or wait > LONGEST_WAIT or attempt == MOST_ATTEMPTS:
                         break
-                    slower = f", at most {lane.throttle.limit} at once" if kind == "throttled" else ""
+                    slower = f", at most {lane.throttle.limit} at once" if busy else ""
                     self._tell(f"{model}: {error}. Waiting {wait:.1f} s to retry{slower}.")
                     await asyncio.sleep(wait)  # inside the throttle, so that no other call takes its place
         finally:
-            warmed.set()
+            let_others_go()
         lane.exhausted += 1
         ending = f"it asks for a wait of {wait:.0f} s" if wait > LONGEST_WAIT else "retries did not help"
-        final: FailureKind = "model" if lane.exhausted >= GIVE_UP_AFTER else "request"
-        raise ProviderError(final, f"{error}, and {ending}. Try again later")
+        raise given_up(error, ending, stops_model=lane.exhausted >= GIVE_UP_AFTER)
 
-    async def _attempt(self, lane: _Lane, model: ModelRef, request: Request) -> Reply:
-        settings, started = self._config.settings, time.monotonic()
-        async with patience(settings.timeout):
-            reply = await lane.provider.complete(model.name, request, settings.max_tokens)
+    async def _attempt(self, lane: _Lane, send: Send, on_start: Callable[[], None]) -> Reply | ProviderError:
+        """Returns an error that is worth another try, and raises any other."""
+        seconds, started = self._config.settings.timeout, time.monotonic()
+        try:
+            async with patience(seconds, on_start):
+                reply = await send(lane.provider)
+        except TimeoutError:
+            return ProviderError("timeout", f"no answer within {seconds:g} s (--timeout)")
+        except ProviderError as error:
+            if error.kind not in ATTEMPTS:
+                raise
+            return error
         lane.throttle.succeeded()
         lane.exhausted = 0
         return reply if reply.seconds else replace(reply, seconds=round(time.monotonic() - started, 3))
@@ -191,23 +257,41 @@ class Gateway:
             self._observer.notice(redact(message, self._config.secrets))
 
 
+def attempts_at(error: ProviderError) -> int:
+    """How often to try, given this trouble: once, if another try cannot help."""
+    return OVERLOADED_ATTEMPTS if isinstance(error, Overloaded) else ATTEMPTS.get(error.kind, 1)
+
+
 def backoff(error: ProviderError, failures: int) -> float:
     """Seconds to wait after this many failures: what the server asks for, else twice as long each time."""
-    if error.retry_after is not None:
-        return error.retry_after
-    return FIRST_WAIT * 2.0 ** (failures - 1) * random.uniform(0.75, 1)
+    own = FIRST_WAIT * 2.0 ** (failures - 1)
+    if isinstance(error, Overloaded):  # nobody knows when it will end, whatever the server says
+        return max(error.retry_after or 0, min(own, 48 * FIRST_WAIT) * random.uniform(0.76, 1))
+    return own * random.uniform(0.75, 1) if error.retry_after is None else error.retry_after
+
+
+def given_up(
+    error: ProviderError, ending: str = "retries did not help", *, stops_model: bool = False
+) -> ProviderError:
+    """The outage that is left when the attempts are used up."""
+    return ProviderError("outage", f"{error}, and {ending}. Try again later", stops_model=stops_model)
 
 
 def _provider_of(source: ModelRef | str) -> str:
     return source if isinstance(source, str) else source.provider
 
 
-async def _wait_for_prompt_cache(lane: _Lane, request: Request) -> asyncio.Event:
+async def _wait_for_prompt_cache(lane: _Lane, request: Request | None) -> Callable[[], None]:
     """Simultaneous requests all miss the prompt cache, so the first with a long prefix goes alone.
 
-    The caller sets the returned event after its first attempt.
+    The caller calls what is returned as soon as its reply starts, or its attempt fails.
     """
-    own = asyncio.Event()
-    if lane.provider.caches(request) and (first := lane.warming.setdefault(request.system, own)) is not own:
-        await first.wait()
-    return own
+    if request and lane.provider.caches(request):
+        key, now = hash((request.system, *(tool.name for tool in request.tools))), time.monotonic()
+        prefix = lane.prefixes.get(key)
+        if prefix is None or now - prefix.used_at > CACHE_SECONDS:
+            prefix = lane.prefixes[key] = _Prefix(now)
+            return prefix.cached.set
+        prefix.used_at = now
+        await prefix.cached.wait()
+    return lambda: None

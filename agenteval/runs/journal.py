@@ -19,6 +19,7 @@ from dataclasses import astuple, dataclass, replace
 from functools import cache
 from math import inf
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, Self, TypeVar
 
 from pydantic import TypeAdapter
@@ -39,18 +40,25 @@ T = TypeVar("T")
 
 @dataclass
 class SentBatch:
-    """`keys` are its calls whose replies are not in the journal yet. `id` is None if the server never gave it."""
+    """`keys` are its calls whose replies are not in the journal yet. `id` is None if the server never gave it.
+
+    `mark` is random, and tells its results from those of another run's batch of the same requests.
+    """
 
     number: int
     at: float
     size: int
     keys: set[str]
+    mark: str
     id: str | None = None
     cancelled: bool = False
 
     @property
     def name(self) -> str:
         return f"batch {self.id}" if self.id else "a batch that was never confirmed"
+
+    def custom_id(self, key: str) -> str:
+        return self.mark + key[len(self.mark) :]
 
 
 class Journal:
@@ -126,6 +134,7 @@ class Journal:
 
     def begin_batch(self, keys: list[str]) -> SentBatch:
         entry = {"batch": max(self.batches, default=0) + 1, "at": time.time(), "keys": keys}
+        entry["mark"] = token_hex(8)
         self._append(entry)
         return self._apply_to_batch(entry)
 
@@ -161,7 +170,7 @@ class Journal:
     def _read(self, line: bytes, start: int) -> None:
         try:
             entry = json.loads(line)
-            require_known_format(entry.get("format", 1), str(self._path))  # the first release wrote none
+            require_known_format(entry.get("format", 1), str(self._path))
             if "void" in entry:
                 for key in _checked(list[str], entry["void"]):
                     self._replies.pop(key, None)
@@ -186,7 +195,8 @@ class Journal:
         number = _checked(int, entry["batch"])
         if "keys" in entry:
             keys = _checked(set[str], entry["keys"])
-            self.batches[number] = SentBatch(number, _checked(float, entry["at"]), len(keys), keys)
+            mark = _checked(str, entry.get("mark", ""))
+            self.batches[number] = SentBatch(number, _checked(float, entry["at"]), len(keys), keys, mark)
             for key in keys:
                 self._leave_batch(key)
                 self.batch_of[key] = self.batches[number]

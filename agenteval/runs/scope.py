@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from secrets import token_hex
 from typing import TypeVar
 
 from agenteval.core.errors import NotJudged
@@ -15,7 +17,7 @@ from agenteval.files.config import Config
 from agenteval.files.templates import render
 from agenteval.runs.batches import Batches
 from agenteval.runs.cache import JudgmentCache
-from agenteval.runs.gateway import Gateway
+from agenteval.runs.gateway import Gateway, Send
 from agenteval.runs.journal import Journal
 from agenteval.runs.observer import Observer
 from agenteval.runs.shelf import Shelf
@@ -53,13 +55,13 @@ class Scope:
 
     async def call(self, label: str, model: ModelRef, request: Request) -> Reply:
         """One reply, whole or not, on disk before it is returned. Raises NotJudged if none can be had."""
+
+        async def work() -> Reply:
+            reply = await self.run.batches.complete(self._keys[label], self.case_id, model, request)
+            return reply or await self.run.gateway.complete(model, request, partial(self._record_cost, model))
+
         try:
-            reply = await self.step(
-                label,
-                str(model),
-                request,
-                lambda: self.run.batches.complete(self._keys[label], self.case_id, model, request),
-            )
+            reply = await self.step(label, str(model), request, work)
         except NotJudged as error:
             self.keep_exchange(label, model, request, None, str(error))
             raise
@@ -81,9 +83,14 @@ class Scope:
         self.run.observer.call_finished()
         return reply
 
-    def has_reply(self, label: str, model: ModelRef, request: Request) -> bool:
-        """Whether the run being resumed already made this call."""
-        return self.run.journal.replay(digest(self.case_id, label, str(model), request)) is not None
+    async def forward(self, label: str, model: ModelRef, characters: int, send: Send) -> Reply:
+        """A request of this size that a relay sends itself: budgeted, retried, priced and journalled as a call.
+
+        It is never replayed, as a real program's requests differ each time.
+        """
+        return await self.step(
+            label, str(model), token_hex(), lambda: self.run.gateway.forward(model, characters, send)
+        )
 
     def remember(self, label: str, inputs: object, text: str) -> None:
         """Journal the result of work that is no model call, such as a command."""
@@ -105,6 +112,9 @@ class Scope:
             return None
         self.evidence = folder
         return path
+
+    def _record_cost(self, model: ModelRef, unused: Reply) -> None:
+        self.run.journal.record(token_hex(), self.case_id, str(model), unused)
 
     def keep_exchange(
         self, label: str, model: ModelRef, request: Request, reply: Reply | None, note: str | None = None

@@ -96,7 +96,7 @@ async def whole_reply(scope: Scope, label: str, model: ModelRef, request: Reques
     reply = await scope.call(label, model, request)
     if reply.fault:
         scope.discard([label])
-        raise NotJudged(f"{model}: {reply.fault}.{reply.remedy}", "reply")
+        raise NotJudged(f"{model}: {reply.fault}.{reply.remedy}", reply.failure_kind)
     return reply
 
 

@@ -69,7 +69,7 @@ class ClaudeCode:
                 self.source.name,
                 self.request.system,
                 self.request.prompt,
-                max_tokens=scope.config.settings.max_tokens,
+                max_tokens=scope.run.gateway.max_tokens(self.source, self.request),
                 arguments=[*mcp_arguments(server.name, config), *bounds],
                 effort=self.request.effort,
                 retries=CLAUDE_RETRIES,

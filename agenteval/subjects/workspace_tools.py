@@ -47,7 +47,7 @@ class WorkspaceTools:
         self.replies: list[Reply] = []
         self.seconds = 0.0  # the model's and the commands', without the wait for a turn
         self.most_steps = subject.max_steps or config.settings.max_steps
-        self.most_seconds = subject.timeout or config.settings.timeout
+        self.most_seconds = subject.timeout or config.settings.trial_timeout
         self.fault: NotJudged | WorkspaceLost | None = None
         self._config, self._subject, self._scratch, self._shell = config, subject, scratch, shell
         self._workspace = subject.workspace or Workspace()

@@ -190,3 +190,18 @@ def test_an_mcp_caller_reaches_a_cloud_only_if_the_server_started_with_it(cloud)
 def test_doctor_can_try_the_credentials(cli, server, cloud):
     server.script(json.dumps({"ready": True}))
     assert (cli(f"doctor --provider {cloud} --call").status, len(server.calls)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("model", "first_version"),
+    [
+        ("us.anthropic.claude-3-7-sonnet-20250219-v1:0", True),
+        ("anthropic.claude-sonnet-4-20250514-v1:0", True),
+        ("global.anthropic.claude-opus-4-6-v1", True),
+        ("global.anthropic.claude-opus-4-7", False),
+        ("global.anthropic.claude-sonnet-5-6", False),
+    ],
+)
+def test_bedrock_is_sent_the_version_that_the_model_takes(server, model, first_version):
+    complete("bedrock", model=model)
+    assert (server.calls[0].body["anthropic_version"] == "bedrock-2023-05-31") == first_version

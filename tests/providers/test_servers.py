@@ -174,11 +174,13 @@ def test_an_error_after_status_200(server, provider, sent, kind, said):
         (400, {"error": {"message": "Filtered", "code": "content_filter"}}, "request", "content filter"),
         (400, {"error": "The model is loaded with context length of only 4096"}, "request", "longer context"),
         (400, {"message": "'max_tokens' is too large. The maximum context length is 8192"}, "request", "lower --max"),
-        (400, {"error": {"message": "max_tokens is too large: 16000"}}, "model", "Lower --max-tokens"),
-        (400, {"error": {"message": "max_tokens: 16000 > 8192, the maximum"}}, "model", "Lower --max-tokens"),
+        (400, {"error": {"message": "max_tokens is too large: 16000"}}, "request", "Lower --max-tokens"),
+        (400, {"error": {"message": "max_tokens: 16000 > 8192, the maximum"}}, "request", "Lower --max-tokens"),
         (400, {"object": "error", "message": "Invalid model: m"}, "model", "--tier"),
         (400, {"error": {"message": "m is not a valid model ID"}}, "model", "--tier"),
-        (400, {"error": {"message": "This model requires 30-day data retention"}}, "model", "account"),
+        (400, {"error": {"message": "This model requires 30-day data retention"}}, "request", "account"),
+        (400, {"error": {"message": "No", "details": {"error_code": "organization_on_hold"}}}, "access", "lift"),
+        (400, {"error": {"message": "No", "details": {"error_code": "inference_geo_required"}}}, "access", "region"),
         (404, {"error": {"message": "No endpoints found that support tool use"}}, "request", "tool use"),
         (503, {"error": {"message": "Loading model"}}, "outage", "Loading model"),
     ],
@@ -246,7 +248,7 @@ def test_a_refused_parameter_is_sent_once(server, field, words):
     server.respond = lambda call: Fail(400, words) if field in call.body else call.scores()
     assert run_scoring(many(2), numbered("G", ["Brief"]), provider="openai", jobs=1).exit_code == 0
     last = server.calls[-1].body
-    assert (len(server.calls), last.get("max_tokens") or last["max_completion_tokens"]) == (3, 16_000)
+    assert (len(server.calls), last.get("max_tokens") or last["max_completion_tokens"]) == (3, 64_000)
 
 
 @BOTH

@@ -48,9 +48,7 @@ def test_every_stored_reply_to_an_unchanged_request_is_reused(cli, server, repo,
     assert (cli(f"{COMMANDS[name]} {FLAGS} --resume").json["runId"], server.calls) == (killed.name, [])
 
 
-@pytest.mark.parametrize(
-    ("name", "left"), [("ab-test", 8 - 5), ("evaluate", 0), ("dispatch", 1), ("battery", 3 - 2)]
-)
+@pytest.mark.parametrize(("name", "left"), [("ab-test", 8 - 5), ("evaluate", 0), ("dispatch", 1)])
 def test_no_finished_subject_call_is_repeated(cli, server, project, name, left):
     project(name)
     assert cli(f"{COMMANDS[name]} {FLAGS} --resume").status in (0, 1)

@@ -167,7 +167,7 @@ def test_a_passing_fault_pays_for_nothing_twice(service, action, trouble):
     [(Fail(401), "ANTHROPIC_API_KEY"), (Fail(404), "no Message Batches"), (Fail(529), "retries")],
 )
 def test_a_batch_that_cannot_be_sent_is_one_message(service, trouble, said):
-    failing(service, "create", *[trouble] * 4)
+    failing(service, "create", *[trouble] * 9)
     result = batched(3)
     ((message, count),) = Counter(case.message for case in result.cases).items()
     assert (said in message, count, result.warnings, service.sizes) == (True, 3, [], [])
@@ -235,3 +235,16 @@ def test_a_signal_leaves_the_batch_running_and_resume_rejoins_it(cli, server, se
         4,
         [4],
     )
+
+
+def test_a_lost_upload_never_takes_the_replies_of_an_earlier_run(server, service, monkeypatch):
+    assert batched(3).exit_code == 0
+    create = message_batches.MessageBatches.create
+
+    async def lost(*_):
+        monkeypatch.setattr(message_batches.MessageBatches, "create", create)
+        raise message_batches.Unconfirmed("outage", "the server could not be reached")
+
+    monkeypatch.setattr(message_batches.MessageBatches, "create", lost)
+    server.respond = lambda call: call.scores(G1="unmet")
+    assert ([case.status for case in batched(3).cases], service.sizes) == (["fail"] * 3, [3, 3])

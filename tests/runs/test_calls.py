@@ -8,12 +8,17 @@ import pytest
 from agenteval.core.errors import InputError
 from agenteval.core.messages import Request
 from agenteval.core.models import TIERS, ModelRef
+from agenteval.core.result import Case
 from agenteval.core.usage import Tokens
+from agenteval.engine.runner import run_suite
+from agenteval.engine.suite import Job, Suite
+from agenteval.files.config import configure
 from agenteval.runs import gateway
 from agenteval.runs.observer import Observer, observed_by
 from agenteval.runs.prices import Prices, library_cost
+from tests.providers.calling import HELLO
 from tests.support.server import HANG, Fail, Say
-from tests.support.suite import many, run_scoring
+from tests.support.suite import KIND, many, run_scoring
 
 
 class Listener(Observer):
@@ -42,7 +47,8 @@ def test_a_429_waits_as_told_and_says_so(server, monkeypatch, provider):
 @pytest.mark.parametrize(
     ("trouble", "calls", "said"),
     [
-        (Fail(529), 4, "529"),
+        (Fail(500), 4, "500"),
+        (Fail(529), 9, "529"),
         (Fail(429), 8, "429"),
         (Fail(429, headers={"retry-after": "3600"}), 1, "3600 s"),
         (Fail(400, "prompt is too long"), 1, "prompt is too long"),
@@ -65,7 +71,7 @@ def test_a_refused_connection_is_an_error(monkeypatch):
     assert "could not be reached" in run_scoring().cases[0].message
 
 
-@pytest.mark.parametrize(("status", "most"), [(401, 8), (404, 8), (529, 4 * (gateway.GIVE_UP_AFTER + 8))])
+@pytest.mark.parametrize(("status", "most"), [(401, 8), (404, 8), (500, 4 * (gateway.GIVE_UP_AFTER + 8))])
 def test_trouble_that_will_not_pass_stops_the_calls_with_one_message(server, status, most):
     server.script(Fail(status))
     result = run_scoring(many(200))
@@ -157,8 +163,6 @@ def test_a_dry_run_estimates_and_writes_nothing(server, repo):
 def test_a_long_shared_prefix_is_cached_and_sent_alone_first(server):
     import asyncio
 
-    from agenteval.files.config import configure
-
     seen_while_first_waited = []
 
     def respond(call):
@@ -183,3 +187,31 @@ def test_a_long_shared_prefix_is_cached_and_sent_alone_first(server):
 def test_an_address_with_no_scheme_is_named(server, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url.removeprefix("http://"))
     assert "ANTHROPIC_BASE_URL must start with http" in run_scoring().cases[0].message
+
+
+def test_a_forwarded_call_is_retried_priced_and_journalled_but_never_replayed(server):
+    async def work(scope):
+        for _ in range(2):
+            await scope.forward(
+                "relay", scope.config.judge, 50, lambda p: p.complete(TIERS["sonnet"], HELLO, 9)
+            )
+        return Case(id="a", status="pass")
+
+    def run(**options):
+        return run_suite(Suite(KIND, [Job(Case(id="a", status="error"), work)]), configure(options))
+
+    server.script(Fail(529), "Yes.")
+    assert (run().usage.cost_usd, len(server.calls)) == (pytest.approx(0.0008), 3)
+    resumed = run(resume=True, max_cost=0.001)
+    assert (resumed.usage.calls, "--max-cost" in resumed.cases[0].message) == (3, True)
+
+
+def test_a_key_of_several_workspaces_stops_once_and_works_with_the_variable(server, monkeypatch):
+    refusal = Fail(400, "anthropic-workspace-id is required when the key is not scoped to a workspace")
+    server.respond = lambda call: (
+        call.scores() if call.headers.get("anthropic-workspace-id") == "w1" else refusal
+    )
+    assert "Set ANTHROPIC_WORKSPACE_ID" in run_scoring(many(5), jobs=1).cases[-1].message
+    assert len(server.calls) == 1
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "w1")
+    assert run_scoring().exit_code == 0

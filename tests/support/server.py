@@ -1,4 +1,4 @@
-"""A scripted server on loopback that speaks the Messages and chat-completions protocols. It is no model."""
+"""A scripted server on loopback that speaks the Messages, chat-completions and Responses APIs. It is no model."""
 
 import json
 import re
@@ -15,7 +15,7 @@ __all__ = ["HANG", "SHAPE_TOOL", "Call", "Fail", "Raw", "Say", "Server", "Slow",
 
 @dataclass
 class Call:
-    """One request, read the same way in either protocol."""
+    """One request, read the same way in every protocol."""
 
     path: str
     body: dict
@@ -28,14 +28,22 @@ class Call:
         return unquote(in_path[1]) if in_path else self.body.get("model")
 
     @property
+    def turns(self):
+        """The messages. A call or a result of the Responses API is a turn of its own."""
+        if "messages" in self.body:
+            return self.body["messages"]
+        items = self.body["input"]
+        return list(map(_turn, [{"role": "user", "content": items}] if isinstance(items, str) else items))
+
+    @property
     def system(self):
-        turns = [turn["content"] for turn in self.body["messages"] if turn["role"] == "system"]
-        return _text(self.body.get("system") or (turns[0] if turns else ""))
+        turns = [turn["content"] for turn in self.turns if turn["role"] == "system"]
+        return _text(self.body.get("system") or self.body.get("instructions") or (turns[0] if turns else ""))
 
     @property
     def prompt(self):
         """The last turn, leaving out the notes that Claude Code adds after it."""
-        return _text([turn for turn in self.body["messages"] if turn["role"] != "system"][-1]["content"])
+        return _text([turn for turn in self.turns if turn["role"] != "system"][-1]["content"])
 
     @property
     def schema(self):
@@ -43,7 +51,7 @@ class Call:
             return self.body["response_format"]["json_schema"]["schema"]
         if SHAPE_TOOL in self.tools:
             return self.tools[SHAPE_TOOL]
-        return self.body.get("output_config", {}).get("format", {}).get("schema")
+        return (self.body.get("output_config") or self.body.get("text") or {}).get("format", {}).get("schema")
 
     @property
     def tools(self):
@@ -54,7 +62,7 @@ class Call:
     @property
     def tool_results(self):
         """The text of each tool result so far."""
-        turns = self.body["messages"]
+        turns = self.turns
         blocks = [block for turn in turns if isinstance(turn["content"], list) for block in turn["content"]]
         results = [part for part in turns + blocks if part.get("role") == "tool" or "tool_use_id" in part]
         return [_text(result.get("content")) for result in results]
@@ -213,14 +221,23 @@ def _text(content):
     return content if isinstance(content, str) else "".join(block.get("text", "") for block in content or ())
 
 
+def _turn(item):
+    if "role" in item:
+        return item
+    return {"role": "tool" if "output" in item else "assistant", "content": item.get("output", "")}
+
+
 def _is_id(key):
     return bool(re.fullmatch(r"[A-Z]\d+", key))
 
 
 def _raw(say, call):
-    chat = call.path.endswith("/chat/completions")
-    whole = (wire.completion if chat else wire.message)(say, call)
-    events = (wire.completion_events if chat else wire.message_events)(whole)
+    write, stream = {
+        "completions": (wire.completion, wire.completion_events),
+        "responses": (wire.response, wire.response_events),
+    }.get(call.path.rpartition("/")[2], (wire.message, wire.message_events))
+    whole = write(say, call)
+    events = stream(whole)
     if call.path.endswith("/invoke-with-response-stream"):
         return Raw(wire.aws_frames(events), "application/vnd.amazon.eventstream")
     if call.body.get("stream"):

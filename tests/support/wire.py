@@ -5,6 +5,7 @@ import json
 import struct
 import zlib
 from dataclasses import dataclass, field
+from itertools import count
 
 # Claude Code asks for a shaped reply by offering this tool.
 SHAPE_TOOL = "StructuredOutput"
@@ -14,6 +15,8 @@ _FINISHES = {
     "max_tokens": "length",
     "refusal": "content_filter",
 }
+_INCOMPLETE = {"max_tokens": "max_output_tokens", "refusal": "content_filter"}
+_serial = count(1)  # Claude Code joins replies that share an id
 
 
 @dataclass
@@ -32,13 +35,16 @@ class Say:
     stop: str = "end_turn"
     model: str | None = None
     thinking: str | None = None
-    tokens: tuple[int, int] = (100, 20)
+    tokens: tuple[int, int] | None = None
     stop_details: dict | None = None
+
+    def __post_init__(self):
+        self.tokens = self.tokens or (100, 2 if self.content in ("", []) and not self.thinking else 20)
 
 
 def message(say, call):
     thinking = [{"type": "thinking", "thinking": say.thinking, "signature": "s"}] if say.thinking else []
-    turn, blocks = len(call.body["messages"]), []
+    turn, blocks = len(call.turns), []
     for index, item in enumerate(say.content if isinstance(say.content, list) else [say.content]):
         if isinstance(item, dict):
             data = call.as_sent(item)
@@ -50,7 +56,7 @@ def message(say, call):
             blocks.append({"type": "text", "text": item})
     uses = any(block["type"] == "tool_use" for block in blocks)
     return {
-        "id": f"msg_scripted_{turn}",
+        "id": f"msg_scripted_{next(_serial)}",
         "type": "message",
         "role": "assistant",
         "model": say.model or call.model,
@@ -129,6 +135,56 @@ def completion_events(whole):
     )
     yield {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]}
     yield {**chunk, "choices": [], "usage": whole["usage"]}
+
+
+def response(say, call):
+    whole = message(say, call)
+    id, cut = whole["id"].replace("msg", "resp"), _INCOMPLETE.get(whole["stop_reason"])
+    output = [_item(block, f"{id}_{index}", call) for index, block in enumerate(whole["content"])]
+    return {
+        "id": id,
+        "object": "response",
+        "model": whole["model"],
+        "status": "incomplete" if cut else "completed",
+        "incomplete_details": cut and {"reason": cut},
+        "error": None,
+        "output": output,
+        "usage": {
+            "input_tokens": say.tokens[0],
+            "input_tokens_details": {"cached_tokens": 0},
+            "output_tokens": say.tokens[1],
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": sum(say.tokens),
+        },
+    }
+
+
+def _item(block, id, call):
+    if block["type"] == "thinking":
+        summary = [{"type": "summary_text", "text": block["thinking"]}]
+        return {"type": "reasoning", "id": f"rs_{id}", "summary": summary, "encrypted_content": "sealed"}
+    if block["type"] == "text":
+        content = [{"type": "output_text", "text": block["text"], "annotations": []}]
+        return {"type": "message", "id": f"msg_{id}", "role": "assistant", "content": content}
+    use = {"id": f"fc_{id}", "call_id": block["id"], "name": block["name"], "status": "completed"}
+    if any(tool["type"] == "custom" and tool["name"] == use["name"] for tool in call.body.get("tools", ())):
+        return {"type": "custom_tool_call", **use, "input": block["input"]}
+    return {"type": "function_call", **use, "arguments": _json(block["input"])}
+
+
+def response_events(whole):
+    yield {
+        "type": "response.created",
+        "response": {**whole, "status": "in_progress", "output": [], "usage": None},
+    }
+    for index, item in enumerate(whole["output"]):
+        empty = {name: type(item[name])() for name in ("content", "arguments", "input") if name in item}
+        yield {"type": "response.output_item.added", "output_index": index, "item": {**item, **empty}}
+        for part in item.get("content", ()):
+            place = {"item_id": item["id"], "output_index": index, "content_index": 0}
+            yield {"type": "response.output_text.delta", **place, "delta": part["text"]}
+        yield {"type": "response.output_item.done", "output_index": index, "item": item}
+    yield {"type": f"response.{whole['status']}", "response": whole}
 
 
 def server_sent(events):

@@ -11,7 +11,7 @@ from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import question
 from agenteval.runs.scope import Scope
-from agenteval.subjects.conversation import run_json_loop, run_native_loop, step_label
+from agenteval.subjects.conversation import run_json_loop, run_native_loop
 from agenteval.subjects.programs import ClaudeCode, Command, require_mcp, run_program
 from agenteval.workflows.battery import tools
 from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Step
@@ -51,11 +51,8 @@ class ModelDriver(Driver):
 
     async def investigate(self, scope: Scope, label: str, investigation: Investigation) -> None:
         assignment, limits, model = investigation.assignment, investigation.limits, self._model
-        # The first release always used JSON. A trial that it began goes on that way, and is not paid for twice.
-        released = _first_json_request(assignment, limits, first_release=True)
-        begun = scope.has_reply(step_label(label, 1), model, released)
-        if self._as_json or begun:
-            first = _briefing(assignment, limits, as_json=True, first_release=begun)
+        if self._as_json:
+            first = _briefing(assignment, limits, as_json=True)
             await run_json_loop(scope, label, model, first, investigation, tools.Action)
         else:
             await run_native_loop(scope, label, model, _briefing(assignment, limits), investigation)
@@ -127,18 +124,16 @@ class CommandDriver(_ProgramDriver):
         return Command(self._line, stdin, variables, limits.seconds, limits.steps + OVERRUN)
 
 
-def _briefing(
-    assignment: Assignment, limits: Limits, *, as_json: bool = False, first_release: bool = False
-) -> Request:
+def _briefing(assignment: Assignment, limits: Limits, *, as_json: bool = False) -> Request:
     """A model that calls tools by replying in JSON is told of them in its system prompt."""
     return Request(
-        prompt("battery-system", tools=tools.described() if as_json else (), first_release=first_release),
+        prompt("battery-system", tools=tools.described() if as_json else ()),
         prompt("battery-task", target=assignment.target, steps=limits.steps),
     )
 
 
-def _first_json_request(assignment: Assignment, limits: Limits, *, first_release: bool = False) -> Request:
-    first = _briefing(assignment, limits, as_json=True, first_release=first_release)
+def _first_json_request(assignment: Assignment, limits: Limits) -> Request:
+    first = _briefing(assignment, limits, as_json=True)
     return question(tools.Action, first.system, first.prompt).request
 
 

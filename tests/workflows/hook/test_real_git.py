@@ -93,7 +93,7 @@ def test_a_good_spec_goes_through_with_its_advice_in_sight(hooked, server):
 
 @pytest.mark.system
 def test_an_outage_stops_no_gate(hooked, server):
-    server.script(Fail(503))
+    server.script(Fail(500))
     hooked.git("switch", "-q", "-c", "topic")
     furnish(hooked)
     hooked.commit()
