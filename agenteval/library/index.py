@@ -12,11 +12,10 @@ from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean, first_few
 from agenteval.files.config import Config
 from agenteval.files.frontmatter import Frontmatter, split_frontmatter
-from agenteval.files.paths import lineage
 from agenteval.files.source import Source, Tree
 from agenteval.library.discovery import COPY, PLACES, Discovery
 from agenteval.library.discovery import Entry as Entry
-from agenteval.library.hidden import fits_any, holds_answers, named_in
+from agenteval.library.hidden import Hidden, Reason, named_in
 from agenteval.library.plugins import Plugin
 
 
@@ -76,7 +75,6 @@ class Library:
         self.source = source
         self._hidden = list(hidden)
         self._loaded: dict[Entry, Instructions] = {}
-        self._folders: dict[str, list[str]] = {}
 
     @classmethod
     def of(cls, config: Config, source: Source | None = None, hidden: Iterable[str] = ()) -> "Library":
@@ -90,6 +88,12 @@ class Library:
     @cached_property
     def _found(self) -> Discovery:
         return Discovery(self.source, self._hidden)
+
+    @cached_property
+    def hidden(self) -> Hidden:
+        """The filter for this source, which knows where the settings and the plugins keep their cases."""
+        own_evals = (each for plugin in self._found.plugins for each in plugin.own_evals)
+        return Hidden(self.source, self._hidden).plus(own_evals)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -157,23 +161,19 @@ class Library:
         return self._loaded[entry]
 
     def folder_files(self, entry: Entry) -> list[str]:
-        """What a skill may read: its folder, less cases, results, .git and what git ignores."""
-        if entry.folder is None:
-            return []
-        if entry.folder not in self._folders:
-            hidden = [*self._hidden, *(each for plugin in self._found.plugins for each in plugin.own_evals)]
+        """What a skill may read: its folder, less hidden files, .git and what git ignores."""
+        return [] if entry.folder is None else sorted({entry.file, *self.hidden.below(entry.folder).shown})
 
-            def skip(name: str) -> bool:
-                forms = [name]
-                if (real := self.source.real(name)) and real != name:  # a link is no way round
-                    forms += [each for each in lineage(real) if each not in own]
-                return name != entry.file and any(
-                    fits_any(form, hidden) or holds_answers(self.source, form) for form in forms
-                )
+    def shows(self, name: str) -> bool:
+        """Whether a subject may see a file of the repository."""
+        return self.hidden.reason(name) is None
 
-            own = lineage(self.source.real(entry.folder) or "")
-            self._folders[entry.folder] = sorted({entry.file, *self.source.files(entry.folder, skip)})
-        return self._folders[entry.folder]
+    def withheld(self, entry: Entry) -> dict[str, Reason]:
+        """The files of a skill's folder that are hidden, although its author may not expect that."""
+        found = {} if entry.folder is None else self.hidden.below(entry.folder).withheld
+        return {
+            name: why for name, why in found.items() if why != "set aside for tests" and name != entry.file
+        }
 
     def files_of(self, entry: Entry, tools: bool = False) -> list[str]:
         """Its own file and those of the skills that it preloads. With tools, their folders too."""

@@ -14,6 +14,7 @@ from agenteval.core.arguments import fill_arguments
 from agenteval.core.errors import InputError
 from agenteval.core.records import digest
 from agenteval.files.paths import lineage
+from agenteval.library.hidden import withheld_notes
 from agenteval.library.index import Entry, Instructions, Library
 from agenteval.library.plugin_files import PLUGIN_ROOT, shared_files, with_shared_files
 from agenteval.library.skill import Skill, load_skill
@@ -73,6 +74,8 @@ def load_version(library: Library, subject: str | Entry, *, tools: bool, argumen
         for each, text in {entry: loaded.text, **loaded.preloaded}.items()
     )
     notes = _left_out(library, entry.plugin_folder, [own, *preloaded]) if tools else []
+    for each in (entry, *loaded.preloaded) if tools else ():
+        notes += withheld_notes(each.name, library.withheld(each))
     if not tools and entry.kind != "agent" and own.commands:
         notes = [f"A case with no tools does not run the inline commands of {entry.file}: {own.commands[0]}"]
     return Version(
@@ -123,7 +126,8 @@ def load_plugin(library: Library, name: str, folders: Sequence[str], message: st
             version = replace(version, instructions=loaded, own=own)
         elif is_listed(loaded):
             listed.append(skill)
-    notes = (note for folder in folders for note in _left_out(library, folder, listed))
+    notes = [note for folder in folders for note in _left_out(library, folder, listed)]
+    notes += [note for each in entries for note in withheld_notes(each.name, library.withheld(each))]
     return replace(version, listed=tuple(listed), notes=tuple(notes))
 
 

@@ -7,6 +7,7 @@ from agenteval.core.result import RunResult
 from agenteval.files.config import Config
 from agenteval.files.paths import bundled
 from agenteval.files.templates import render_pieces, render_with_overrides
+from agenteval.library.hidden import REPORT_MARKER
 
 
 def markdown_report(result: RunResult[Any], config: Config) -> str:
@@ -24,7 +25,8 @@ def markdown_pieces(result: RunResult[Any], config: Config) -> Iterable[str]:
         try:
             if not (config.root / folder).is_dir():
                 raise FileNotFoundError("there is no such folder")
-            return [render_with_overrides(config.root, folder, name, result=result)]
+            text = render_with_overrides(config.root, folder, name, result=result)
+            return [f"{text.rstrip()}\n\n{REPORT_MARKER}\n"]  # so that no subject is ever shown it
         except Exception as error:  # a template can raise anything
             line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
             cause = f"{type(error).__name__}: {error}{line}"

@@ -17,6 +17,7 @@ from agenteval.files.config import Config
 from agenteval.files.contents import read_files
 from agenteval.files.paths import lineage
 from agenteval.files.templates import prompt
+from agenteval.library.hidden import withheld_notes
 from agenteval.library.index import Library
 from agenteval.library.version import SubjectKind, Version, load_description, load_plugin, load_version
 from agenteval.subjects.fixture import read_workspace
@@ -241,7 +242,9 @@ def _add_workspace(
     left_out = own = own_files(case, today.source, now, now) if copied(case) else {}
     if now is not version:
         own = own_files(case, library.source, version, now)
-    prepared._workspace = workspace = read_workspace(config, today.source, case, set(left_out.values()))
+    workspace, withheld = read_workspace(today.hidden, case, set(left_out.values()))
+    prepared._workspace = workspace
+    prepared.notes += withheld_notes(f"the workspace of {case.name}", withheld)
     read = read_files(library.source, own.values())
     prepared._from_skill = Workspace({place: read[name] for place, name in own.items()})
     if own:

@@ -3,13 +3,14 @@
 import posixpath
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from agenteval.core.errors import InputError
 from agenteval.files.contents import Files, read_files
 from agenteval.files.source import Source
+from agenteval.library.hidden import Hidden, Reason
 
 SETUP_FILE = "agenteval-setup.sh"
-_NEVER_COPIED = {".git", ".agenteval"}
 
 
 @dataclass(frozen=True)
@@ -28,30 +29,22 @@ class Workspace:
     watched: tuple[str, ...] = ()
 
 
-def read_fixture(source: Source, folder: str, hidden: Collection[str] = ()) -> Workspace:
-    """A workspace that copies a folder, less the `hidden` files and folders, which are named from the root."""
-    folder = _plain(folder)
+def read_fixture(
+    hidden: Hidden, folder: str, left_out: Collection[str] = ()
+) -> tuple[Workspace, dict[str, Reason]]:
+    """A workspace that copies a folder, and what was withheld from it."""
+    source, folder = hidden.source, "" if (plain := posixpath.normpath(folder)) == "." else plain
     if not source.is_folder(folder):
         raise InputError(
             "no such folder", file=folder, remedy="Name the folder that the subject starts from."
         )
-    # A fixture may itself lie in a hidden folder, such as that of the scenarios.
-    secret = tuple(f"{name}/" for name in map(_plain, hidden) if not f"{folder}/".startswith(f"{name}/"))
-    script = posixpath.join(folder, SETUP_FILE)
-    names = [
-        name
-        for name in source.files(folder)
-        if name != script
-        and not any(
-            f"{stop}/".startswith(secret) or _NEVER_COPIED.intersection(stop.split("/"))
-            for stop in source.route(name)
-        )
-    ]
-    return Workspace(
-        read_files(source, names, folder), source.read_text(script) if source.is_file(script) else ""
-    )
+    script, listing = posixpath.join(folder, SETUP_FILE), hidden.below(folder)
+    names = [name for name in listing.shown if name != script and name not in left_out]
+    setup = source.read_text(script) if source.is_file(script) else ""
+    return Workspace(read_once(source, tuple(names), folder), setup), listing.withheld
 
 
-def _plain(name: str) -> str:
-    name = posixpath.normpath(name)
-    return "" if name == "." else name
+@lru_cache(maxsize=32)
+def read_once(source: Source, names: tuple[str, ...], under: str = "") -> Files:
+    """Like `read_files`, but cases that share a fixture share its files in memory."""
+    return read_files(source, names, under)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from agenteval.files.frontmatter import split_frontmatter
 from agenteval.files.paths import fits_glob, glob
 from agenteval.files.source import Overlay, Tree
-from agenteval.library.hidden import holds_answers
+from agenteval.library.hidden import Hidden
 from tests.support.growth import assert_ends, assert_linear
 
 
@@ -50,7 +50,7 @@ def test_reading_frontmatter_is_linear():
 def test_looking_for_answers_is_linear(repo):
     def look(text):
         source = Overlay(Tree(repo.path), dict.fromkeys(["a.md", "a.json"], text.encode()))
-        return [holds_answers(source, name) for name in ("a.md", "a.json")]
+        return [Hidden(source).reason(name) for name in ("a.md", "a.json")]
 
     assert_linear(look, ['"', '"task"', ":", "**", "# ", "test input"], shapes=40)
 

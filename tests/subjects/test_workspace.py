@@ -7,11 +7,16 @@ from agenteval.core.records import digest
 from agenteval.core.rubric import numbered
 from agenteval.files.config import configure
 from agenteval.files.source import Tree
+from agenteval.library.hidden import Hidden
 from agenteval.library.index import Library
 from agenteval.library.skill import load_skill
 from agenteval.subjects.running import subject_notes
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.workspace import Workspace, read_fixture
+
+
+def fixture_of(repo, folder, hidden=()):
+    return read_fixture(Hidden(Tree(repo.path), hidden), folder)[0]
 
 
 def test_a_fixture_leaves_out_the_answer_key_even_behind_a_link(repo):
@@ -21,28 +26,28 @@ def test_a_fixture_leaves_out_the_answer_key_even_behind_a_link(repo):
     (repo / "tests/fix/link.md").symlink_to("../cases.md")
     (repo / "tests/fix/b.py").chmod(0o755)
     hidden = ["tests/cases.md", "tests/results/"]
-    fixture = read_fixture(Tree(repo.path), "tests/fix/", hidden)
+    fixture = fixture_of(repo, "tests/fix/", hidden)
     assert (list(fixture.files), fixture.files["b.py"].executable, fixture.setup) == (
         ["b.py"],
         True,
         "git init\n",
     )
-    assert list(read_fixture(Tree(repo.path), ".", ["tests"]).files) == ["a.py"]
-    assert "b.py" in read_fixture(Tree(repo.path), "tests/fix", ["tests"]).files
+    assert list(fixture_of(repo, ".", ["tests"]).files) == ["a.py"]
+    assert "b.py" in fixture_of(repo, "tests/fix", ["tests"]).files
 
 
 def test_a_fixture_that_is_missing_too_large_or_leads_outside_is_refused(repo, monkeypatch, tmp_path_factory):
     repo.write("fix/a", "x" * 20)
     with pytest.raises(InputError, match="no such folder"):
-        read_fixture(Tree(repo.path), "fx")
+        fixture_of(repo, "fx")
     outside = tmp_path_factory.mktemp("outside") / "secret"
     outside.write_text("x")
     (repo / "fix/link").symlink_to(outside)
     with pytest.raises(InputError, match="outside"):
-        read_fixture(Tree(repo.path), "fix")
+        fixture_of(repo, "fix")
     monkeypatch.setattr(caps, "WORKSPACE_BYTES", 10)
     with pytest.raises(InputError, match="over the limit for a workspace"):
-        read_fixture(Tree(repo.path), "fix")
+        fixture_of(repo, "fix")
 
 
 def test_a_skill_comes_with_its_folder_and_not_its_cases(repo):

@@ -13,6 +13,7 @@ from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
 from agenteval.files.paths import shown
 from agenteval.files.templates import render
+from agenteval.library.hidden import withheld_notes
 from agenteval.runs.scope import Scope
 from agenteval.subjects.workspace import Workspace
 from agenteval.trials.rounds import run_trials
@@ -71,6 +72,7 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
     kind = destination.file.name if destination.file else assignment.source
     material, original = assignment.reading.for_task(scope), destination.read()
     task = assignment.judged_task(material)
+    case.notes += withheld_notes("the worker and the judge", material.withheld)
     if material.unshown:
         who = "The judge was not shown" if assignment.role.tools else "Nobody was shown"
         case.notes.append(f"{who} {first_few(material.unshown, 5)}: too long for a prompt, or not text.")

@@ -12,6 +12,7 @@ from agenteval.files.contents import File, read_files
 from agenteval.files.paths import fits_glob, inside, shown
 from agenteval.files.source import Tree
 from agenteval.files.text import decode, read_text
+from agenteval.library.hidden import Hidden, Listing, Reason, withheld_notes
 from agenteval.runs.scope import Scope
 from agenteval.subjects.workspace import Workspace
 
@@ -25,6 +26,7 @@ class Material:
     names: list[str] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)
     target: str | None = None
+    withheld: dict[str, Reason] = field(default_factory=dict)
 
     @property
     def unshown(self) -> list[str]:
@@ -45,29 +47,41 @@ class Reading:
         return any(_fits(shown(self.base, each), pattern) for each in (_plain(file), file.resolve()))
 
     def matches(self, pattern: str) -> list[str]:
-        """A folder or a glob leaves out what git ignores, and what holds the criteria."""
-        tree, secret = Tree(self.base), {file.resolve() for file in self.hidden}
-        if tree.is_file(pattern):
-            if (real := (self.base / pattern).resolve()) in secret or ".agenteval" in Path(
-                shown(self.base, real)
-            ).parts:
-                raise InputError(
-                    "it holds the criteria or earlier results, which a worker never sees",
-                    file=pattern,
-                    remedy="Leave it out.",
-                )
-            return [pattern]
-        return [
-            name
-            for name in tree.files("/".join(_literal_start(pattern)))
-            if _fits(name, pattern)
-            if (real := (self.base / name).resolve()) not in secret
-            if ".agenteval" not in Path(shown(self.base, real)).parts
-        ]
+        return self._listing(pattern).shown
+
+    def _listing(self, pattern: str) -> Listing:
+        """A folder or a glob leaves out hidden files and what git ignores. A named file may hold cases or a key."""
+        hidden = Hidden(Tree(self.base)).plus(shown(self.base, file.resolve()) for file in self.hidden)
+        start = "/".join(_literal_start(pattern))
+        real = hidden.source.real(start) or start
+        reason = hidden.reason_if_named(pattern) if hidden.source.is_file(pattern) else None
+        if ".agenteval" in real.split("/") or reason == "set aside for tests":
+            raise InputError(
+                "it holds the criteria or earlier results, which a worker never sees",
+                file=pattern,
+                remedy="Leave it out.",
+            )
+        if reason == "secrets":
+            raise InputError(
+                f"it is a link to {real}", file=pattern, remedy="If you mean that file, name it."
+            )
+        if hidden.source.is_file(pattern):
+            return Listing([pattern])
+        found = hidden.below(start)
+        return Listing(
+            [name for name in found.shown if _fits(name, pattern)],
+            {
+                name: reason
+                for name, reason in found.withheld.items()
+                if _fits(name, pattern) or hidden.source.is_folder(name)
+            },
+        )
 
     def require(self, pattern: str) -> list[str]:
         if not (names := self.matches(pattern)):
-            raise InputError("it matches no file to read", file=pattern or ".", remedy="Check the path.")
+            notes = withheld_notes("the worker", self._listing(pattern).withheld)
+            remedy = " ".join([*notes, "Name each file that you mean." if notes else "Check the path."])
+            raise InputError("it matches no file to read", file=pattern or ".", remedy=remedy)
         return names
 
     def gather(self, *, complete: bool = True) -> Material:
@@ -90,7 +104,13 @@ class Reading:
             if len(texts.get(name, "")) > room:
                 del texts[name]
             room -= len(texts.get(name, ""))
-        return Material(names, texts, target)
+        withheld = {
+            name: reason
+            for each in self.patterns
+            for name, reason in self._listing(each).withheld.items()
+            if name not in names
+        }
+        return Material(names, texts, target, withheld)
 
     def for_task(self, scope: Scope) -> Material:
         """A resumed task gets what it got before, although accepted work has since replaced some of the files."""

@@ -14,7 +14,7 @@ from agenteval.core.errors import InputError
 from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
-from agenteval.files.paths import bundled, fits_glob, glob, inside, shown
+from agenteval.files.paths import bundled, fits_glob, glob, inside, lineage, shown
 from agenteval.files.settings import MetaEvalSettings
 from agenteval.files.source import Tree
 from agenteval.library.index import Library
@@ -54,6 +54,7 @@ class Team:
         self.roles = Roles(library, settings, self._from_root(settings.agents), alone=sample)
         secret = (shown(self.root, path) for path in (*answers, Path(settings.baseline)))
         self.answers = set(filter(None, map(self.source.real, secret)))
+        self.hidden = library.hidden.plus(self.answers)
         self.warnings: dict[str, None] = {}  # each once, in order
         self._matches: dict[str, list[str]] = {}
         self._texts: dict[str, str] = {}
@@ -210,10 +211,9 @@ class Team:
         paths = [PurePosixPath(form.lower()) for form in (name, real)]
         if any(path.name == "skill.md" or "skills" in path.parts for path in paths):
             return "a skill can hold the answers"
-        if real in self.answers:
-            return "it holds the answers"
-        if any(path.name.startswith(".env") for path in paths):
-            return "it may hold keys"
+        within = self.name if self.name in lineage(name) else ""
+        if reason := self.hidden.reason(name, within):
+            return "it may hold keys" if reason == "secrets" else "it holds the answers"
         return "it is not text" if paths[0].suffix in _NOT_TEXT else None
 
     def _from_root(self, path: str, *, as_pattern: bool = False) -> str:

@@ -9,8 +9,8 @@ from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.contents import File
 from agenteval.files.paths import inside, lineage
-from agenteval.files.settings import SETTINGS_FILE
-from agenteval.files.source import Ref, Source, Tree
+from agenteval.files.source import Ref, Tree
+from agenteval.library.hidden import Hidden, named_in, withheld_notes
 from agenteval.subjects.workspace import SETUP_FILE, Workspace, read_fixture
 from agenteval.workflows.meta_eval.scenario_file import ScenarioFile
 from agenteval.workflows.meta_eval.team import Team
@@ -59,26 +59,33 @@ class Workspaces:
 
     def commit(self, commit: str) -> Workspace:
         if commit not in self._commits:
-            read = self._from_repository(Ref(self._config.root, commit), "")
+            hidden = Hidden(Ref(self._config.root, commit), named_in(self._config.settings))
+            read = self._from_repository(hidden.plus(self._team.answers), "")
             files = {name: self._files.setdefault(file, file) for name, file in read.files.items()}
             self._commits[commit] = replace(read, files=files)
         return self._commits[commit]
 
     def _folder(self, entry: ScenarioFile, folder: str) -> Workspace:
-        """One that was made for a scenario is shown whole."""
-        source, own = Tree(entry.root), entry.path.relative_to(entry.root).as_posix()
+        """A folder that was made for a scenario keeps any skills and roles in it."""
+        own = entry.path.relative_to(entry.root).as_posix()
+        hidden = (Hidden(Tree(entry.root)) if entry.bundled else self._team.hidden).plus([own])
         if entry.bundled or posixpath.normpath(self._config.settings.meta_eval.scenarios) in lineage(folder):
-            return read_fixture(source, folder, [own, *self._team.answers])
-        return self._from_repository(source, folder)
+            return self._read(hidden, folder)
+        return self._from_repository(hidden, folder)
 
-    def _from_repository(self, source: Source, folder: str) -> Workspace:
+    def _from_repository(self, hidden: Hidden, folder: str) -> Workspace:
         """The prompt has the team's files as they are today. An older copy, or another skill, would undo that."""
-        settings, team = self._config.settings.meta_eval, self._team
-        hidden = [SETTINGS_FILE, ".claude", settings.scenarios, settings.baseline, *team.answers]
-        hidden += [entry.file for entry in team.roles.entries]
-        hidden += [
+        source, team = hidden.source, [".claude", *(entry.file for entry in self._team.roles.entries)]
+        team += [
             name
             for name in source.files(folder)
             if posixpath.basename(name) == "SKILL.md" or source.real(name) is None
         ]
-        return read_fixture(source, folder, hidden)
+        return self._read(hidden.plus(team), folder)
+
+    def _read(self, hidden: Hidden, folder: str) -> Workspace:
+        workspace, withheld = read_fixture(hidden, folder)
+        unexpected = {name: why for name, why in withheld.items() if why != "set aside for tests"}
+        for note in withheld_notes("the reviewers' workspace", unexpected):
+            self._team.warn(note)
+        return workspace

@@ -15,6 +15,7 @@ from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath
 from agenteval.files.text import read_input, why
+from agenteval.library.hidden import Reason, is_secret, withheld_notes
 
 DIFF_CHARS = 300_000
 TEST_OUTPUT_CHARS = 100_000
@@ -22,6 +23,8 @@ TEST_OUTPUT_CHARS = 100_000
 _OF_A_DIFF = re.compile(
     r"^(?:\+|@@|diff |Binary files |Submodule |Only in |\*\*\* |\d[\d,]*+[acd]\d)", re.MULTILINE
 )
+_NEXT_FILE = re.compile(r"(?m)^(?=diff --git |--- .*\n\+\+\+ )")
+_FILE_NAMES = re.compile(r'(?m)^(?:---|\+\+\+) "?(?:\w/)?([^\t\n]++)')
 # Whatever git's configuration says: no other program runs, and the format is the usual one.
 _PLAIN = (
     *("--no-ext-diff", "--no-textconv", "--no-color", "--relative", "--find-renames"),
@@ -36,10 +39,11 @@ class Evidence:
     diff_cut: bool
     test_output_cut: bool
     tests_given: bool
+    withheld: dict[str, Reason]
 
     @classmethod
     def of(cls, diff: str, tests: str | None) -> "Evidence":
-        diff = _tidy(without_colour(diff) if diff.startswith("\x1b") else diff)
+        diff, withheld = _without_secrets(_tidy(without_colour(diff) if diff.startswith("\x1b") else diff))
         test_output = _tidy(without_colour(tests or ""))
         return cls(
             cut_diff(diff, DIFF_CHARS),
@@ -47,6 +51,7 @@ class Evidence:
             len(diff) > DIFF_CHARS,
             len(test_output) > TEST_OUTPUT_CHARS,
             tests is not None,
+            withheld,
         )
 
     @property
@@ -66,7 +71,7 @@ class Evidence:
         ]
         if self.tests_given and not self.test_output:
             warnings.append("The test output is empty. Some test runners write to stderr: add 2>&1.")
-        return warnings
+        return warnings + withheld_notes("the judge", self.withheld)
 
     @cached_property
     def text(self) -> str:
@@ -128,6 +133,18 @@ def diff_since(root: Path, ref: str, without: Collection[Path] = ()) -> str:
     ours = {os.path.realpath(path) for path in without}
     new = (name for name in sorted(git.untracked(root)) if str(root / name) not in ours)
     return tracked + "".join(_new_file(root, name) for name in new)
+
+
+def _without_secrets(diff: str) -> tuple[str, dict[str, Reason]]:
+    """The diff with only the header of each file that may hold secrets, and the names of those files."""
+    parts, withheld = _NEXT_FILE.split(diff), dict[str, Reason]()
+    for index, part in enumerate(parts):
+        header, _, hunks = part.partition("\n@@")
+        names = [name.strip('"') for name in _FILE_NAMES.findall(header)]
+        if hunks and (secret := [name for name in names if is_secret(name, hunks.strip)]):
+            withheld[secret[-1]] = "secrets"
+            parts[index] = f"{header}\n(its lines are withheld, since it may hold secrets)\n"
+    return "".join(parts).rstrip(), withheld
 
 
 def _new_file(root: Path, name: str) -> str:
