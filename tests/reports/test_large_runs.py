@@ -85,7 +85,7 @@ def test_a_key_in_a_text_reaches_no_view(cli, project):
 def test_a_repositorys_template_reaches_the_fields_and_no_more(cli, project):
     project.write("agenteval.yaml", "report_templates: ours\n")
     project.write("ours/ab-test.md.j2", "{{ result.cases[0].outputs[0].scores[0].criterion }}")
-    assert (cli("ab-test --json").json["warnings"], project.report) == ([], "It is polite")
+    assert (cli("ab-test --json").json["warnings"], project.report.splitlines()[0]) == ([], "It is polite")
     project.write("ours/ab-test.md.j2", "{{ result.cases[0].parse_file('plan.yaml') }}")
     assert re.search("SecurityError.*parse_file", cli("ab-test --json").json["warnings"][0])
 

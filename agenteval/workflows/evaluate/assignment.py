@@ -30,7 +30,7 @@ WORKER_TOKENS = 1000  # a guess at an output's length, for estimates
 class _WithFiles(Planned):
     """A run is known by its calls without the files in them, which accepted work replaces as the run goes on."""
 
-    without: Planned | None = None
+    without: Planned | None = field(default=None, hash=False)
 
     def identity(self) -> Planned | None:
         return self.without

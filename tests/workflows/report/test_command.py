@@ -141,7 +141,7 @@ def test_a_repository_template_shapes_the_markdown(cli, project, run):
     project.write("agenteval.yaml", "report_templates: ours\n")
     project.write("ours/acceptance.md.j2", "{{ result.cases[0].authority }}")
     cli("report --markdown out.md")
-    assert (project / "out.md").read_text() == "blocking"
+    assert (project / "out.md").read_text() == "blocking\n\n<!-- agenteval report -->\n"
 
 
 def test_no_sdk_is_imported(run):
