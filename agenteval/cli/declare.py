@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from agenteval.cli.flags import SHARED
+from agenteval.cli.flags import OPTIONAL, SHARED
 from agenteval.cli.help import Command, with_example
 from agenteval.workflows.registry import function_of
 
@@ -19,8 +19,9 @@ Values = dict[str, Any]
 class command:
     """Decorates a function with no body, whose parameters are the command's own arguments.
 
-    The command also takes the shared flags: `only` those, or all but those in `without`. Whatever the user
-    gave goes by name to the function that the registry lists, after `adjust` has seen it. A command that
+    The command also takes the shared flags: `only` those, or all but those in `without`, and the optional
+    flags in `also`. Whatever the user gave
+    goes by name to the function that the registry lists, after `adjust` has seen it. A command that
     returns no single result has `run` instead, which gets the arguments and flags and gives the exit status.
     """
 
@@ -28,6 +29,7 @@ class command:
     panel: str | None = "Supporting commands"
     only: Collection[str] = tuple(SHARED)
     without: Collection[str] = ()
+    also: Collection[str] = ()
     advisory: bool = False
     adjust: Callable[[Values], None] = lambda arguments: None
     run: Callable[[Values, Values], int] | None = None
@@ -40,8 +42,8 @@ class command:
     def add_to(self, app: typer.Typer, name: str) -> None:
         shared = [
             inspect.Parameter(flag, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
-            for flag, (annotation, default) in SHARED.items()
-            if flag in self.only and flag not in self.without
+            for flag, (annotation, default) in (SHARED | OPTIONAL).items()
+            if flag in (*self.only, *self.also) and flag not in self.without
         ]
 
         def invoke(**given: Any) -> None:

@@ -79,6 +79,19 @@ SHARED = {
     "junit": _flag(Path | None, "--junit FILE", _OUTPUT, "Also write a JUnit XML report."),
 }
 
+# Shared flags that a command takes only by naming them in `also`.
+OPTIONAL = {
+    "runner": _flag(
+        str | None, "--runner NAME", _RUN, "What runs the subject: loop (default), claude-code or codex."
+    ),
+    "accept": _flag(
+        list[str] | None,
+        "--accept NAME",
+        _RUN,
+        "Let this skill, role, scenario or spec through. `settings` uses today's settings file. Repeatable.",
+    ),
+}
+
 MaxSteps = Annotated[
     int | None,
     option("--max-steps N", "Replies allowed to a subject with tools in one trial. Default: 30.", _RUN),

@@ -160,6 +160,7 @@ class RunResult(Record, Generic[CaseT]):
     skills: list[SerializeAsAny[Case]] = Field(default_factory=list)
     coverage: list[SerializeAsAny[Record]] = Field(default_factory=list)
     usage: Usage = Field(default_factory=Usage)
+    charged_usd: float = Field(0.0, exclude=True)  # to the budget, which may assume a price
     summary: Summary = Field(default_factory=Summary)
     warnings: list[str] = Field(default_factory=list)
     notices: list[Notice] = Field(default_factory=list)  # also in `warnings` or `summary.breaches`

@@ -12,6 +12,7 @@ from agenteval.core.errors import InputError, first_few
 from agenteval.core.records import digest
 from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
 from agenteval.core.usage import plural
+from agenteval.engine.accepting import accepted_names
 from agenteval.engine.saving import redacted, store_result
 from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
 from agenteval.engine.suite import Suite
@@ -71,6 +72,7 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
         finally:
             observer.run_finished()
         result.warnings += run.gateway.notes
+        result.charged_usd = run.gateway.budget.spent
         if any(case.status == "error" for case in result.cases):
             result.warnings += _left_running(run)
         result.seconds = round(time.monotonic() - started, 3)
@@ -105,7 +107,8 @@ def _blank_result(
         judge_tier=tier if judged and tier in config.settings.tiers else None,
         strict=config.settings.strict and not suite.kind.advisory,
         require_cases=config.settings.require_cases,
-        notices=[notice.model_copy() for notice in suite.notices],
+        accept=accepted_names(suite, config),
+        notices=[notice.model_copy() for notice in (*config.notices, *suite.notices)],
         batch=config.batch,
         inputs_hash=manifest.inputs_hash,
         params=dict(suite.params),
@@ -154,7 +157,7 @@ def _dry_run(
         if ticket.id in wanted
     ]
     result.plan = _plan(suite, {ticket.id: job.calls for ticket, job in jobs}, config)
-    result.warnings += [*suite.breaches, *(notice.message for notice in suite.notices)]
+    result.warnings += [*suite.breaches, *(notice.message for notice in result.notices)]
     result.cases = [
         job.case.model_copy(
             update={
@@ -181,7 +184,7 @@ def _confirm_spending(
     if not shown and config.settings.max_cost is None:
         return
     plan = _plan(suite, {job.id: job.calls for job in jobs}, config)
-    if config.settings.max_cost is not None and plan.unpriced:
+    if config.settings.max_cost is not None and plan.unpriced and not config.default_budget:
         raise InputError(
             f"--max-cost cannot be kept, because no price is known for {', '.join(plan.unpriced)}",
             remedy="Add it under `prices` in agenteval.yaml, or run without --max-cost. Nothing was spent.",

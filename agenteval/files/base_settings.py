@@ -1,6 +1,6 @@
 """The settings of a gate: the merge base's, which a change can tighten and cannot loosen."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,7 @@ def settings_pair(root: Path, home: Path, commit: str) -> tuple[Settings, Settin
     return Settings(), today
 
 
-def tightened(base: Settings, today: Settings, *, keep: tuple[str, ...] = ()) -> Settings:
+def tightened(base: Settings, today: Settings, keep: Collection[str] = ()) -> Settings:
     """`base`, with whatever `today` makes stricter, except the settings named in `keep`."""
 
     def merge(ours: Any, theirs: Any, prefix: str) -> Any:

@@ -1,5 +1,6 @@
 """`agenteval.yaml`. It travels with the files under review, so it holds no key, endpoint or permission."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,6 +15,7 @@ from agenteval.files.paths import inside
 from agenteval.files.yamlfile import read_yaml
 
 SETTINGS_FILE = "agenteval.yaml"
+RUNNERS = ("loop", "claude-code", "codex")
 
 
 def _one_of(*known: str) -> AfterValidator:
@@ -40,6 +42,14 @@ def _trials(given: object) -> int | str | None:
     if given is not None and word != "auto":
         raise ValueError(f"it should be auto, or a whole number from 1 to {limits.TRIALS}")
     return None if given is None else word
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"it is not a regular expression ({error})") from None
+    return text
 
 
 ModelName = Annotated[str, AfterValidator(_model_name)]
@@ -72,6 +82,7 @@ class MetaEvalSettings(Authored):
     context: Names = Field(default=["*context"])
     roles: dict[str, str] = Field(default={})  # a scenario's name for a role -> the team's name for it
     reviewer_model: ModelName | None = None
+    verdict_pattern: Annotated[str, AfterValidator(_pattern)] | None = None
     scenarios: str = "scenarios"
     bundled_scenarios: bool = True
     bundled_tags: Names = Field(default=[])  # the bundled tiers that `all` includes
@@ -79,10 +90,15 @@ class MetaEvalSettings(Authored):
     skip: Names = Field(default=[])  # scenario ids and roles
 
 
+class OutcomeSettings(Authored):
+    gate: bool = False  # whether `check` runs it
+
+
 class Settings(Authored):
     format: int = 1
     judge: ModelName = "sonnet"
     provider: Annotated[str, _one_of(*PROVIDERS)] = "anthropic"
+    runner: Annotated[str, _one_of(*RUNNERS)] = "loop"
     tiers: dict[Annotated[str, _one_of(*TIERS)], ModelName] = Field(default={})
     prices: dict[str, Price] = Field(default={})
     jobs: int | None = Field(None, ge=1, le=limits.JOBS)
@@ -101,6 +117,7 @@ class Settings(Authored):
     acceptance: AcceptanceSettings = Field(default_factory=AcceptanceSettings)
     ab_test: AbTestSettings = Field(default_factory=AbTestSettings)
     meta_eval: MetaEvalSettings = Field(default_factory=MetaEvalSettings)
+    outcome: OutcomeSettings = Field(default_factory=OutcomeSettings)
 
     @model_validator(mode="before")
     @classmethod

@@ -1,11 +1,13 @@
 """Keeping to --max-cost. Work sets aside what it may cost before it starts, and waits until that fits."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from math import inf
+from urllib.parse import urlsplit
 
-from agenteval.core.models import ModelRef
+from agenteval.core.models import TIERS, ModelRef
 from agenteval.core.usage import Tokens, dollars
 from agenteval.files.config import Config
 from agenteval.runs.planning import Planned
@@ -16,11 +18,31 @@ USUAL_REPLY = 2000  # tokens: the least that a reply is expected to take, before
 LONG_REPLY = 16_000  # tokens: under a cap, a reply is allowed this many however little is left
 
 
+class AssumedPrices(Prices):
+    """For a budget that nobody set: a model with no known price counts as Opus, unless it runs on this machine."""
+
+    def cost(self, model: ModelRef, tokens: Tokens) -> float:
+        if (known := super().cost(model, tokens)) is not None:
+            return known
+        return 0.0 if _is_local(model) else super().cost(ModelRef("anthropic", TIERS["opus"]), tokens) or 0.0
+
+
+def _is_local(model: ModelRef) -> bool:
+    endpoint = os.environ.get(f"{model.provider.upper()}_BASE_URL", "")
+    with suppress(ValueError):
+        return urlsplit(endpoint).hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+    return False
+
+
+def budget_prices(config: Config) -> Prices:
+    return (AssumedPrices if config.default_budget else Prices)(config.settings.prices)
+
+
 class Budget:
     """Calls and cases reserve separately: calls so that the cap holds, cases so that begun ones can finish."""
 
     def __init__(self, config: Config, spent: float) -> None:
-        self.prices = Prices(config.settings.prices)
+        self.prices = budget_prices(config)
         self.cap = config.settings.max_cost
         self.spent = spent
         self.calls, self.cases = Reservations(self), Reservations(self)
@@ -32,7 +54,16 @@ class Budget:
 
     @property
     def spent_message(self) -> str:
+        if self._config.among_gates:
+            return "The gates' budget is spent. Set AGENTEVAL_MAX_COST higher: stored trials are not paid for again."
         return f"The --max-cost limit of {dollars(self.cap)} was reached. Raise it and add --resume."
+
+    def assumed_cost(self, source: ModelRef | str, tokens: Tokens) -> float | None:
+        """What the default budget counts for a reply whose cost is unknown. One with no usage is a usual call."""
+        if not self._config.default_budget:
+            return None
+        model = source if isinstance(source, ModelRef) else ModelRef("", source)
+        return self.prices.cost(model, Tokens(USUAL_REPLY, USUAL_REPLY) if tokens == Tokens() else tokens)
 
     def claim_call(self, model: ModelRef, tokens: Tokens) -> float:
         """What to set aside for one call. A direct call may write its whole prompt to the cache."""

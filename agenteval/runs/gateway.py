@@ -22,6 +22,7 @@ from agenteval.providers.registry import open_provider
 from agenteval.runs.budget import LONG_REPLY, Budget
 from agenteval.runs.observer import Observer
 from agenteval.runs.planning import Planned
+from agenteval.runs.prices import Prices
 from agenteval.runs.throttle import Throttle
 
 # Attempts at one call. A run of 429s or 529s starts over whenever another call gets through.
@@ -62,7 +63,7 @@ class _Lane:
 class Gateway:
     def __init__(self, config: Config, observer: Observer, spent: float = 0.0) -> None:
         self.budget = Budget(config, spent)
-        self.prices = self.budget.prices
+        self.prices = Prices(config.settings.prices)
         self.notes: list[str] = []  # what servers left out of the requests
         self._config = config
         self._observer = observer
@@ -150,7 +151,7 @@ class Gateway:
         if cost is None and isinstance(source, ModelRef):
             cost = self.prices.of_reply(source, reply.model, reply.tokens)
         cost = cost and cost * rate
-        self.charge(str(source), cost)
+        self.charge(str(source), self.budget.assumed_cost(source, reply.tokens) if cost is None else cost)
         if reply.note and (note := f"{source}: {reply.note}.") not in self.notes:
             self.notes.append(note)
             self._observer.notice(note)

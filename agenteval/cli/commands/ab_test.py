@@ -7,7 +7,7 @@ from agenteval.cli.flags import Changed, MaxSteps, RequireCases, argument, optio
 _COMPARISON = "Comparison"
 
 
-@command("agenteval ab-test --against main", MAIN)
+@command("agenteval ab-test --against main", MAIN, also=["runner", "accept"])
 def ab_test(
     file: Annotated[
         str | None,

@@ -5,7 +5,11 @@ from agenteval.cli.flags import Changed, argument, option
 
 
 @command(
-    "agenteval acceptance docs/changes", MAIN, without=["strict", "trials", "allow_commands"], advisory=True
+    "agenteval acceptance docs/changes",
+    MAIN,
+    without=["strict", "trials", "allow_commands"],
+    also=["accept"],
+    advisory=True,
 )
 def acceptance(
     paths: Annotated[list[str] | None, argument("Specs, or folders that hold them.")] = None,

@@ -11,7 +11,12 @@ def _run(arguments: Values, flags: Values) -> int:
     return run_hook(arguments.get("gate", ()), arguments.get("files", ()), flags, push=arguments["push"])
 
 
-@command("agenteval hook --gate acceptance", without=["json", "shard", "resume", "batch"], run=_run)
+@command(
+    "agenteval hook --gate acceptance",
+    without=["json", "shard", "resume", "batch"],
+    also=["runner", "accept"],
+    run=_run,
+)
 def hook(
     files: Annotated[
         list[str] | None,

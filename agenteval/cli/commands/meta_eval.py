@@ -4,7 +4,7 @@ from agenteval.cli.declare import MAIN, command
 from agenteval.cli.flags import Changed, MaxSteps, RequireCases, argument, option
 
 
-@command("agenteval meta-eval all", MAIN)
+@command("agenteval meta-eval all", MAIN, also=["runner", "accept"])
 def meta_eval(
     scenarios: Annotated[list[str] | None, argument("Scenario ids, or `all`, which is the default.")] = None,
     tags: Annotated[

@@ -8,6 +8,7 @@ from agenteval.cli.flags import argument, option
 @command(
     "agenteval outcome spec.md --base main --test-output tests.log",
     without=["strict", "trials", "allow_commands"],
+    also=["accept"],
     advisory=True,
 )
 def outcome(

@@ -65,7 +65,7 @@ def ab_test(
     those that the diff from the merge base with that ref can affect. `tools` gives tools to every case.
     `out` receives outputs and reports. `margin` is the drop, in points, that a PASS must rule out.
     """
-    config = configure(options)
+    config = configure(options, changed if against is None else against)
     comparison = Comparison.of(
         config, against=against, without=without, models=models, model=model, margin=margin, tools=tools
     )

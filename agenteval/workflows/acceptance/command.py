@@ -45,7 +45,7 @@ def acceptance(
     `changed` keeps the specs that differ from the merge base with that ref. `only_specs` passes over
     named files that lack a spec's name, as a hook needs.
     """
-    config = configure(options)
+    config = configure(options, changed, advisory=True)
     return run_suite(
         build_suite(config, as_list(paths), as_list(tests), test_content, changed, only_specs), config
     )

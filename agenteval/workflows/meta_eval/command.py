@@ -57,7 +57,7 @@ def meta_eval(
     runs to be compared with. `coverage` finds which sections of each role the scenarios guard, and gates
     nothing. `changed` keeps the scenarios whose inputs differ from the merge base with that ref.
     """
-    config = configure(options)
+    config = configure(options, changed)
     suite = build_suite(
         config,
         " ".join(as_list(scenarios)).replace(",", " ").split() or ["all"],
