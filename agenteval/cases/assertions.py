@@ -49,6 +49,9 @@ _OPERATOR = re.compile(
     r"(?:(?P<literal>(?:contain|include|(?P<excludes>exclude))s?)|(?P<regex>regex(?:_match)?|match(?:es)?(?:_regex)?)"
     r"|(?P<exists>exists?))(?:_(?:string|text))?(?:_(?P<amount>any|all))?"
 )
+# Some authors give `contains` a `text` that describes what to find, and is not itself to be found.
+_DESCRIBES = re.compile(r"\b(?:contains?|includes?|mentions?) \S|包含|存在", re.IGNORECASE)
+_DENIES = re.compile(r"\b(?:not|no|never)\b|n't|不", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,10 @@ def _statement(item: Item) -> str:
 def _typed(item: Item, kind: str) -> list[Assertion]:
     path = item.text(*_PATH)
     key = item.first(*_OPERAND) or (None if path and "exist" in kind else item.first("text"))
+    if key == "text" and not path and "contain" in kind and _DESCRIBES.search(statement := item.text("text")):
+        if "not" in kind and not _DENIES.search(statement):
+            raise _unsupported(item, f"its text reads as a statement, which '{kind}' may or may not reverse")
+        return [Assertion(statement)]
     operand = item.get(key) if key else path if "exist" in kind else None
     label = item.text(*(each for each in _STATEMENT if each != key))
     checks = _checks(item, kind, operand, "" if path in _THE_OUTPUT else path, key or "")
@@ -160,7 +167,8 @@ def _checks(item: Item, kind: str, operand: Any, path: str, key: str = "") -> li
 def _flags(item: Item) -> str:
     """As the start of a pattern."""
     flags = set(item.text("flags")).intersection("ims")
-    if item.get("case_sensitive") is False or item.get("ignore_case") or item.get("case_insensitive"):
+    said = [str(item.get(key)).lower() for key in ("case_sensitive", "ignore_case", "case_insensitive")]
+    if said[0] == "false" or "true" in said[1:]:
         flags.add("i")
     return f"(?{''.join(sorted(flags))})" if flags else ""
 

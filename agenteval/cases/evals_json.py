@@ -41,6 +41,10 @@ def has_criteria(item: Item) -> bool:
     return bool(item.first(*_CRITERIA["G"], *_CRITERIA["R"]))
 
 
+def has_something_to_check(item: Item) -> bool:
+    return has_criteria(item) or bool(item.first(*_SUMMARY, *filter(is_operator, item.fields)))
+
+
 def has_prompt(item: Item) -> bool:
     return bool(item.first(*PROMPT, *CONVERSATION))
 
@@ -61,6 +65,13 @@ def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> lis
     bases = [*([skill.folder] if skill and skill.folder is not None else []), *lineage(case.file)[1:]]
     for value, place in item.listed("files"):
         _add_file(case, case.fixture, source, bases, item.inner(value, place, "path"))
+    if folder := item.text("fixture"):
+        names = _places(folder, [*bases, posixpath.join(posixpath.dirname(case.file), "fixtures")])
+        case.fixture.folder = next(filter(source.is_folder, names), None)
+        if case.fixture.folder is None:
+            _add_file(case, case.fixture, source, bases, item.inner(folder, item.place_of("fixture"), "path"))
+        else:
+            case.files.append(case.fixture.folder)
     return _add_criteria(case, item)
 
 
@@ -143,6 +154,10 @@ def _add_criteria(case: EvalCase, item: Item) -> list[str]:
     return unread
 
 
+def _places(path: str, bases: list[str]) -> list[str]:
+    return [posixpath.normpath(posixpath.join(base, path)) for base in bases]
+
+
 def _add_file(case: EvalCase, fixture: Fixture, source: Source, bases: list[str], entry: Item) -> None:
     path = entry.text("path", "name", "filename").replace("\\", "/")
     if not path or len(path) > _LONGEST_PATH or "\0" in path:
@@ -155,7 +170,7 @@ def _add_file(case: EvalCase, fixture: Fixture, source: Source, bases: list[str]
     if place and isinstance(content, str):
         fixture.texts[place] = content
         return
-    names = [posixpath.normpath(posixpath.join(base, path)) for base in bases]
+    names = _places(path, bases)
     name = next((name for name in names if source.is_file(name) or source.is_folder(name)), None)
     if name is None:
         remedy = (

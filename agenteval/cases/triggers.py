@@ -1,16 +1,16 @@
 """A case of a trigger set: a query, and whether the skill should be chosen for it."""
 
 from agenteval.cases.case import CaseCriterion, EvalCase, Fixture
-from agenteval.cases.evals_json import PROMPT, has_criteria
-from agenteval.cases.json_item import Item
+from agenteval.cases.evals_json import DRAFTED, PROMPT, has_criteria
+from agenteval.cases.json_item import Item, plain_key
 from agenteval.core.transcript_checks import SkillChosen
 from agenteval.library.index import Entry
 
 QUERY = ("query", *PROMPT)
 LISTS = {"should_trigger": True, "should_not_trigger": False}
 
-_KEYS = ("should_trigger",)
-_LOOSE_KEYS = ("expected", "expected_skill", "expected_trigger", "trigger")
+_KEYS = ("should_trigger", "should_fire")
+_LOOSE_KEYS = ("expected", "expect", "expected_skill", "expected_trigger", "trigger")
 _WORDS = {
     **dict.fromkeys(("true", "yes", "1", "trigger", "should_trigger"), True),
     **dict.fromkeys(("false", "no", "0", "no_trigger", "not_trigger", "should_not_trigger"), False),
@@ -34,13 +34,14 @@ def is_trigger(item: Item) -> bool:
 def skill_named(item: Item) -> str:
     """A set for several skills names the one to be chosen, in place of true."""
     name = item.text(*_KEYS) if is_trigger(item) else ""
-    return "" if name.lower() in _WORDS else name
+    return "" if plain_key(name) in _WORDS else name
 
 
 def fill(case: EvalCase, item: Item, skill: Entry | None) -> None:
     given = next(item.get(key) for key in _KEYS if key in item.fields)
-    wanted = True if skill_named(item) else _WORDS.get(str(given).lower())
+    wanted = True if skill_named(item) else _WORDS.get(plain_key(str(given)))
     case.prompt, case.should_trigger, case.fixture = item.text(*QUERY), bool(wanted), Fixture()
+    case.drafted = bool(item.get(DRAFTED))
     if not case.prompt:
         case.skip("has no query", 'Add "query", with what a user would type.')
     if wanted is None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from agenteval.core import limits
@@ -37,6 +38,47 @@ def parse_json_lines(text: str, name: str, *, numbers: bool = False) -> list[Doc
     return [
         parse_json(line, name, numbers=numbers, first_line=number) for number, line in lines if line.strip()
     ]
+
+
+def add_members(text: str, key: str | None, members: Sequence[Any], *, ascii_only: bool = False) -> str:
+    """Valid JSON with members added to a list: the document itself, or the one under a key at its top.
+
+    No character of the text is changed, but for the space in an empty list. The members follow its layout.
+    """
+    if not members:
+        return text
+    start, end = _list_span(text, key)
+    held = text[start + 1 : end].rstrip()
+    ending = found[0] if (found := re.search(r"\r\n?|\n", text.strip())) else "\n"
+    step = found[1] if (found := re.search(r"[\r\n]([ \t]++)\S", text)) else "  "
+    if held:
+        lead, close = held[: len(held) - len(held.lstrip())], text[start + 1 + len(held) : end]
+    else:
+        outer = step if key is not None else ""
+        lead, close = ending + outer + step, ending + outer
+    # Members that each stand on one line are followed by more of the same.
+    is_flat = bool(held) and not re.search(r"\{[ \t]*+[\r\n]", held)
+    margin = ending + re.split(r"[\r\n]", lead)[-1]
+    written = (
+        json.dumps(each, indent=None if is_flat else step, ensure_ascii=ascii_only) for each in members
+    )
+    added = ",".join((lead or " ") + each.replace("\n", margin) for each in written)
+    return f"{text[: start + 1]}{held}{',' if held else ''}{added}{close}{text[end:]}"
+
+
+def _list_span(text: str, key: str | None) -> tuple[int, int]:
+    """The offsets of that list's brackets."""
+    opened: list[tuple[int, str]] = []  # each with the token before it, which in an object is its key
+    before = ""
+    for token in _TOKEN.finditer(text):
+        if token[0] in "[{":
+            opened.append((token.start(), before))
+        elif token[0] in "]}":
+            start, name = opened.pop()
+            if not opened or (key is not None and len(opened) == 1 and json.loads(name, strict=False) == key):
+                return start, token.start()
+        before = before if token[0] == "\n" else token[0]
+    raise AssertionError("the text is not JSON")
 
 
 def _lines(text: str, name: str, line: int) -> dict[Place, int]:

@@ -97,6 +97,8 @@ def glob(root: Path, pattern: str) -> list[Path]:
 def fits_glob(name: str, pattern: str) -> bool:
     """Whether a path from the root fits a glob. The file need not exist."""
     parts, steps = name.split("/"), [step for step in pattern.split("/") if step not in ("", ".")]
+    if "**" not in steps:
+        return len(parts) == len(steps) and all(map(fnmatchcase, parts, steps))
     if steps[-1:] == ["**"]:
         steps.append("*")
     reached = [0]  # each count of parts that the steps so far can have used up, in order

@@ -95,14 +95,20 @@ def write_text(path: Path, text: str | Iterable[str]) -> None:
 
     A long text may come in pieces, and is then never held whole.
     """
+    write_bytes(path, (piece.encode("utf-8", "replace") for piece in pieces_of(text)))
+
+
+def write_bytes(path: Path, data: Iterable[bytes], *, keep_mode: bool = False) -> None:
+    """As `write_text`. With `keep_mode`, a file that is replaced keeps its permissions."""
     draft = f"{path}.{os.getpid()}-{next(_serial)}.tmp"
-    data = (piece.encode("utf-8", "replace") for piece in pieces_of(text))
     try:
         try:
             _create(draft, data)
         except FileNotFoundError:
             path.parent.mkdir(parents=True, exist_ok=True)
             _create(draft, data)
+        if keep_mode and path.exists():
+            Path(draft).chmod(path.stat().st_mode)
         os.replace(draft, path)  # noqa: PTH105
     except BaseException:
         with suppress(OSError):

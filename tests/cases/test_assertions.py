@@ -61,6 +61,15 @@ def test_code_decides_a_typed_assertion(case_of, assertion, good, bad):
     assert (passes(case, good), passes(case, bad)) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("kind", "text"), [("contains", "Includes a table"), ("not_contains", "Does not mention SQL")]
+)
+def test_a_text_that_describes_the_output_is_for_the_judge(case_of, kind, text):
+    assert [
+        (each.text, each.grader) for each in case_of(assertions=[{"type": kind, "text": text}]).criteria
+    ] == [(text, None)]
+
+
 def test_checks_on_the_case_itself(case_of):
     case = case_of(expected={"must_include": ["a", "b"], "mood": "calm"}, must_not_contain=["c"])
     assert [passes(case, said) for said in ("a b", "a", "a b c")] == [True, False, False]
@@ -73,6 +82,7 @@ def test_checks_on_the_case_itself(case_of):
         ({"type": "output_lacks", "text": "wipe-all"}, "its type, 'output_lacks'"),
         ({"text": "Is short", "check": {"max_words": 3}}, "its check, 'max_words'"),
         ({"type": "contains", "value": "a", "min_count": 2}, "its field 'min_count'"),
+        ({"type": "not_contains", "text": "Mentions SQL"}, "may or may not reverse"),
         ({"type": "file_contains", "value": "a"}, "does not name one file"),
         ({"type": "not_contains_all", "value": ["a", "b"]}, "may mean"),
         ({"type": "not_contains", "value": []}, "no text to look for"),

@@ -6,6 +6,7 @@ from agenteval.cases.reading import cases_in, read_affected, read_cases
 from agenteval.files.config import configure
 from agenteval.files.source import Ref
 from agenteval.library.index import Library
+from agenteval.workflows.ab_test.check import check_suites
 from agenteval.workflows.ab_test.find import find_cases
 from tests.support.growth import assert_ends
 from tests.support.suites import one, plugin, plugin_case, read, setups, skill, suite
@@ -75,14 +76,30 @@ def test_any_file_of_prompts_in_an_eval_folder_is_run_or_named(repo):
     plugin(repo)
     suite(repo, {"cases": [{"input": "Go", "expected": {"must_include": ["a"]}}]}, "evals/output-eval.json")
     suite(repo, [{"id": "bare", "prompt": "Go"}], "evals/prompts.json")
-    repo.write("evals/more.jsonl", f"\n{json.dumps(one(id='line'))}\n")
+    repo.write("evals/more.jsonl", f"\n{json.dumps(one(id='line', files=['in/chat.json']))}\n")
+    repo.write("evals/deep/cases.yaml", "- {id: yaml, prompt: Go, fixture: shop, expectations: [Is kind]}")
+    repo.write("evals/deep/fixtures/shop/a.txt", "")
+    suite(repo, {"skills": ["notes"], "query": "Go", "expected_behavior": ["Is kind"]}, "evals/single.json")
+    suite(repo, one(eval_id=1), "evals/metadata/1.json")
+    repo.write("evals/other/task.md", "Go")
+    suite(repo, [one()], "evals/in/chat.json")
+    suite(repo, {"results": [{"query": "Go", "should_trigger": True, "trigger_rate": 1}]}, "evals/base.json")
+    suite(repo, [one()], "notes-workspace/evals/evals.json")
     plugin_case(repo, FOUND, tags="Smoke, fast").rename(repo / "evals/first/case.yml")
-    assert [(each.name, each.line, len(each.problems)) for each in read().cases] == [
-        ("first", 1, 0),
-        ("notes/line", 2, 0),
-        ("notes/1", 3, 0),
-        ("notes/bare", 2, 1),
+    whole = read()
+    assert [(each.name, each.line, each.problems) for each in whole.cases] == [
+        ("notes/yaml", 1, []),
+        ("first", 1, []),
+        ("notes/line", 2, []),
+        ("notes/1", 3, []),
+        ("notes/single", 1, []),
     ]
+    assert whole.cases[0].fixture.folder == "evals/deep/fixtures/shop"
+    assert ([each.file for each in whole.problems], whole.broken) == (
+        ["evals/other/task.md", "evals/prompts.json"],
+        [],
+    )
+    assert "Skipped (notes-workspace/evals/evals.json)" in str(check_suites(configure({})))
     config = configure({})
     found = find_cases(
         config, Library.of(config), None, None, ["smoke"], every_format=True, may_be_none=False

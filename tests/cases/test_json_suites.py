@@ -140,7 +140,10 @@ def test_trigger_sets(repo, data):
     ]
 
 
-@pytest.mark.parametrize("words", [("should_trigger", "should_not_trigger"), (True, False), ("notes", "no")])
+@pytest.mark.parametrize(
+    "words",
+    [("should_trigger", "should_not_trigger"), ("trigger", "no-trigger"), (True, False), ("notes", "no")],
+)
 def test_a_file_named_as_a_trigger_set_may_say_expected(repo, words):
     skill(repo)
     suite(repo, [{"query": "Go", "expected": word} for word in words], "evals/trigger-evals.json")

@@ -6,6 +6,7 @@ from pathlib import Path
 from agenteval.cases.case import CaseError, Unsupported
 from agenteval.cases.markdown import CASE_FORM, PlainHeading
 from agenteval.cases.reading import is_definition, read_cases
+from agenteval.cases.search import workspace_suites
 from agenteval.core.ab_test.verdict import FEWEST_TRIALS
 from agenteval.core.checked import Checked
 from agenteval.core.errors import InputError, first_few
@@ -41,11 +42,20 @@ def check_suites(config: Config) -> Checked:
     setups = [
         prepare(config, case, library) for case in found.cases if not is_definition(config.root / case.file)
     ]
-    problems = [each for each in found.problems if not is_definition(config.root / (each.file or ""))]
-    if not setups and not problems:
+    unread = [each for each in found.problems if isinstance(each, Unsupported)]
+    problems = [
+        each
+        for each in found.problems
+        if each not in unread and not is_definition(config.root / (each.file or ""))
+    ]
+    skipped: dict[str, list[str]] = defaultdict(list)
+    for each in unread:
+        skipped[str(InputError(each.cause, remedy=each.remedy))].append(each.file or "")
+    if aside := workspace_suites(library.source):
+        skipped["a suite in a *-workspace folder runs only if you give its path."] = aside
+    if not setups and not problems and not skipped:
         return Checked("There is no evals.json, trigger set or plugin case.", applies=False)
     notes: list[str] = []
-    skipped: dict[str, list[str]] = defaultdict(list)
     for setup in setups:
         for problem in setup.problems:
             if isinstance(problem, CaseError):
