@@ -63,7 +63,7 @@ def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> lis
     case.fixture, case.expects_bash = Fixture(), True
     # From the skill's folder, then the eval folder and each one above it.
     bases = [*([skill.folder] if skill and skill.folder is not None else []), *lineage(case.file)[1:]]
-    for value, place in item.listed("files"):
+    for value, place in item.listed("files") + item.listed("fixtures"):
         _add_file(case, case.fixture, source, bases, item.inner(value, place, "path"))
     if folder := item.text("fixture"):
         names = _places(folder, [*bases, posixpath.join(posixpath.dirname(case.file), "fixtures")])

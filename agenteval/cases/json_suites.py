@@ -23,7 +23,13 @@ SUITE_FORM = 'A suite is {"skill_name": ..., "evals": [{"prompt": ..., "expectat
 CASE_LISTS = ("evals", "test_cases", "cases", "evaluations", "tests", "scenarios", "queries")
 _FOR_PEOPLE = {*FOR_PEOPLE, "expected_output", "trap", "eval_name", "_note"}
 _SKILL_KEYS = ("skill_name", "skill")
-_RESULT_KEYS = ("trigger_rate", "pass", "passed", "score")  # of the record of a case that has run
+_RESULT_KEYS = (
+    "trigger_rate",
+    "triggered",
+    "pass",
+    "passed",
+    "score",
+)  # of the record of a case that has run
 _PROMPT_KEY = re.compile(
     r"""(?:^|[{,])[ \t-]{0,40}["']?(?:(?:user_?)?prompts?|query|task|turns|should.?trigger|expect\w{0,30})["']?:""",
     re.IGNORECASE | re.MULTILINE,
@@ -64,7 +70,7 @@ def parse_suite(library: Library, file: str) -> CaseFile:
             case.subject = case.subject_file = finder.instruction_file(case.subject)
         elif entry := finder.find(case.subject, own_first=not named):
             case.subject, case.subject_file = library.name_of(entry) or entry.name, entry.file
-        label = item.text("name", "id") or (item.text(*triggers.QUERY) if is_trigger else "") 
+        label = item.text("name", "id") or (item.text(*triggers.QUERY) if is_trigger else "")
         label = label or (posixpath.basename(file).rpartition(".")[0] if item is top else str(number))
         parts = (entry.name if entry else case.subject, "trigger" if is_trigger else "", one_line(label, 60))
         case.name = "/".join(filter(None, parts))

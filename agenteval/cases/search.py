@@ -2,9 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
+from agenteval.cases.json_suites import is_named_as_suite, parse_suite
 from agenteval.cases.plugin_cases import CASE_FILES, case_file
+from agenteval.core.errors import InputError
 from agenteval.files.config import Config
 from agenteval.files.paths import NOT_SOURCE, fits_glob, glob, lineage, shown
 from agenteval.files.source import Source, Tree
@@ -60,14 +64,22 @@ def suite_files(library: Library, wanted: str = "") -> list[str]:
     return sorted({source.real(name) or name: name for name in sorted(found, reverse=True)}.values())
 
 
-def workspace_suites(source: Source) -> list[str]:
-    """The suites in skill-creator's `*-workspace` folders, which run only if their path is given."""
+def suites_set_aside(library: Library, found: Collection[str]) -> list[str]:
+    """The suites beside those `found`, which run only if their path is given: most are in a `*-workspace`."""
 
     def passed_over(name: str) -> bool:
         base = name.rpartition("/")[2]
         return base in NOT_SOURCE or base in _SAMPLES or base.startswith(("iteration-", "skill-snapshot"))
 
-    return [name for name in source.find(passed_over) if "-workspace/" in name and may_be_suite(name, None)]
+    def is_suite(name: str) -> bool:
+        with suppress(InputError):
+            return is_named_as_suite(name) and bool(parse_suite(library, name).cases)
+        return False
+
+    names = (name for name in library.source.find(passed_over) if name not in found)
+    return [
+        name for name in names if is_suite(name) and ("-workspace/" in name or not eval_folder(library, name))
+    ]
 
 
 def is_passed_over(folder: str) -> bool:

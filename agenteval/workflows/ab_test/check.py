@@ -6,7 +6,7 @@ from pathlib import Path
 from agenteval.cases.case import CaseError, Unsupported
 from agenteval.cases.markdown import CASE_FORM, PlainHeading
 from agenteval.cases.reading import is_definition, read_cases
-from agenteval.cases.search import workspace_suites
+from agenteval.cases.search import suites_set_aside
 from agenteval.core.ab_test.verdict import FEWEST_TRIALS
 from agenteval.core.checked import Checked
 from agenteval.core.errors import InputError, first_few
@@ -51,8 +51,12 @@ def check_suites(config: Config) -> Checked:
     skipped: dict[str, list[str]] = defaultdict(list)
     for each in unread:
         skipped[str(InputError(each.cause, remedy=each.remedy))].append(each.file or "")
-    if aside := workspace_suites(library.source):
-        skipped["a suite in a *-workspace folder runs only if you give its path."] = aside
+    if aside := suites_set_aside(
+        library, {library.source.real(case.file) or case.file for case in found.cases}
+    ):
+        skipped[
+            "a suite in a *-workspace folder, or outside any eval folder, runs only if you give its path."
+        ] = aside
     if not setups and not problems and not skipped:
         return Checked("There is no evals.json, trigger set or plugin case.", applies=False)
     notes: list[str] = []
