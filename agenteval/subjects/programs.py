@@ -1,4 +1,4 @@
-"""Subjects that are other programs: Claude Code, and the user's own command. Both get their tools over MCP."""
+"""Programs that use our tools over MCP: the user's own Claude Code login, or a command of the user's."""
 
 import asyncio
 import json
@@ -19,10 +19,12 @@ from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
 from agenteval.core.records import Record
+from agenteval.core.usage import Tokens
 from agenteval.files.garbage_collector import quick_import
 from agenteval.files.process import run_process
 from agenteval.providers.base import ProviderError
 from agenteval.providers.claude_code_program import Session, mcp_arguments, run_claude
+from agenteval.runs.prices import Prices
 from agenteval.runs.scope import Scope
 from agenteval.subjects.toolbox import Toolbox
 
@@ -62,8 +64,9 @@ class ClaudeCode:
 
     async def run(self, scope: Scope, server: "ToolServer", config: Path) -> tuple[Ending, Reply]:
         bounds = ["--max-turns", str(self.turns)]
-        if self.cost_usd:
-            bounds += ["--max-budget-usd", f"{self.cost_usd:f}"]
+        own, left = self.cost_usd or math.inf, _left_at_list_prices(scope, self.source)
+        if (most := min(own, left)) < math.inf:
+            bounds += ["--max-budget-usd", f"{max(most, 1e-6):f}"]
         try:
             session = await run_claude(
                 self.source.name,
@@ -88,7 +91,10 @@ class ClaudeCode:
             out_of_turns=session.out_of_turns,
             turns=_turns(session, {f"mcp__{server.name}__{tool.name}" for tool in server.toolbox.tools}),
         )
-        if stop := session.broken_stop:
+        if ending.out_of_money and left < own:  # the run's limit says nothing about the subject
+            ending.out_of_money = False
+            ending.fault = "The --max-cost limit was reached during this trial. Raise it and add --resume."
+        elif stop := session.broken_stop:
             ending.fault = f"{self.source}: {Reply('', '', stop).fault}."
         elif not ending.out_of_money and (failure := session.error):
             if not session.messages:
@@ -177,6 +183,13 @@ async def run_program(
     ending = Ending.model_validate_json(reply.text)
     scope.keep(f"{label}.output.txt", ending.output)
     return ending, reply
+
+
+def _left_at_list_prices(scope: Scope, model: ModelRef) -> float:
+    """What remains of --max-cost, as Claude Code counts it. It knows nothing of the `prices` setting."""
+    budget, usual = scope.run.gateway.budget, Tokens(10_000, 500)
+    listed, ours = Prices({}).cost(model, usual), budget.prices.cost(model, usual)
+    return budget.left * (listed / ours if listed and ours else 1)
 
 
 def _turns(session: Session, ours: Collection[str]) -> list[Turn]:

@@ -93,6 +93,18 @@ def test_claude_without_a_login_is_started_once(cli, cases, fake_claude):
     assert (ran.status, len(fake_claude.runs), ran.err.count("Not logged in")) == (3, 1, 1)
 
 
+@pytest.mark.parametrize(
+    ("prices", "bound"), [("", 0.05), ("prices: {sonnet: {input: 8, output: 40}}", 0.0125)]
+)
+def test_claude_may_spend_only_what_is_left_of_the_runs_budget(cli, cases, fake_claude, prices, bound):
+    cases.write("agenteval.yaml", prices)
+    fake_claude.prints({"type": "result", "is_error": True, "subtype": "error_max_budget_usd"})
+    ran = cli(f"{OWN} a --driver claude-code --provider claude-code --max-cost 0.05 --json")
+    arguments = fake_claude.runs[0]["arguments"]
+    assert float(arguments[arguments.index("--max-budget-usd") + 1]) == bound
+    assert (ran.status, ran.case["verdict"], "--max-cost limit" in ran.case["message"]) == (3, None, True)
+
+
 def test_nothing_is_spent_when_the_judge_has_no_key(cli, cases, fake_claude):
     ran = cli(f"{OWN} --driver claude-code")
     assert (ran.status, fake_claude.runs) == (3, [])
