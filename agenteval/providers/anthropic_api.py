@@ -52,9 +52,9 @@ class AnthropicProvider(HttpProvider):
         described = sum(len(tool.description) for tool in request.tools)
         return len(request.system) + described >= _WORTH_WAITING_CHARS
 
-    async def complete(self, model: str, request: Request, max_tokens: int) -> Reply:
+    async def _send(self, *arguments: Any, **options: Any) -> Reply:
         try:
-            return await super().complete(model, request, max_tokens)
+            return await super()._send(*arguments, **options)
         except self.credential_errors as error:
             raise self.unusable(error) from None
 

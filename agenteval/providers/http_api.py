@@ -4,7 +4,7 @@ import json
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 import httpx2
@@ -14,6 +14,8 @@ from agenteval.providers.base import Provider, ProviderError
 from agenteval.providers.failures import body_error, http_error
 from agenteval.providers.optional import OptionalParts
 from agenteval.providers.patience import arriving
+
+PassOn = Callable[[str, bytes], Awaitable[None]]  # takes the content type, and a piece of the body
 
 REPLY_BYTES = 100_000_000  # as sent; a stream spends some hundred bytes on each token
 _UNSEEN = Request("", "")  # a request that another program wrote
@@ -64,17 +66,31 @@ class HttpProvider(Provider):
 
         return await self._optional.send(model, build, lambda built: self._send(*built, model, request))
 
+    async def relay(self, wire: Any, body: dict[str, Any], headers: dict[str, str], pass_on: PassOn) -> Reply:
+        """Send a request that another program wrote, and pass on each piece of the answer as it arrives."""
+        return await self._send(wire, body, body["model"], _UNSEEN, headers, pass_on)
+
     async def close(self) -> None:
         await self.client.close()
 
     def events(self, data: bytes, content_type: str) -> Iterator[Any]:
         return server_sent_events(data, content_type)
 
-    async def _send(self, wire: Any, body: dict[str, Any], model: str, request: Request) -> Reply:
+    async def _send(
+        self,
+        wire: Any,
+        body: dict[str, Any],
+        model: str,
+        request: Request,
+        headers: dict[str, str] | None = None,
+        pass_on: PassOn | None = None,
+    ) -> Reply:
         try:
             # The bare response: building the SDK's classes for each event would be most of a call's CPU.
-            response = await self.client.post(wire.PATH, body=body, cast_to=httpx2.Response, stream=True)
-            data = await _receive(response)
+            response = await self.client.post(
+                wire.PATH, body=body, cast_to=httpx2.Response, stream=True, options={"headers": headers or {}}
+            )
+            data = await _receive(response, pass_on)
         except self.sdk.APIStatusError as error:
             raise http_error(error.status_code, error.body, error.response.headers, self.key) from None
         except self.sdk.APIConnectionError:
@@ -128,12 +144,14 @@ def _checked(answer: Any, key: str) -> Any:
     return answer
 
 
-async def _receive(response: httpx2.Response) -> bytes:
+async def _receive(response: httpx2.Response, pass_on: PassOn | None) -> bytes:
     data = bytearray()
     try:
         async for chunk in response.aiter_bytes():
             arriving(ping=bool(_PINGS.fullmatch(chunk)))
             data += chunk
+            if pass_on:
+                await pass_on(response.headers.get("content-type", ""), chunk)
             if len(data) > REPLY_BYTES:
                 raise ProviderError("request", f"the reply is over the limit of {REPLY_BYTES:,} bytes")
     finally:

@@ -1,17 +1,22 @@
 """Running a model's command inside bubblewrap or `srt`. No such command ever runs outside one of them."""
 
+import asyncio
 import json
 import os
 import re
 import shlex
 import shutil
+import signal
+import stat
 import subprocess
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import IO
 
 from agenteval.core import caps
 from agenteval.core.errors import InputError, NotJudged
@@ -41,7 +46,7 @@ _SYSTEM = (
     "/etc/ld.so.cache",
 )
 _OWN_PATH = f"{HOME}/bin:{HOME}/.local/bin"
-_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+SYSTEM_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 _ENVIRONMENT = {
     "HOME": HOME,
     "TMPDIR": TEMPORARY,
@@ -95,11 +100,11 @@ class Sandbox(ABC):
                 give_up=scratch.is_overfull,
             )
         except OSError as error:
-            raise NotJudged(f"The sandbox could not start ({why(error)}). {INSTALL}") from None
+            raise _could_not_start(why(error)) from None
         complaint, started, output = finished.stdout.partition(_STARTED)
         if not started and finished.status is not None:
-            raise NotJudged(f"The sandbox did not start the command ({one_line(complaint, 300)}). {INSTALL}")
-        return replace(finished, stdout=output.replace(str(scratch.root), ""))
+            raise _could_not_start(complaint)
+        return replace(finished, stdout=re.sub(rf"{re.escape(str(scratch.root))}(?:/\.(?=/))?", "", output))
 
     def fault(self) -> str | None:
         """Try a command that must write in its workspace, and must not reach a file that lies outside it."""
@@ -139,14 +144,50 @@ class Sandbox(ABC):
         if not scratch.real("/etc").exists():
             scratch.lay_out("/etc", _ETC)
         programs = [f"{folder}/bin" if Path(folder, "bin").is_dir() else folder for folder in self.shared]
-        values = {"PATH": ":".join([self.inward(scratch, _OWN_PATH), *programs, _PATH])}
+        values = {"PATH": ":".join([self.inward(scratch, _OWN_PATH), *programs, SYSTEM_PATH])}
         values |= {name: self.inward(scratch, value) for name, value in {**_ENVIRONMENT, **env}.items()}
         variables = [f"{name}={value}" for name, value in values.items()]
         shell = ["/bin/bash", "-c", _SHELL, "bash", self.inward(scratch, WORKSPACE)]
         return self.command_line(scratch, ["/usr/bin/env", "-i", *variables, *shell])
 
 
+@dataclass(frozen=True)
 class Bubblewrap(Sandbox):
+    """`mounts` are more files and folders to show, read-only: each one's real path, and its place inside."""
+
+    mounts: tuple[tuple[str, str], ...] = ()
+
+    @asynccontextmanager
+    async def start(
+        self, scratch: Scratch, command: str, env: Mapping[str, str], errors: IO[bytes]
+    ) -> AsyncIterator[asyncio.subprocess.Process]:
+        """Run a command with pipes for its input and output. Leaving the block ends all that it started."""
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *self._launch(scratch, env),
+                cwd=scratch.real("/etc"),
+                env=_launching_environment(scratch),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                start_new_session=True,
+                limit=caps.WORKSPACE_BYTES,
+            )
+        except OSError as error:
+            raise _could_not_start(why(error)) from None
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(command.encode("utf-8", "replace") + b"\0")
+            if await process.stdout.readline() != _STARTED.encode():
+                errors.seek(0)
+                raise _could_not_start(errors.read(1000).decode(errors="replace"))
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.stdin.close()
+            await process.communicate()
+
     def command_line(self, scratch: Scratch, inner: Sequence[str]) -> list[str]:
         line = [
             self.program,
@@ -170,13 +211,19 @@ class Bubblewrap(Sandbox):
         line += ["--proc", "/proc", "--dev", "/dev", "--bind", str(scratch.real(TEMPORARY)), "/dev/shm"]
         for path in self.shared:
             line += ["--ro-bind", path, path]
+        for real, place in self.mounts:
+            line += ["--ro-bind", real, place]
         for path in (*hidden, "/dev", "/"):
             line += ["--remount-ro", path]
         return [*line, "--", *inner]
 
 
 class Srt(Sandbox):
-    """It can hide a folder but not move one, so the subject's paths are rewritten on the way in and out."""
+    """It can hide a folder but not move one, so the subject's paths are rewritten on the way in and out.
+
+    A rewritten path holds "/./". That tells a copy of the command's text from a path that a program worked out,
+    such as a virtual environment's, which must go on working.
+    """
 
     _OURS = re.compile(rf"(?<![\w./~*}}-])(?:{'|'.join((*WRITABLE, *READ_ONLY))})(?![\w.-])")
     # It would outlive an agenteval that was killed outright, so a watcher then ends its process group.
@@ -185,7 +232,22 @@ class Srt(Sandbox):
     )
 
     def inward(self, scratch: Scratch, text: str) -> str:
-        return self._OURS.sub(lambda found: f"{scratch.root}{found[0]}", text)
+        return self._OURS.sub(lambda found: f"{scratch.root}/.{found[0]}", text)
+
+    async def run(self, scratch: Scratch, command: str, env: Mapping[str, str], seconds: float) -> Finished:
+        """Where the command wrote its own text to a file, the file gets the paths that the subject typed."""
+        before = scratch.listing() or {}
+        finished = await super().run(scratch, command, env, seconds)
+        rewritten = os.fsencode(f"{scratch.root}/./")
+        for path, now in (scratch.listing() or {}).items():
+            if stat.S_ISREG(now.st_mode) and (
+                path not in before or before[path].st_ctime_ns != now.st_ctime_ns
+            ):
+                with suppress(PermissionError):
+                    data = scratch.real(path).read_bytes()
+                    if rewritten in data and b"\0" not in data:
+                        scratch.real(path).write_bytes(data.replace(rewritten, b"/"))
+        return finished
 
     def command_line(self, scratch: Scratch, inner: Sequence[str]) -> list[str]:
         writable = [str(scratch.real(path)) for path in WRITABLE]
@@ -241,6 +303,10 @@ def find_sandbox(config: Config) -> Sandbox:
     raise NotJudged(
         f"Commands need a sandbox, and {' and '.join(faults) or 'none is installed'}. {INSTALL}", "access"
     )
+
+
+def _could_not_start(cause: str) -> NotJudged:
+    return NotJudged(f"The sandbox did not start the command ({one_line(cause, 300)}). {INSTALL}")
 
 
 def _shared_folders(private: Collection[str]) -> tuple[str, ...]:

@@ -4,27 +4,20 @@ The server runs inside agenteval, so a program is given an address and never a p
 the record, and learns nothing of where the case or its answer lies.
 """
 
-import asyncio
 import json
 import secrets
-import socket
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 
-import uvicorn
 from mcp import types
 from mcp.server.lowlevel.server import Server
 
 from agenteval import __version__
 from agenteval.core.messages import ToolCall
+from agenteval.subjects.serving import serving
 from agenteval.subjects.toolbox import Toolbox
-
-
-class _Http(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # they are the run's to handle
 
 
 class ToolServer:
@@ -42,22 +35,14 @@ class ToolServer:
         return json.dumps({"mcpServers": {self.name: {"type": "http", "url": self.url}}})
 
     @asynccontextmanager
-    async def serving(self) -> AsyncIterator[None]:
-        """The address holds a secret, and ends with the trial."""
+    async def serving(self, address: Path | None = None, port: int = 0) -> AsyncIterator[None]:
+        """The URL holds a secret, and ends with the trial. A sandbox reaches a socket's `address` at `port`."""
         path = f"/{secrets.token_urlsafe(24)}/mcp"
         server = Server(self.name, version=__version__, on_list_tools=self._list, on_call_tool=self._call)
         app = server.streamable_http_app(streamable_http_path=path, json_response=True, stateless_http=True)
-        http = _Http(
-            uvicorn.Config(app, ws="none", log_config=None, log_level="critical", timeout_graceful_shutdown=1)
-        )
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            self.url = f"http://127.0.0.1:{listener.getsockname()[1]}{path}"
-            running = asyncio.ensure_future(http.serve([listener]))
-            try:
-                yield
-            finally:
-                http.should_exit = True
-                await running
+        async with serving(app, address) as listener:
+            self.url = f"http://127.0.0.1:{port or listener.getsockname()[1]}{path}"
+            yield
 
     async def _list(self, _context: Any, _params: Any) -> types.ListToolsResult:
         self.reached = True

@@ -45,6 +45,12 @@ def test_real_work_can_be_done(results):
     ]
 
 
+def test_a_path_that_a_command_writes_is_stored_as_it_was_typed(trial):
+    commands = "echo 'WORKDIR /workspace' > Dockerfile; echo $HOME/a >> /workspace/Dockerfile"
+    output = trial([Use("Bash", {"command": commands})], "Done.", allow_commands=True)
+    assert output.transcript.text_of("Dockerfile") == "WORKDIR /workspace\n/home/agent/a\n"
+
+
 def test_the_definition_earlier_results_the_home_folder_and_keys_cannot_be_read(
     results, repo, monkeypatch, tmp_path_factory
 ):
