@@ -1,6 +1,9 @@
-"""What a subject with tools did: its calls, the files that it changed, and its last message."""
+"""What happened in a trial: what was said, the calls with their results, and the files that changed."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import Field
@@ -18,23 +21,41 @@ _ENDINGS = {
 }
 
 
+@dataclass(frozen=True)
+class Said:
+    """Words of the subject, or of a subagent that it started. `step` numbers the reply."""
+
+    text: str
+    step: int = 1
+    subagent: bool = False
+
+
+@dataclass(frozen=True)
+class UserTurn:
+    """A user's message after the first."""
+
+    text: str
+
+
 class Call(Record):
-    """`step` numbers the reply that made the call, and `said` is what that reply said beside it.
+    """A tool call and its result.
 
     A refused call was not carried out. A command that ran and exited with an error failed, and was not refused.
     """
 
-    step: int = 1
+    step: int = 1  # the reply that made it
     tool: str
     arguments: Any = None
     result: str = ""
     failed: bool = False
     refused: bool = False
-    said: str = ""
+    said: str = ""  # what that reply said just before it
+    subagent: bool = False
+    lacking: bool = False  # refused because only the real program has this tool
 
     @property
     def compact(self) -> str:
-        return _compact(self.arguments)
+        return compact(self.arguments)
 
     @property
     def gist(self) -> str:
@@ -43,7 +64,9 @@ class Call(Record):
         main = next(
             (given[key] for key in ("file_path", "command", "pattern", "skill") if given.get(key)), ""
         )
-        return one_line(f"{self.tool} {str(main).removeprefix('/workspace/')}", 100)
+        return one_line(
+            f"{'subagent: ' * self.subagent}{self.tool} {str(main).removeprefix('/workspace/')}", 100
+        )
 
     @property
     def outcome(self) -> str:
@@ -51,32 +74,125 @@ class Call(Record):
 
 
 class FileChange(Record):
-    """`text` is None for a file that is gone, is not text or is too long. A case asks for the unchanged ones."""
+    """A file as the trial left it. An unchanged file is recorded only if a criterion names it."""
 
     path: str
     change: Literal["created", "changed", "deleted", "unchanged"]
-    text: str | None = None
+    text: str | None = None  # None if it is gone, binary, generated or too long
     diff: str = ""
+    too_long: bool = False  # it is text, and neither `text` nor `diff` holds what the subject wrote
+    generated_in: str = ""  # the name of the cache or package folder, if a program left it in one
+
+
+Event = Said | UserTurn | Call | FileChange
+
+
+class Remark(Record):
+    """The stored form of a message that is neither a call's `said` nor the last message."""
+
+    speaker: Literal["agent", "subagent", "user"]
+    text: str
+    after: int  # how many calls came before it
+    step: int = 1
+
+
+class MockCall(Record):
+    """A call to a mocked MCP tool. A `breach` says why it fails the trial."""
+
+    tool: str
+    input: Any = None
+    output: str = ""
+    verdict: Literal["ok", "error", "abort"] = "ok"
+    breach: str = ""
+
+
+class CommandCheck(Record):
+    """How the command of a `run:` criterion ended in the final workspace."""
+
+    command: str
+    status: int | None  # None: it was stopped
+    output: str = ""
 
 
 class Transcript(Record):
-    """A step is one reply of the model, with the calls that it makes. `tools` are those that it was given."""
+    """A trial's events. A runner builds it with `of`, and `events` gives them back in order.
+
+    They are stored by kind. A step is one reply of the model, and `tools` are those that it was given.
+    """
 
     calls: list[Call] = Field(default_factory=list)
     files: list[FileChange] = Field(default_factory=list)
+    remarks: list[Remark] = Field(default_factory=list)
     last_message: str = ""
     ended: Ended = "answered"
     steps: int = 0
     tools: list[str] = Field(default_factory=list)
+    mock_calls: list[MockCall] = Field(default_factory=list)
+    checks: list[CommandCheck] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, events: Iterable[Event], **fields: Any) -> "Transcript":
+        calls: list[Call] = []
+        files: list[FileChange] = []
+        remarks: list[Remark] = []
+
+        def just_said() -> str:
+            """Take back the subject's words, if nothing has happened since."""
+            is_last = remarks and remarks[-1].speaker == "agent" and remarks[-1].after == len(calls)
+            return remarks.pop().text if is_last else ""
+
+        for event in events:
+            if isinstance(event, FileChange):
+                files.append(event)
+            elif isinstance(event, Call):
+                said = "" if event.subagent else just_said()
+                calls.append(event.model_copy(update={"said": said}))
+            elif isinstance(event, UserTurn):
+                remarks.append(Remark(speaker="user", text=event.text, after=len(calls)))
+            elif event.text:
+                speaker: Literal["agent", "subagent"] = "subagent" if event.subagent else "agent"
+                remarks.append(Remark(speaker=speaker, text=event.text, after=len(calls), step=event.step))
+        last = just_said()
+        return cls(calls=calls, files=files, remarks=remarks, last_message=last, **fields)
+
+    @property
+    def events(self) -> list[Event]:
+        return [*self._conversation(), *self.files]
+
+    def _conversation(self) -> Iterator[Said | UserTurn | Call]:
+        remarks: dict[int, list[Said | UserTurn]] = defaultdict(list)
+        for each in self.remarks:
+            said = Said(each.text, each.step, each.speaker == "subagent")
+            remarks[min(each.after, len(self.calls))].append(
+                UserTurn(each.text) if each.speaker == "user" else said
+            )
+        for position, call in enumerate(self.calls):
+            yield from remarks[position]
+            if call.said:
+                yield Said(call.said, call.step)
+            yield call
+        yield from remarks[len(self.calls)]
+        if self.last_message:
+            yield Said(self.last_message, self.steps)
 
     @property
     def changed(self) -> list[FileChange]:
-        return [file for file in self.files if file.change != "unchanged"]
+        """The subject's own work on files."""
+        return [file for file in self.files if file.change != "unchanged" and not file.generated_in]
+
+    @property
+    def lacking(self) -> list[str]:
+        """The tools that it called in vain, because only the real program has them."""
+        return list(dict.fromkeys(call.tool for call in self.calls if call.lacking))
+
+    @property
+    def breach(self) -> MockCall | None:
+        return next((call for call in self.mock_calls if call.breach), None)
 
     @property
     def ending(self) -> str:
         """A sentence, unless it simply answered."""
-        return _ENDINGS[self.ended]
+        return self.breach.breach if self.breach else _ENDINGS[self.ended]
 
     def text_of(self, path: str) -> str | None:
         path = workspace_path(path)
@@ -84,21 +200,23 @@ class Transcript(Record):
 
     def trace(self) -> str:
         """A message a line, in the shape that Claude Code prints."""
-        blocks: list[tuple[str, dict[str, Any]]] = []
-        for number, call in enumerate(self.calls, 1):
-            name = f"call_{number}"
-            if call.said:
-                blocks.append(("assistant", {"type": "text", "text": call.said}))
-            use = {"type": "tool_use", "id": name, "name": call.tool, "input": call.arguments}
-            result = {"tool_use_id": name, "type": "tool_result", "content": call.result}
-            blocks += [("assistant", use), ("user", result | ({"is_error": True} if call.failed else {}))]
-        if self.last_message:
-            blocks.append(("assistant", {"type": "text", "text": self.last_message}))
-        lines = [
-            {"type": role, "message": {"role": role, "content": [block]}, "parent_tool_use_id": None}
-            for role, block in blocks
-        ]
-        return "\n".join(map(_compact, [*lines, {"type": "result", "result": self.last_message}]))
+        lines, number = [], 0
+        for event in self._conversation():
+            blocks: list[tuple[str, dict[str, Any]]]
+            if isinstance(event, Call):
+                name = f"call_{(number := number + 1)}"
+                use = {"type": "tool_use", "id": name, "name": event.tool, "input": event.arguments}
+                result = {"tool_use_id": name, "type": "tool_result", "content": event.result}
+                blocks = [("assistant", use), ("user", result | ({"is_error": True} if event.failed else {}))]
+            else:
+                role = "user" if isinstance(event, UserTurn) else "assistant"
+                blocks = [(role, {"type": "text", "text": event.text})]
+            parent = "subagent" if getattr(event, "subagent", False) else None
+            lines += [
+                {"type": role, "message": {"role": role, "content": [block]}, "parent_tool_use_id": parent}
+                for role, block in blocks
+            ]
+        return "\n".join(map(compact, [*lines, {"type": "result", "result": self.last_message}]))
 
 
 def workspace_path(path: str) -> str:
@@ -108,5 +226,5 @@ def workspace_path(path: str) -> str:
     return path.removeprefix("/workspace/").removeprefix("./")
 
 
-def _compact(value: Any) -> str:
+def compact(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

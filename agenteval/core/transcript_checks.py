@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from agenteval.core.errors import NotJudged
+from agenteval.core.errors import NotJudged, first_few
 from agenteval.core.patterns import search
-from agenteval.core.transcript import Transcript, workspace_path
+from agenteval.core.transcript import FileChange, Said, Transcript, compact, workspace_path
 
 _GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -42,7 +42,10 @@ class Target:
         """None if there is no such file."""
         if self.part == "last_message":
             return transcript.last_message
+        if self.part == "mock_calls":
+            return "\n".join(compact(call.model_dump(exclude={"breach"})) for call in transcript.mock_calls)
         if self.part == "output":
+            require_whole(transcript)
             return written(transcript)
         if self.part == "trace":
             return transcript.trace()
@@ -75,7 +78,7 @@ class Calls:
 
 @dataclass(frozen=True)
 class Grade:
-    """`evidence` is text to look for in the transcript."""
+    """A check's result. `evidence` is text to look for in the transcript."""
 
     passed: bool
     reason: str
@@ -84,7 +87,7 @@ class Grade:
 
 @dataclass(frozen=True)
 class Matches:
-    """`count` is the exact number of matches wanted, or None for one or more."""
+    """A pattern is found in a target: `count` times exactly, or with None at least once."""
 
     pattern: Pattern
     target: Target = Target()
@@ -98,6 +101,8 @@ class Matches:
         text = self.target.read(transcript)
         if text is None:
             return Grade(False, f"There is no file {self.target}.")
+        if "\\r" not in self.pattern.source:
+            text = text.replace("\r\n", "\n")
         found = find(self.pattern, text, bool(self.count))
         how = f"found {_times(len(found))}" if self.count else "found" if found else "not found"
         passed = bool(found) if self.count is None else len(found) == self.count
@@ -106,7 +111,7 @@ class Matches:
 
 @dataclass(frozen=True)
 class ToolUsed:
-    """A call counts even if it failed."""
+    """A tool is called from `least` to `most` times. A call counts even if it failed."""
 
     calls: Calls
     least: int = 1
@@ -146,7 +151,7 @@ class ToolOrder:
 
 @dataclass(frozen=True)
 class FileMade:
-    """Only `*`, `**` and `?` are special in the glob. With `or_changed`, editing a file counts too."""
+    """A file that fits a glob is created, or with `or_changed` edited. Only `*`, `**` and `?` are special."""
 
     glob: str
     wanted: bool = True
@@ -161,7 +166,7 @@ class FileMade:
 
     def grade(self, transcript: Transcript, find: Find) -> Grade:
         pattern = "".join(_GLOB.get(part, re.escape(part)) for part in re.split(r"(\*\*/?|[*?])", self.glob))
-        paths = _paths(transcript, ("created", "changed") if self.or_changed else ("created",))
+        paths = _paths(transcript, ("created", "changed") if self.or_changed else ("created",), self.glob)
         if found := next((path for path in paths if search(rf"\A{pattern}\Z", path)), None):
             return Grade(self.wanted, f"{found} was {self._made}.", found)
         return Grade(not self.wanted, f"No file that fits {self.glob} was {self._made}.")
@@ -169,7 +174,7 @@ class FileMade:
 
 @dataclass(frozen=True)
 class SkillChosen:
-    """`skill` may be called with or without its plugin's name."""
+    """A skill is loaded, with or without its plugin's name. A trial that ran out of steps shows neither."""
 
     skill: str
     wanted: bool
@@ -184,6 +189,8 @@ class SkillChosen:
         chosen = {str(call.arguments.get("skill")).strip().removeprefix("/"): call for call in calls}
         if own := chosen.get(self.skill) or chosen.get(self.skill.rpartition(":")[2]):
             return Grade(self.wanted, f"It chose {self.skill}.", own.compact)
+        if transcript.ended == "out_of_steps":
+            raise NotJudged(f"It ran out of steps before it chose {self.skill} or answered.", "cut_off")
         reason = f"It chose {', '.join(chosen) or 'no skill'}."
         return Grade(not self.wanted, reason, calls[0].compact if calls else "")
 
@@ -199,16 +206,38 @@ def tools_named(grader: Check | None) -> dict[str, bool]:
 
 
 def written(transcript: Transcript) -> str:
-    """The subject's own words: its last message, the files it created, and the lines it added to others."""
-    created = [file.text or "" for file in transcript.files if file.change == "created"]
-    diffs = [file.diff.partition("\n@@")[2] for file in transcript.files if file.change == "changed"]
-    added = [line[1:] for diff in diffs for line in diff.split("\n") if line.startswith("+")]
-    return "\n".join([transcript.last_message, *created, *added])
+    """The subject's own words: its last message, the lines that it put in files, and what it said before."""
+    said = [each.text for each in transcript.events if isinstance(each, Said) and not each.subagent]
+    earlier = said[:-1] if transcript.last_message else said
+    added = [line for file in transcript.changed for line in _added(file)]
+    return "\n".join([transcript.last_message, *added, *earlier]).replace("\r\n", "\n")
 
 
-def _paths(transcript: Transcript, changes: tuple[str, ...]) -> list[str]:
+def require_whole(transcript: Transcript) -> None:
+    """Raise NotJudged if the record lacks any text that the subject wrote."""
+    if missing := [file.path for file in transcript.changed if file.too_long]:
+        raise NotJudged(
+            f"The subject wrote more than a transcript holds, in {first_few(missing, 3)}. "
+            "Check such work with a `run:` or `file:` criterion, or make the task smaller."
+        )
+
+
+def _added(file: FileChange) -> list[str]:
+    if not file.diff:
+        return [file.text] if file.text else []
+    lines = file.diff.split("\n")
+    return [line[1:] for line in lines[2 * lines[0].startswith("--- ") :] if line.startswith("+")]
+
+
+def _paths(transcript: Transcript, changes: tuple[str, ...], glob: str = "") -> list[str]:
+    """What a program left in a cache or package folder counts only for a glob that asks for it by name."""
+    asked = {*re.split(r"[/*]", glob), "", *(["__pycache__"] if glob.endswith(".pyc") else [])}
     return sorted(
-        file.path for file in transcript.files if file.change in changes and not file.path.startswith("~/")
+        file.path
+        for file in transcript.files
+        if file.change in changes
+        and file.generated_in in asked
+        and file.path.startswith("~/") == glob.startswith("~/")
     )
 
 

@@ -18,6 +18,7 @@ from agenteval.core.required_actions import uphold
 from agenteval.core.rubric import Criterion, Score, majority
 from agenteval.core.schema import Lower, brief, closed_object, schema_of
 from agenteval.core.transcript import Transcript
+from agenteval.core.transcript_text import quote_in_a_body
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.graders.votes import judge
@@ -175,7 +176,9 @@ def _verified(criterion: Criterion, entry: Any, text: str, scheme: Scheme) -> Sc
     if isinstance(entry, list):
         raise Defect(f"it is scored {len(entry)} times, and must be scored once")
     seen: Any = validated(scheme.shape, entry)
-    span = find_quote(seen.quote, text)
+    span = (quote_in_a_body if scheme.transcript else find_quote)(seen.quote, text)
+    if span is None and find_quote(seen.quote, text):
+        raise Defect("the quote is only a section's opening line. Quote from the text under it")
     if span is None:
         quoted = json.dumps(one_line(seen.quote, 80), ensure_ascii=False)
         raise Defect(

@@ -44,8 +44,12 @@ def folds(done: Transcript, found: Sequence[Section], text: str, pieces: Sequenc
         elif section.kind == "FILE":
             change, _, path = section.title.partition(": ")
             made.append(Fold("file", path, change))
+        elif section.kind == "USER":
+            made.append(Fold("said", "The user"))
+        elif section.kind == "SAID":
+            made.append(Fold("said", f"Said {section.title}" if section.title else "Its last message"))
         elif section.kind != "RESULT":
-            made.append(Fold("said", "Its last message") if section.kind == "SAID" else Fold("facts", ""))
+            made.append(Fold("facts", ""))
         made[-1].parts.append((section.kind.lower(), _shown(section, text, placed)))
     return made
 

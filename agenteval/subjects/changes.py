@@ -1,139 +1,114 @@
-"""What changed in a trial's folder: for the transcript, and for a resumed run to put back."""
+"""The files that a trial created, changed or deleted, as its transcript records them."""
 
-import base64
+import codecs
 import difflib
-import json
 import os
-import shutil
+import posixpath
 import stat
-import zlib
-from collections.abc import Collection, Mapping
-from contextlib import suppress
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 
 from agenteval.core.escape import encodable
 from agenteval.core.transcript import FileChange, workspace_path
-from agenteval.subjects.scratch import HOME, WORKSPACE, Listing, Scratch
-from agenteval.subjects.toolbox import Refused
+from agenteval.subjects.scratch import HOME, WORKSPACE, Scratch
 
 # The most text that a transcript holds of one file, and of all of them.
 FILE_BYTES, ALL_BYTES = 1_000_000, 5_000_000
-# The most that the journal holds of what one command wrote.
-JOURNALLED_BYTES = 5_000_000
 # Comparing lines can take time that grows with the product of the two lengths.
 _MOST_COMPARED = 4_000_000
-# What programs leave behind by themselves, which is no work of the subject's.
-_LITTER = {
-    ".git",
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".cache",
-    ".npm",
-    "node_modules",
-}
+_CACHES = {".git", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".npm"}
+_PACKAGES = {"node_modules", "site-packages", ".venv", ".tox"}
+
+Contents = Mapping[str, bytes]
 
 
-def contents(scratch: Scratch, watched: Collection[str] = ()) -> dict[str, bytes]:
-    """The files of the workspace and the home folder. A link stands for its target's name."""
-    found, wanted = {}, set(map(workspace_path, watched))
-    for path, status in (entry for folder in (WORKSPACE, HOME) for entry in scratch.walk(folder)):
-        if _LITTER.isdisjoint(path.split("/")) or workspace_path(path) in wanted:
+def contents(scratch: Scratch) -> dict[str, bytes]:
+    """The files of the workspace and the home folder, by their paths in a transcript."""
+    found = {}
+    for folder in (WORKSPACE, HOME):
+        for path, status in scratch.walk(folder, unlock=True):
             if stat.S_ISLNK(status.st_mode):
-                found[path] = b"A link to " + os.fsencode(scratch.real(path).readlink())
+                found[workspace_path(path)] = b"A link to " + os.fsencode(scratch.real(path).readlink())
             elif stat.S_ISREG(status.st_mode):
-                found[path] = _read(scratch, path, status)
+                found[workspace_path(path)] = scratch.read(path, status)
     return found
 
 
 def file_changes(
-    before: Mapping[str, bytes], after: Mapping[str, bytes], watched: Collection[str]
+    before: Contents, after: Contents, watched: Collection[str] = (), by_hand: Collection[str] = ()
 ) -> list[FileChange]:
-    wanted, changes, room = set(map(workspace_path, watched)), [], ALL_BYTES
-    for path in sorted({*before, *after}):
-        old, new, name = before.get(path), after.get(path), encodable(workspace_path(path))
-        if old == new and name not in wanted:
-            continue
-        text = _text(new) if room > 0 or name in wanted else None
-        room -= len(text or "")
-        if old is None or new is None:
-            changes.append(FileChange(path=name, change="created" if old is None else "deleted", text=text))
-        else:
-            diff = _diff(_text(old), text) if old != new else ""
-            changes.append(
-                FileChange(path=name, change="unchanged" if old == new else "changed", text=text, diff=diff)
-            )
+    """Every file that differs, and the `watched` ones. Those written `by_hand` never count as generated."""
+    wanted = set(map(workspace_path, watched))
+    changed = {path for path in {*before, *after} if before.get(path) != after.get(path)}
+    generated = _generated(before, after, changed.difference(by_hand))
+    changes, room = [], ALL_BYTES
+    for path in sorted(changed | wanted.intersection(after)):
+        old, new = before.get(path), after.get(path)
+        file = FileChange(path=encodable(path), change="changed", generated_in=generated.get(path, ""))
+        if old is None or new is None or old == new:
+            file.change = "created" if old is None else "deleted" if new is None else "unchanged"
+        if path in wanted or not file.generated_in:
+            room -= _add_text(file, old, new, FILE_BYTES if room > 0 or path in wanted else 0)
+        changes.append(file)
     return changes
 
 
-def pack(scratch: Scratch, before: Listing, after: Listing) -> str | None:
-    """What a command did to the files, as text for the journal. None if that is too much."""
-    touched = {
-        path: now for path, now in after.items() if path not in before or _mark(before[path]) != _mark(now)
-    }
-    if sum(status.st_size for status in touched.values() if stat.S_ISREG(status.st_mode)) > JOURNALLED_BYTES:
-        return None
-    entries: dict[str, Any] = dict.fromkeys(path for path in reversed(before) if path not in after)
-    for path, status in touched.items():
-        if stat.S_ISLNK(status.st_mode):
-            data = os.fsencode(scratch.real(path).readlink())
-        else:
-            data = _read(scratch, path, status) if stat.S_ISREG(status.st_mode) else b""
-        entries[path] = [status.st_mode, status.st_mtime_ns, base64.b64encode(data).decode()]
-    return base64.b64encode(zlib.compress(json.dumps(entries).encode(), 1)).decode()
+def _add_text(file: FileChange, old: bytes | None, new: bytes | None, most: int) -> int:
+    """Returns how many characters were kept."""
+    if (text := _text(new)) is None:
+        return 0
+    earlier = _text(old) if file.change == "changed" else None
+    diff = "" if earlier is None else _diff(earlier.splitlines(), text.splitlines())
+    file.text = text if len(text) <= most else None
+    file.diff = diff if len(diff) <= most else ""
+    file.too_long = file.text is None and not file.diff
+    return len(file.text or "") + len(file.diff)
 
 
-def unpack(scratch: Scratch, packed: str) -> bool:
-    """Do again to the files what a command did. False if that cannot be done."""
-    with suppress(OSError, ValueError, TypeError, AttributeError, zlib.error, Refused):
-        for path, entry in json.loads(zlib.decompress(base64.b64decode(packed))).items():
-            _restore(scratch, path, entry)
-        return True
-    return False
+def _generated(before: Contents, after: Contents, paths: Collection[str]) -> dict[str, str]:
+    """For each path in a cache, or in a package folder that the trial made, that folder's name."""
+    environments = {posixpath.dirname(path) for path in after if path.endswith("/pyvenv.cfg")}
+    existing = {folder for path in before for folder, _ in _folders(path)}
+    found: dict[str, str] = {}
+    for path in paths:
+        for folder, name in _folders(path):
+            if name in _CACHES or (folder not in existing and (name in _PACKAGES or folder in environments)):
+                found.setdefault(path, name)
+    return found
 
 
-def _restore(scratch: Scratch, path: str, entry: Any) -> None:
-    folder, _, name = path.rpartition("/")
-    if name in ("", ".", ".."):
-        raise ValueError(path)
-    file = scratch.real(f"{scratch.resolve(folder)}/{name}")
-    mode, modified, data = entry or (0, 0, "")
-    if file.is_symlink() or not file.is_dir():
-        file.unlink(missing_ok=True)
-    elif not stat.S_ISDIR(mode):
-        shutil.rmtree(file)
-    if stat.S_ISDIR(mode):
-        file.mkdir(exist_ok=True)
-    elif stat.S_ISLNK(mode):
-        file.symlink_to(os.fsdecode(base64.b64decode(data)))
-    elif stat.S_ISREG(mode):
-        file.write_bytes(base64.b64decode(data))
-        file.chmod(mode & 0o777)
-        os.utime(file, ns=(modified, modified))
-
-
-def _mark(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_mode, status.st_ino, status.st_size, status.st_ctime_ns
-
-
-def _read(scratch: Scratch, path: str, status: os.stat_result) -> bytes:
-    if not status.st_mode & stat.S_IRUSR:
-        scratch.real(path).chmod(status.st_mode | stat.S_IRUSR)
-    return scratch.real(path).read_bytes()
+def _folders(path: str) -> Iterator[tuple[str, str]]:
+    """Each folder above a file, outermost first, with its name."""
+    names = path.split("/")[:-1]
+    return (("/".join(names[:depth]), name) for depth, name in enumerate(names, 1))
 
 
 def _text(data: bytes | None) -> str | None:
-    return (
-        None if data is None or len(data) > FILE_BYTES or b"\0" in data else data.decode("utf-8", "replace")
-    )
+    if data is None:
+        return None
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    return None if "\0" in text else text
 
 
-def _diff(old: str | None, new: str | None) -> str:
-    """Empty if there can be none. The transcript then shows the new text."""
-    if old is None or new is None:
-        return ""
-    was, now = old.splitlines(), new.splitlines()
-    if len(was) * len(now) > _MOST_COMPARED:
-        return ""
-    return "\n".join(list(difflib.unified_diff(was, now, lineterm=""))[2:])
+def _diff(old: list[str], new: list[str]) -> str:
+    """Hunks in which every added line starts with a plus."""
+    if old == new:
+        return "(only its line ends or its encoding changed)"
+    if len(old) * len(new) <= _MOST_COMPARED:
+        return "\n".join(list(difflib.unified_diff(old, new, lineterm=""))[2:])
+    lines = [*_unmatched(old, new, "-"), *_unmatched(new, old, "+")]
+    return "\n".join(lines) or "(only the order of its lines changed)"
+
+
+def _unmatched(lines: list[str], others: list[str], sign: str) -> Iterator[str]:
+    """The lines that `others` lacks, in linear time. A line that only moved is left out."""
+    spare, following = Counter(others), 0
+    for number, line in enumerate(lines, 1):
+        if spare[line]:
+            spare[line] -= 1
+            continue
+        if number != following:
+            yield f"@@ {sign}{number} @@"
+        yield sign + line
+        following = number + 1

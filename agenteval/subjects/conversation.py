@@ -1,7 +1,7 @@
 """The tool loop: a model calls tools and reads their results, until it stops or the toolbox closes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,8 @@ from agenteval.runs.questions import Answer, ask, question
 from agenteval.runs.scope import Scope
 from agenteval.subjects.toolbox import Toolbox
 
+NextMessage = Callable[[], Awaitable[str | None]]  # the user's, once the model has answered
+
 
 def has_native_tools(config: Config, model: ModelRef) -> bool:
     """Told by name, so that a dry run need not import the provider."""
@@ -29,7 +31,12 @@ def step_label(label: str, step: int) -> str:
 
 
 async def run_native_loop(
-    scope: Scope, label: str, model: ModelRef, request: Request, toolbox: Toolbox
+    scope: Scope,
+    label: str,
+    model: ModelRef,
+    request: Request,
+    toolbox: Toolbox,
+    user: NextMessage | None = None,
 ) -> None:
     """Earlier turns are sent back exactly as they came, which keeps them in the prompt cache."""
     request, step = replace(request, tools=toolbox.tools), 0
@@ -44,10 +51,13 @@ async def run_native_loop(
                 "reply",
             )
         toolbox.note_turn(reply)
-        if not reply.calls:
+        message = await user() if user and not reply.calls else None
+        if not reply.calls and message is None:
             return
         results = tuple([await toolbox.use(call) for call in reply.calls])
-        request = replace(request, history=(*request.messages, reply.message), results=results, prompt="")
+        request = replace(
+            request, history=(*request.messages, reply.message), results=results, prompt=message or ""
+        )
 
 
 def _dropped_the_tools(request: Request, reply: Reply) -> bool:
@@ -74,22 +84,29 @@ class Action(BaseModel):
 
 
 async def run_json_loop(
-    scope: Scope, label: str, model: ModelRef, request: Request, toolbox: Toolbox, shape: type[Action]
+    scope: Scope,
+    label: str,
+    model: ModelRef,
+    request: Request,
+    toolbox: Toolbox,
+    shape: type[Action],
+    user: NextMessage | None = None,
 ) -> None:
     """For a provider with no tool calls of its own. Each turn is one reply of the given shape."""
-    text = request.prompt
-    history: tuple[Message, ...] = ()
-    while toolbox.is_open:
+    text: str | None = request.prompt
+    history, step = request.history, 0
+    while toolbox.is_open and text is not None:
+        step += 1
         asked = question(shape, request.system, text, history=history)
-        answer = await ask(scope, step_label(label, len(history) // 2 + 1), model, asked)
+        answer = await ask(scope, step_label(label, step), model, asked)
+        history += (asked.request.messages[-1], Message.of("assistant", answer.text))
         call = answer.value.as_call(toolbox)
         if isinstance(call, str):
             toolbox.note_turn(replace(as_reply(answer), text=call))
-            return
-        toolbox.note_turn(replace(as_reply(answer), parts=(call,)))
-        result = await toolbox.use(call)
-        history += (asked.request.messages[-1], Message.of("assistant", answer.text))
-        text = prompt("tool-result", tool=call.name, result=result.text)
+            text = await user() if user else None
+        else:
+            toolbox.note_turn(replace(as_reply(answer), parts=(call,)))
+            text = prompt("tool-result", tool=call.name, result=(await toolbox.use(call)).text)
 
 
 async def whole_reply(scope: Scope, label: str, model: ModelRef, request: Request) -> Reply:

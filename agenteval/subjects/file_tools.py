@@ -17,6 +17,7 @@ from agenteval.subjects.tools import Edit, Glob, Grep, Read, Write
 
 LINE_CHARS, LISTED_FILES, GREP_SECONDS = 2000, 250, 5.0
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_GLOBS = re.compile(r"(?:\{[^{}]*+\}|[^\s,])++")  # Grep takes several, parted by commas or spaces
 # Those of ripgrep's file types whose name is not their one ending.
 _TYPES = {
     "python": "py",
@@ -54,7 +55,7 @@ def glob(scratch: Scratch, call: Glob) -> str:
     if pattern.startswith(("/", "~/", "../")):
         folder = posixpath.dirname(re.split(r"[*?\[{]", pattern)[0])
         pattern = f".{pattern.removeprefix(folder.rstrip('/'))}"
-    found = [_shown(path) for path in _files(scratch, folder, pattern)]
+    found = [_shown(path) for path in _files(scratch, folder, [pattern])]
     return _page(found, 0, LISTED_FILES, "Narrow the pattern.") or "No files found."
 
 
@@ -67,7 +68,7 @@ def grep(scratch: Scratch, call: Grep) -> str:
     ending = f"*.{_TYPES.get(call.type, call.type)}" if call.type else "*"
     found: list[str] = []
     deadline = time.monotonic() + GREP_SECONDS
-    for path in _files(scratch, call.path, call.glob or ending):
+    for path in _files(scratch, call.path, _GLOBS.findall(call.glob) or [ending]):
         try:
             lines = _lines(_text(scratch, path))
         except Refused:
@@ -148,24 +149,25 @@ def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
-def _files(scratch: Scratch, given: str, pattern: str) -> Iterator[str]:
-    """As in ripgrep, a pattern with no slash matches at any depth, and a leading ! turns it round."""
+def _files(scratch: Scratch, given: str, globs: list[str]) -> Iterator[str]:
+    """As in ripgrep, a pattern with no slash matches at any depth, and a leading ! leaves files out."""
     folder = scratch.resolve(given or ".")
     if not scratch.real(folder).is_dir():
         _bytes(scratch, folder)
         yield folder
         return
-    unwanted, pattern = pattern.startswith("!"), pattern.removeprefix("!")
-    patterns = _alternatives(pattern if "/" in pattern else f"**/{pattern}")
+    wanted = [each for glob in globs if glob[0] != "!" for each in _alternatives(glob)]
+    unwanted = [each for glob in globs if glob[0] == "!" for each in _alternatives(glob[1:])]
     for path, status in scratch.walk(folder):
         name = path[len(folder) + 1 :]
         listed = stat.S_ISREG(status.st_mode) and "/.git/" not in f"/{name}"
-        if listed and any(fits_glob(name, each) for each in patterns) != unwanted:
+        is_wanted = not wanted or any(fits_glob(name, each) for each in wanted)
+        if listed and is_wanted and not any(fits_glob(name, each) for each in unwanted):
             yield path
 
 
 def _alternatives(pattern: str) -> list[str]:
-    patterns = [pattern]
+    patterns = [pattern if "/" in pattern else f"**/{pattern}"]
     while braces := [_BRACES.search(each) for each in patterns if _BRACES.search(each)]:
         patterns = [each for each in patterns if not _BRACES.search(each)] + [
             found.string[: found.start()] + choice + found.string[found.end() :]

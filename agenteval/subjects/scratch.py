@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agenteval.core import caps
-from agenteval.core.errors import StorageError
+from agenteval.core.errors import NotJudged, StorageError
 from agenteval.files.contents import Files
 from agenteval.files.text import why
 from agenteval.subjects.toolbox import Refused
@@ -19,12 +19,13 @@ from agenteval.subjects.toolbox import Refused
 WORKSPACE, HOME, TEMPORARY, SETUP = "/workspace", "/home/agent", "/tmp", "/setup"
 WRITABLE = (WORKSPACE, HOME, TEMPORARY)
 READ_ONLY = ("/skills", "/folders", SETUP)
+_LEAST_FREE = 65_536  # bytes
 
 Listing = dict[str, os.stat_result]
 
 
 class Scratch:
-    """Paths are those that the subject sees, unless they are `Path`s."""
+    """A trial's folder. Its methods take paths as the subject sees them, and `real` gives the machine's."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -59,8 +60,13 @@ class Scratch:
             )
         return path
 
-    def walk(self, folder: str) -> Iterator[tuple[str, os.stat_result]]:
-        """All that is below a folder, in order of name. No link is followed, and a locked folder seems empty."""
+    def walk(self, folder: str, *, unlock: bool = False) -> Iterator[tuple[str, os.stat_result]]:
+        """All that is below a folder, in order of name. No link is followed.
+
+        A folder that its owner may not list seems empty, unless `unlock` opens it for good.
+        """
+        if unlock and (mode := self.real(folder).stat().st_mode) & 0o500 != 0o500:
+            self.real(folder).chmod(mode | 0o500)
         try:
             with os.scandir(self.real(folder)) as found:
                 entries = sorted((entry.name, entry.stat(follow_symlinks=False)) for entry in found)
@@ -69,11 +75,32 @@ class Scratch:
         for name, status in entries:
             yield (path := f"{folder}/{name}"), status
             if stat.S_ISDIR(status.st_mode):
-                yield from self.walk(path)
+                yield from self.walk(path, unlock=unlock)
+
+    def read(self, path: str, status: os.stat_result) -> bytes:
+        """A file's bytes, even if a command took away the permission to read it."""
+        file = self.real(path)
+        if status.st_mode & stat.S_IRUSR:
+            return file.read_bytes()
+        file.chmod(status.st_mode | stat.S_IRUSR)
+        data = file.read_bytes()
+        file.chmod(status.st_mode)
+        return data
+
+    def require_disk(self, output: str = "") -> None:
+        """Raise NotJudged if the disk is full, or if a command's `output` shows that it was."""
+        disk = os.statvfs(self.root) if os.name == "posix" else None
+        free, no_inodes = shutil.disk_usage(self.root).free, disk and disk.f_files and not disk.f_favail
+        # With room for a whole workspace, that message came from somewhere else.
+        was_full = "No space left on device" in output and free < caps.WORKSPACE_BYTES
+        if free < _LEAST_FREE or no_inodes or was_full or ": Disk quota exceeded" in output:
+            raise NotJudged(
+                "The temporary folder filled up during the trial. Free some space, or set TMPDIR."
+            )
 
     def listing(self) -> Listing | None:
         """All that a command could have changed. None if that is past the limit for a workspace."""
-        found, size = {}, 0
+        found, size = {folder: self.real(folder).lstat() for folder in WRITABLE}, 0
         for path, status in (entry for folder in WRITABLE for entry in self.walk(folder)):
             found[path] = status
             size += status.st_size if stat.S_ISREG(status.st_mode) else 0

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from agenteval.core.messages import Request
+from agenteval.cases.case import Mock
+from agenteval.core.messages import Message, Request
 from agenteval.core.models import ModelRef
+from agenteval.files.config import Config
+from agenteval.files.contents import Files
 from agenteval.files.templates import prompt
 from agenteval.library.skill import Skill
 from agenteval.library.version import Version
@@ -15,7 +18,7 @@ from agenteval.subjects.workspace import Workspace
 class Subject:
     """A model and all that it is told and given. It is built without the criteria, so it cannot be shown them.
 
-    With no `workspace` it has one turn, and the fields after that one mean nothing. `skills` are listed by
+    With no `workspace` it has no tools. `skills` are listed by
     description and loaded through the Skill tool. The text of the `preloaded` ones is already in the request.
     The trial ends once the tool `stop_at` is called. A limit that is None is the run's own.
     """
@@ -29,16 +32,49 @@ class Subject:
     max_steps: int | None = None
     timeout: float | None = None
     stop_at: str | None = None
+    stop_skill: str = ""  # with `stop_at` Skill: only the choice of this skill ends the trial
+    turns: tuple[str, ...] = ()  # later user messages
+    user: str = ""  # what the simulated user knows
+    history: tuple[Message, ...] = ()  # the conversation before the request
+    mocks: tuple[Mock, ...] = ()
+    # Commands to run once it has finished, and the files of their checks/ folder. It is never shown these.
+    checks: tuple[str, ...] = ()
+    check_files: Files = field(default_factory=dict)
     # A real program brings its own prompt, so it gets these in place of `request`, `skills` and `preloaded`.
     runner: str = "loop"
     version: Version | None = field(default=None, compare=False)
     message: str = ""  # as the user typed it
 
     def identity(self) -> dict[str, Any]:
-        """What our own loop acts on, which is how journals know a subject."""
-        return {
-            key: value for key, value in vars(self).items() if key not in ("runner", "version", "message")
+        """What our own loop acts on, which is how journals know a subject.
+
+        A later field counts only when it is set, so that the keys of stored work stay valid.
+        """
+        later = {
+            "stop_skill": self.stop_skill,
+            "turns": self.turns,
+            "user": self.user,
+            "history": [(message.role, message) for message in self.history],
+            "mocks": [replace(mock, file="") for mock in self.mocks],
+            "checks": self.checks,
+            "check_files": self.check_files,
         }
+        left_out = {"runner", "version", "message", *later}
+        first = {key: value for key, value in vars(self).items() if key not in left_out}
+        return first | {key: value for key, value in later.items() if value}
+
+    @property
+    def converses(self) -> bool:
+        """Whether a user may speak again after the first answer."""
+        return bool(self.turns or self.user)
+
+    @property
+    def usual_turns(self) -> int:
+        """How many messages the user is expected to send, for an estimate."""
+        return 1 + len(self.turns) + bool(self.user)
+
+    def most_seconds(self, config: Config) -> float:
+        return self.timeout or config.settings.trial_timeout
 
     def tool_names(self, commands: bool) -> list[str]:
         given = [name for name in self.tools if name != "Skill" and (commands or name != "Bash")]

@@ -1,6 +1,8 @@
 """A subject's tools, with Claude Code's names and arguments, and which of them a subject is given."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal
@@ -88,9 +90,14 @@ TOOLS: dict[str, type[Arguments]] = {
 _FORMER = {"MultiEdit": "Edit", "LS": "Glob"}
 
 
+def only_in_real_programs(tool: str) -> bool:
+    """Whether a tool does work that none of ours can stand in for."""
+    return tool in ("Agent", "Task", "WebFetch", "WebSearch") or tool.startswith("mcp__")
+
+
 @dataclass(frozen=True)
 class Grant:
-    """`notes` name what the subject asked for and does not get."""
+    """The tools that a subject gets. `notes` name those that it asked for and does not get."""
 
     tools: tuple[str, ...]
     notes: tuple[str, ...] = ()
@@ -136,15 +143,27 @@ class _Action(Action):
     def as_call(self, toolbox: Toolbox) -> ToolCall | str:
         if self.tool == "finish":
             return str(self.model_dump()["message"])
+        if self.tool not in TOOLS:
+            written = self.model_dump()["input"] or "{}"
+            with suppress(ValueError):
+                return ToolCall("", self.tool, json.loads(written))
+            return ToolCall("", self.tool, written)
         required = described(self.tool).schema["required"]
         return ToolCall("", self.tool, {name: getattr(self, name) for name in required})
 
 
 @cache
 def action_shape(names: tuple[str, ...]) -> type[Action]:
-    """A JSON reply that makes one call with its required arguments, or finishes with a message."""
-    keys = [key for name in names for key in described(name).schema["required"]]
-    sizes = {key: _LONGEST if key in ("content", "old_string", "new_string") else 300 for key in keys}
+    """A JSON reply that makes one call with its required arguments, or finishes with a message.
+
+    A mocked tool takes all its arguments as JSON in `input`.
+    """
+    keys = [
+        key for name in names for key in (described(name).schema["required"] if name in TOOLS else ["input"])
+    ]
+    sizes = {
+        key: _LONGEST if key in ("content", "old_string", "new_string", "input") else 300 for key in keys
+    }
     fields: dict[str, Any] = {"tool": (Literal[(*names, "finish")], ...)}
     fields |= {key: (Annotated[str, brief(size)], "") for key, size in {**sizes, "message": _LONGEST}.items()}
     return create_model("Action", __base__=_Action, **fields)

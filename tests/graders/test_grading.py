@@ -55,7 +55,7 @@ def test_a_plugin_cases_graders(cli, server, repo):
             False,
         ),
         ({"type": "regex", "pattern": '"name":"Edit"', "target": "trace"}, True),
-        ({"type": "regex", "pattern": r"^out/a\.md$", "target": "files"}, True),
+        ({"type": "regex", "pattern": r"^\.cache/calls\nout/a\.md$", "target": "files"}, True),
         ({"type": "tool_used", "tool": "Read", "min": 2}, False),
         ({"type": "tool_used", "tool": "Write", "min": 0, "max": 0, "input_match": "b.md"}, True),
         ({"type": "tool_order", "before": "Read", "after": "Write"}, True),

@@ -6,7 +6,7 @@ import pytest
 
 from agenteval.core import caps
 from agenteval.core.errors import InputError, NotJudged
-from agenteval.subjects import changes
+from agenteval.subjects import command_effects
 from tests.support.server import Fail, Use
 from tests.support.tools import files, run_tools, workspace
 
@@ -30,7 +30,10 @@ def test_results_and_files(run):
         ("/workspace\nwrong\nExit code 3.", True, False),
         ("(no output)", False, False),
     ]
-    assert [(file.path, file.change) for file in done.files] == [("~/x", "created"), ("README.md", "deleted")]
+    assert [(file.path, file.change) for file in done.changed] == [
+        ("README.md", "deleted"),
+        ("~/x", "created"),
+    ]
 
 
 def test_long_output_keeps_its_start_and_its_end(run):
@@ -48,10 +51,11 @@ def test_a_commands_own_time_out_is_told_to_the_model_and_the_trials_is_an_error
     assert "Raise --timeout" in run(bash("sleep 60"), "Done.", timeout=1).error
 
 
-def test_filling_the_workspace_ends_the_trial_and_is_scored(run, monkeypatch, server):
+def test_filling_the_workspace_ends_the_trial_and_is_an_error(run, monkeypatch, server):
     monkeypatch.setattr(caps, "WORKSPACE_BYTES", 1000)
     output = run(bash("seq 1000 > a; sleep 60"), "Done.")
-    assert (output.error, output.transcript.ended, len(server.calls)) == (None, "out_of_space", 1)
+    assert (output.transcript.ended, len(server.calls)) == ("out_of_space", 1)
+    assert "cannot be recorded" in output.error
 
 
 SETUP = """\
@@ -90,7 +94,7 @@ def test_a_resumed_trial_has_the_workspace_that_it_had(run, server):
 
 
 def test_a_trial_whose_files_were_too_large_to_keep_starts_again_unless_it_finished(run, server, monkeypatch):
-    monkeypatch.setattr(changes, "JOURNALLED_BYTES", 1)
+    monkeypatch.setattr(command_effects, "JOURNALLED_BYTES", 1)
     run(bash(RANDOM), Fail(400))
     server.calls.clear()
     again = run(bash(RANDOM), AFTER, "Done.", resume=True)

@@ -103,7 +103,8 @@ class Call:
 
     def scores(self, **results):
         """A valid reply to a scoring call: every criterion on its good side, but for those named."""
-        quote = next(line for line in self.part().splitlines() if any(map(str.isalnum, line)))
+        lines = re.sub(r"\A\[\w+ TRANSCRIPT\]\n", "", self.part()).splitlines()  # a heading is no quote
+        quote = next(line for line in lines if any(map(str.isalnum, line)))
         return {
             key: {
                 "quote": quote,
