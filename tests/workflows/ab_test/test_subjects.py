@@ -31,7 +31,7 @@ def test_effort_and_arguments_reach_both_models(cli, server, repo):
     assert cli("ab-test").status == 0
     first, second = subject_calls(server)
     for call in (first, second):
-        assert "Cover Draft the notes., starting at Draft. Keep $1." in call.system
+        assert "Cover Draft the notes., starting at Draft. Keep the." in call.system
         assert call.body["output_config"]["effort"] == "low"
 
 
