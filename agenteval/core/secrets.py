@@ -1,29 +1,52 @@
-"""Keeping keys out of files and off the screen."""
+"""The one redaction: keeping the environment's secrets out of everything stored, printed or posted."""
 
+import json
 import re
 from collections.abc import Mapping
 
-_OWNERS = ("ANTHROPIC", "OPENAI", "CLAUDE", "HF", "HUGGING", "AWS_", "GOOGLE_", "CLOUDSDK_", "AZURE_")
-_ENDINGS = ("_KEY", "_KEY_ID", "_TOKEN", "_TOKEN_BEDROCK", "_SECRET", "_PASSWORD")
+_SECRET_NAME = re.compile(r"((^|_)(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK|SECRET)|APIKEY|PASSWORD)$", re.IGNORECASE)
 _KEY_HEADER = re.compile("auth|key|token|secret", re.IGNORECASE)
-_SHORTEST = 12  # below this a value is a placeholder, and replacing it would mangle ordinary words
+# Values that ordinary text holds by chance: any short one, a word, a short name or number, and a file's path.
+_ORDINARY = re.compile(
+    r".{0,7}|[A-Z]?[a-z]{0,15}|[A-Z]{0,15}|[A-Za-z _.-]{0,11}|[\d.-]{0,11}|(~|\.{1,2})?(/[a-z0-9_.-]+){2,}"
+)
+_LINE_OF_A_KEY = re.compile(r"^\S{20,}(?=\r?$)", re.MULTILINE)
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(:)?')
 
 
 def secrets_in(environment: Mapping[str, str]) -> tuple[str, ...]:
-    values = [
-        environment[name].strip()
-        for name in environment
-        if name.startswith(_OWNERS) and name.endswith(_ENDINGS)
-    ]
+    """The secrets, longest first, in each form in which a program may print them: whole, as JSON, and by line."""
+    values = {environment[name].strip() for name in environment if _SECRET_NAME.search(name)}
     for line in environment.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines():
         header, _, value = line.partition(":")
         if _KEY_HEADER.search(header):
-            values += value.split()[-1:]  # without a scheme such as Bearer
-    return tuple(sorted({value for value in values if len(value) >= _SHORTEST}, key=len, reverse=True))
+            values.update(value.split()[-1:])  # without a scheme such as Bearer
+    forms = {
+        form
+        for value in values
+        if not _ORDINARY.fullmatch(value)
+        for form in (value, json.dumps(value)[1:-1], *_LINE_OF_A_KEY.findall(value))
+    }
+    return tuple(sorted(forms, key=lambda form: (-len(form), form)))
 
 
 def redact(text: str, secrets: tuple[str, ...]) -> str:
     for secret in secrets:
-        # The same length, so that offsets of quotes in the text still hold.
-        text = text.replace(secret, "(redacted)".ljust(len(secret), "x"))
+        if secret in text:
+            # The same length, so that offsets of quotes in the text still hold.
+            blank = "(redacted)" if len(secret) >= 10 else "(hidden)"
+            text = text.replace(secret, blank.ljust(len(secret), "x"))
     return text
+
+
+def redact_json(text: str, secrets: tuple[str, ...]) -> str:
+    """Only inside strings, so that numbers, escapes and the names of fields stay whole."""
+
+    def redacted(string: re.Match[str]) -> str:
+        value = json.loads(string[0].removesuffix(":"))
+        if (string[1] and value.isalpha()) or (clean := redact(value, secrets)) == value:
+            return string[0]
+        return json.dumps(clean, ensure_ascii=string[0].isascii()) + (string[1] or "")
+
+    suspect = any(secret in text or "\\" in secret for secret in secrets)
+    return _JSON_STRING.sub(redacted, text) if suspect else text

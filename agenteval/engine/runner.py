@@ -73,6 +73,8 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
             observer.run_finished()
         result.warnings += run.gateway.notes
         result.charged_usd = run.gateway.budget.spent
+        if _began_on_other_inputs(run.folder, manifest) and not scheduler.interrupted:
+            result.warnings += _paid_again(run)
         if any(case.status == "error" for case in result.cases):
             result.warnings += _left_running(run)
         result.seconds = round(time.monotonic() - started, 3)
@@ -139,6 +141,7 @@ def _plan(suite: Suite[CaseT], calls: Mapping[str, Sequence[Planned]], config: C
     plan.note = suite.estimate_note or ""
     if config.batch:
         plan.cost_usd = plan.cost_usd and plan.cost_usd * BATCH_RATE
+        plan.most_cost_usd = plan.most_cost_usd and plan.most_cost_usd * BATCH_RATE
         plan.note = f"{plan.note} Prices are at the batch rate.".lstrip()
     return plan
 
@@ -178,7 +181,7 @@ def _dry_run(
 def _confirm_spending(
     suite: Suite[CaseT], jobs: Sequence[Ticket], config: Config, observer: Observer
 ) -> None:
-    calls = sum(call.times for job in jobs for call in job.calls)
+    calls = round(sum(call.likely for job in jobs for call in job.calls))
     large = calls > ASK_ABOVE_CALLS
     shown = large or (calls > 0 and (observer.always_estimate or suite.estimate_note is not None))
     if not shown and config.settings.max_cost is None:
@@ -212,6 +215,13 @@ def _open_run(
         raise InputError(
             "another process is still running this run", file=folder, remedy="Wait for it to end."
         )
+    if folder and config.resume and (resumed := folders.read_manifest(folder)):
+        manifest.continues = resumed.continues
+    if journal.stored and _began_on_other_inputs(folder, manifest):
+        observer.notice(
+            f"Another version of agenteval began this run, and stored {plural(journal.stored, 'reply', 'replies')}. "
+            "Any whose request has changed since is paid for again."
+        )
     if journal.damaged:
         lines = plural(journal.damaged, "damaged line")
         observer.notice(f"Passing over {lines} in the journal. That work is done again.")
@@ -220,6 +230,20 @@ def _open_run(
     batches = Batches(config, gateway, journal, observer)
     shelf = Shelf(folder, enabled=not observer.wants_whole_result)
     return Run(config, store, folder, journal, cache, gateway, batches, observer, shelf)
+
+
+def _began_on_other_inputs(folder: Path | None, manifest: folders.Manifest) -> bool:
+    return bool(folder and (manifest.continues or not folder.name.endswith(manifest.suffix)))
+
+
+def _paid_again(run: Run) -> list[str]:
+    journal = run.journal
+    if not (journal.recorded.calls and journal.replayed < journal.stored):
+        return []
+    return [
+        f"--resume reused {journal.replayed:,} of the {journal.stored:,} stored replies, as the other requests have "
+        f"changed. It paid for {journal.recorded.text}."
+    ]
 
 
 def _left_running(run: Run) -> list[str]:

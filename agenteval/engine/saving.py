@@ -8,7 +8,7 @@ from agenteval.core.errors import describe
 from agenteval.core.gate import exit_status
 from agenteval.core.records import Record
 from agenteval.core.result import CaseT, RunResult
-from agenteval.core.secrets import redact
+from agenteval.core.secrets import redact_json
 from agenteval.engine.scheduler import INTERRUPTED
 from agenteval.engine.suite import Kind, Suite, conclude
 from agenteval.files.config import Config
@@ -79,9 +79,9 @@ def redacted(kind: Kind[CaseT], result: RunResult[CaseT], config: Config, shelf:
 def _cleaned(record: Record, config: Config) -> str | None:
     """Its JSON, if there was anything to take out."""
     try:
-        text = record.model_dump_json()
-        if not any(secret in text for secret in config.secrets):
-            return None
+        text, storable = record.model_dump_json(), True
     except ValueError:
         text = json.dumps(record.model_dump(), ensure_ascii=False).encode("utf-8", "replace").decode()
-    return redact(text, config.secrets)
+        storable = False
+    clean = redact_json(text, config.secrets)
+    return None if storable and clean == text else clean

@@ -14,6 +14,7 @@ from typing import Generic
 from agenteval.core.errors import AgentevalError, FailureKind, NotJudged, describe, failure_kind
 from agenteval.core.result import Case, CaseT
 from agenteval.core.usage import Usage
+from agenteval.engine.cancellation import on_cancel
 from agenteval.engine.suite import AnyJob, Job, JointJob, Suite
 from agenteval.engine.tickets import Ticket, grouped
 from agenteval.files.concurrency import batching
@@ -54,7 +55,7 @@ class Scheduler(Generic[CaseT]):
                 worker.cancel()
 
         try:
-            with _on_signals(interrupt), batching(self._run.batches.local_work):
+            with _on_signals(interrupt), on_cancel(interrupt), batching(self._run.batches.local_work):
                 await self._each(self._tickets, self._judge)
                 await self._each([each for each in self._tickets if each.advises], self._advise)
         finally:

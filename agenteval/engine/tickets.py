@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from heapq import heapreplace
 from itertools import groupby
 
 from agenteval.core import limits
@@ -12,6 +13,7 @@ from agenteval.core.records import digest
 from agenteval.core.result import CaseT
 from agenteval.engine.suite import Job, JointJob, Suite
 from agenteval.runs.planning import Planned
+from agenteval.runs.prices import rough_cost
 
 _NO_TEXT = Request("", "")
 
@@ -86,9 +88,23 @@ def grouped(tickets: Iterable[Ticket]) -> list[list[Ticket]]:
 
 
 def of_shard(tickets: list[Ticket], shard: tuple[int, int] | None) -> list[Ticket]:
-    """Deal out the groups that have work in turn. The others go to the first shard."""
+    """Deal out the jobs that have work, the costliest first, each to the shard that has least so far.
+
+    The others go to the first shard.
+    """
     if shard is None:
         return tickets
+    index, count = shard
     working = [group for group in grouped(tickets) if any(ticket.works for ticket in group)]
-    dealt = {ticket.slug: turn % shard[1] + 1 for turn, group in enumerate(working) for ticket in group}
-    return [ticket for ticket in tickets if dealt.get(ticket.slug, 1) == shard[0]]
+    costs = {group[0].position: _planned_cost(group) for group in working}
+    loads, dealt = [(0, number) for number in range(1, min(count, len(costs)) + 1)], {}
+    for position in sorted(costs, key=lambda position: -costs[position]):
+        load, dealt[position] = loads[0]
+        heapreplace(loads, (load + costs[position], dealt[position]))
+    return [ticket for ticket in tickets if dealt.get(ticket.position, 1) == index]
+
+
+def _planned_cost(group: Iterable[Ticket]) -> int:
+    """In millionths of a dollar, and at least one. It ignores the store, so that every machine deals alike."""
+    calls = (call for ticket in group for call in ticket.calls)
+    return 1 + sum(call.times * round(rough_cost(call.model, call.tokens) * 1e6) for call in calls)

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
 from agenteval.core.escape import inert_in_logs, one_line, printable
+from agenteval.core.secrets import redact, secrets_in
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -20,6 +21,7 @@ class Screen:
 
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
+        self._secrets = secrets_in(os.environ)
         self.console: Console | None = None
         if stream.isatty():
             import rich.console
@@ -28,7 +30,7 @@ class Screen:
 
     def line(self, *parts: Part, indent: int = 0) -> None:
         pieces = [(part, "") if isinstance(part, str) else part for part in parts]
-        pieces = [(one_line(text), style) for text, style in pieces if text]
+        pieces = [(one_line(redact(text, self._secrets)), style) for text, style in pieces if text]
         if self.console is None:
             self._write(" " * indent + " ".join(text for text, _ in pieces))
             return
@@ -44,11 +46,13 @@ class Screen:
 
     def block(self, text: str, indent: int = 0) -> None:
         """Several lines, with their layout kept."""
-        for line in printable(text).split("\n"):
+        for line in printable(redact(text, self._secrets)).split("\n"):
             self._write((" " * indent + line).rstrip())
 
     def table(self, table: "Table") -> None:
-        rows = [[one_line(cell) for cell in row] for row in (table.columns, *table.rows)]
+        rows = [
+            [one_line(redact(cell, self._secrets)) for cell in row] for row in (table.columns, *table.rows)
+        ]
         self.line((table.title, "bold"))
         if self.console is None:
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -70,12 +74,17 @@ class Screen:
 
 
 @contextmanager
-def ignoring_write_errors(stream: TextIO) -> Iterator[None]:
-    """A closed pipe, a lost terminal or a full disk under the screen must not change what a run decides."""
+def ignoring_write_errors(stream: TextIO) -> Iterator[list[OSError]]:
+    """A closed pipe, a lost terminal or a full disk under the screen must not change what a run decides.
+
+    The list that it gives holds the error afterwards, if there was one.
+    """
+    errors: list[OSError] = []
     try:
-        yield
+        yield errors
         stream.flush()
-    except OSError:
+    except OSError as error:
+        errors.append(error)
         # Python flushes again as it exits, and would fail again.
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -8,9 +8,10 @@ from typing import Any
 
 from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult
+from agenteval.core.secrets import redact, redact_json, secrets_in
 from agenteval.files.config import Config, configure
 from agenteval.files.paths import StrPath, shown
-from agenteval.files.text import why, write_output
+from agenteval.files.text import pieces_of, why, write_output
 from agenteval.reports.console import Screen, ignoring_write_errors
 from agenteval.reports.markdown import markdown_pieces, markdown_report
 from agenteval.reports.terminal import show_problems, show_result
@@ -31,11 +32,20 @@ def show(result: RunResult[Any], root: Path, *, as_json: bool, prompts: bool = F
 
 
 def print_json(result: RunResult[Any]) -> None:
-    """ASCII, so that it survives any locale, and with nothing that a CI runner would obey."""
-    with ignoring_write_errors(sys.stdout):
+    """ASCII, so that it survives any locale, and with nothing that a CI runner would obey.
+
+    If it cannot be written, a run that passed exits 3. A reader that has left, as `head` does, is no failure.
+    """
+    secrets = secrets_in(os.environ)
+    with ignoring_write_errors(sys.stdout) as errors:
         for piece in result_json(result, ensure_ascii=True):
-            sys.stdout.write(piece.replace("##[", "#\\u0023["))
+            sys.stdout.write(redact_json(piece, secrets).replace("##[", "#\\u0023["))
         print()
+    if errors and not isinstance(errors[0], BrokenPipeError):
+        stored = f" It is stored in {result.run_dir}." if result.run_dir else ""
+        cause = f"The JSON could not be written ({why(errors[0])}).{stored}"
+        Screen(sys.stderr).line(("Error:", "bold red"), cause)
+        result.exit_code = result.exit_code or 3
 
 
 def store_report(result: RunResult[Any], store: Store, folder: Path, config: Config) -> Iterator[str]:
@@ -55,8 +65,9 @@ def write_junit(options: Mapping[str, Any], *results: RunResult[Any]) -> None:
 
 
 def write_view(name: str, path: StrPath, text: str | Iterable[str]) -> None:
+    secrets = secrets_in(os.environ)
     try:
-        write_output(Path(path), text)
+        write_output(Path(path), (redact(piece, secrets) for piece in pieces_of(text)))
     except OSError as error:
         raise InputError(
             f"{name} {path} could not be written ({why(error)})", remedy="Check the path and the disk."

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agenteval.core.records import FORMAT
-from agenteval.core.secrets import redact
+from agenteval.core.secrets import redact_json
 from agenteval.files.text import write_text
 from agenteval.runs.store import Store
 
@@ -42,7 +42,7 @@ class JudgmentCache:
         if self._enabled and self._store.fault is None:
             entry = json.dumps({"format": FORMAT, "key": key, "model": model, "data": data})
             with suppress(OSError):
-                write_text(self._path(key), redact(entry, self._store.secrets))
+                write_text(self._path(key), redact_json(entry, self._store.secrets))
 
     def _path(self, key: str) -> Path:
         return self._store.path.joinpath("cache", f"{key}.json")

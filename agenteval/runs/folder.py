@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -33,7 +34,8 @@ class Manifest(Record):
     cases: dict[str, str]
     shard: tuple[int, int] | None = None
     complete: bool = False  # every case was judged
-    program: str = ""  # a hash of agenteval's version and prompts; the first release wrote none
+    program: str = ""  # a hash of agenteval's version and prompts
+    continues: str | None = None  # the run whose journal this one started from
     commit: str | None = None
     branch: str | None = None
 
@@ -106,29 +108,51 @@ def unfinished_run(store: Store, manifest: Manifest) -> Path | None:
     return None
 
 
-def run_to_resume(store: Store, manifest: Manifest) -> Path:
-    """The latest run on exactly these inputs, preferring an unfinished one.
+def run_to_resume(store: Store, manifest: Manifest) -> Path | None:
+    """The latest run on exactly these inputs, preferring an unfinished one. None if it cannot be stored.
 
-    An upgrade changes our prompts, and so the hash of the inputs. A run of the same cases from before it
-    will do, because a stored reply is only ever used for the very request that it answered.
+    An upgrade changes our prompts, and so the hash of the inputs. An unfinished run of the same cases from
+    before it will do, because a stored reply is only ever used for the very request that it answered.
     """
     same = _trusted_runs(store, manifest.suffix)
     if same:
         return next(
             (each for each in same if (earlier := read_manifest(each)) and not earlier.complete), same[0]
         )
+    refusal = None
     for folder in _trusted_runs(store, ""):
-        if command_of(folder) == manifest.command.replace(" ", "-") and (earlier := read_manifest(folder)):
-            same_cases = list(earlier.cases) == list(manifest.cases) and earlier.shard == manifest.shard
-            # Once resumed, such a run has today's hashes in its manifest and the old ones in its name.
-            if same_cases and (earlier.program != manifest.program or earlier.suffix == manifest.suffix):
-                return folder
-            change = _difference(earlier, manifest)
-            raise InputError(
-                f"run {folder.name} cannot be resumed, because its inputs changed: {change}",
+        if command_of(folder) != manifest.command.replace(" ", "-") or not (earlier := read_manifest(folder)):
+            continue
+        if earlier.suffix == manifest.suffix:  # resumed before, so only its name has the old hash
+            return folder
+        upgraded = earlier.program != manifest.program
+        if not upgraded or list(earlier.cases) != list(manifest.cases) or earlier.shard != manifest.shard:
+            refusal = refusal or InputError(
+                f"run {folder.name} cannot be resumed, because its inputs changed: {_difference(earlier, manifest)}",
                 remedy="Restore them, or run without --resume.",
             )
-    raise InputError(f"there is no {manifest.command} run to resume here", remedy="Run without --resume.")
+        elif earlier.complete:
+            raise InputError(
+                f"run {folder.name} is finished, and an edit or an upgrade has changed its inputs since",
+                remedy="Run without --resume. `agenteval report` shows the finished run.",
+            )
+        else:
+            return _continuation(store, folder, manifest) if (folder / RESULT).exists() else folder
+    raise refusal or InputError(
+        f"there is no {manifest.command} run to resume here", remedy="Run without --resume."
+    )
+
+
+def _continuation(store: Store, earlier: Path, manifest: Manifest) -> Path | None:
+    """A new run with a copy of the journal, so that a stored result is never replaced by one on other inputs."""
+    manifest.continues = earlier.name
+    if folder := new_run(store, manifest):
+        try:
+            with suppress(FileNotFoundError):
+                shutil.copyfile(earlier / JOURNAL, folder / JOURNAL)
+        except OSError as error:
+            store.failed(error)
+    return folder
 
 
 def command_of(folder: Path) -> str:

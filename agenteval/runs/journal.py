@@ -27,7 +27,7 @@ from pydantic import TypeAdapter
 from agenteval.core.errors import InputError
 from agenteval.core.messages import Reply, part_from_json, part_to_json
 from agenteval.core.records import FORMAT, LaterFormat, require_known_format
-from agenteval.core.secrets import redact
+from agenteval.core.secrets import redact_json
 from agenteval.core.usage import Usage
 from agenteval.runs.store import Store
 
@@ -64,7 +64,9 @@ class SentBatch:
 class Journal:
     def __init__(self, store: Store, folder: Path | None) -> None:
         self.usage: dict[str, Usage] = defaultdict(Usage)  # by case, earlier attempts at the run included
+        self.recorded = Usage()  # by this attempt alone
         self.earlier_cost = 0.0
+        self.replayed = 0  # of the `stored` replies
         self.damaged = 0  # lines that could not be read
         self.notes: dict[str, str] = {}  # the short ones; `recall` finds any
         self.batches: dict[int, SentBatch] = {}
@@ -99,6 +101,11 @@ class Journal:
         return True
 
     @property
+    def stored(self) -> int:
+        """The replies that earlier attempts at the run left for this one."""
+        return len(self._replies)
+
+    @property
     def open_batches(self) -> list[SentBatch]:
         """Those that hold replies which are paid for, and which the service still keeps."""
         kept = (batch for batch in self.batches.values() if time.time() - batch.at < _BATCHES_KEPT)
@@ -114,6 +121,7 @@ class Journal:
 
     def replay(self, key: str) -> Reply | None:
         entry = self._entry_at(self._replies.get(key))
+        self.replayed += bool(entry)
         return _reply(entry["reply"]) if entry else None
 
     def recall(self, key: str) -> str | None:
@@ -122,6 +130,7 @@ class Journal:
 
     def record(self, key: str, case: str, model: str, reply: Reply) -> None:
         self.usage[case].count(reply.tokens, reply.cost_usd)
+        self.recorded.count(reply.tokens, reply.cost_usd)
         self._leave_batch(key)
         whole = {**vars(reply), "tokens": vars(reply.tokens), "parts": list(map(part_to_json, reply.parts))}
         self._append({"key": key, "case": case, "model": model, "reply": whole})
@@ -152,7 +161,7 @@ class Journal:
     def _append(self, entry: dict[str, Any]) -> None:
         if self._descriptor is None:
             return
-        data = redact(json.dumps({"format": FORMAT, **entry}), self._store.secrets).encode() + b"\n"
+        data = redact_json(json.dumps({"format": FORMAT, **entry}), self._store.secrets).encode() + b"\n"
         try:
             while data:
                 data = data[os.write(self._descriptor, data) :]

@@ -49,6 +49,14 @@ class Prices:
         return self.cost(asked, tokens)
 
 
+def rough_cost(model: ModelRef, tokens: Tokens) -> float:
+    """At the price of the tier in the model's name, else Sonnet's. No setting or installed library changes it."""
+    family = next(
+        (id for tier, id in TIERS.items() if tier in model.name and id in TIER_PRICES), TIERS["sonnet"]
+    )
+    return _tier_price(family).of(tokens)
+
+
 def library_cost(name: str, tokens: Tokens, seller: str | None = None) -> float | None:
     from genai_prices import Usage, calc_price
 

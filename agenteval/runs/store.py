@@ -1,15 +1,16 @@
-"""`.agenteval/`: run folders and the cache. It lies inside an untrusted tree, so tracked files are ignored."""
+"""`.agenteval/`: runs, trials and the cache. It lies in an untrusted tree, so tracked files are ignored."""
 
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from agenteval.core.errors import InputError, StorageError
-from agenteval.core.secrets import redact
+from agenteval.core.secrets import redact, redact_json
 from agenteval.files import git
 from agenteval.files.text import pieces_of, why, write_text
 
 STORE = ".agenteval"
+TRIAL_LIFETIME = 14 * 86_400  # seconds
 
 
 class Store:
@@ -31,8 +32,9 @@ class Store:
     def write(self, path: Path, text: str | Iterable[str]) -> bool:
         if self._linked:
             return False
+        clean = redact_json if path.suffix == ".json" else redact
         try:
-            write_text(path, (redact(piece, self.secrets) for piece in pieces_of(text)))
+            write_text(path, (clean(piece, self.secrets) for piece in pieces_of(text)))
         except OSError as error:
             return self.failed(error)
         return True

@@ -136,7 +136,10 @@ def test_a_screen_that_cannot_be_written_changes_no_verdict(cli, server, repo, r
     repo.write("empty.md", "# Nothing")
     server.script(BLOCK)
     cli("acceptance spec.md")
-    for arguments, status in (("spec.md --tests absent", 1), ("empty.md --json", 0)):
+    for arguments, status in (
+        ("spec.md --tests absent", 1),
+        ("empty.md --json", 3 if "full" in redirect else 0),
+    ):
         assert subprocess.run(f"agenteval acceptance {arguments} {redirect}", shell=True).returncode == status
 
 

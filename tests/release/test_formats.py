@@ -6,6 +6,8 @@ import shutil
 import pytest
 from ruamel.yaml import YAML
 
+from agenteval import api
+from agenteval.core.messages import part_to_json
 from agenteval.core.meta_eval.baseline import Baseline
 from agenteval.files.config import configure
 from agenteval.runs.folder import Manifest, read_record
@@ -15,6 +17,12 @@ from tests.support.repo import CHECKOUT
 
 FORMAT_1 = CHECKOUT / "tests/fixtures/format-1"
 (RUN,) = (FORMAT_1 / "runs").iterdir()
+RELEASE = CHECKOUT / "tests/fixtures/9ce14d4"
+RUNS = [RUN, *sorted(RELEASE.glob("runs/*/*"))]
+
+
+def named(path):
+    return path.parent.parent.name if path.name == "result.json" else path.stem
 
 
 def holds(now, then):
@@ -27,30 +35,51 @@ def holds(now, then):
 
 
 @pytest.mark.parametrize(
-    "file", [RUN / "result.json", *sorted((FORMAT_1 / "results").iterdir())], ids=lambda file: file.stem
+    "file", [*(run / "result.json" for run in RUNS), *sorted((FORMAT_1 / "results").iterdir())], ids=named
 )
 def test_a_result_opens_whole_and_renders(cli, repo, file):
     stored = json.loads(file.read_text())
     del stored["runDir"], stored["reports"]  # these say where the run is now
-    ran = cli("report --json --html --out page.html --markdown report.md --junit junit.xml", file)
+    ran = cli("report --alone --json --html --out page.html --markdown report.md --junit junit.xml", file)
     assert ran.status == stored["exitCode"]
     assert holds(ran.json, stored)
     assert stored["runId"] in (repo / "report.md").read_text()
 
 
-def test_a_run_folder_keeps_its_calls(repo):
-    folder = shutil.copytree(RUN, repo / RUN.name)
-    journal = Journal(Store(repo.path), folder)
-    assert journal.open()
-    journal.close()
-    entries = [json.loads(line) for line in (folder / "journal.jsonl").read_text().splitlines()]
-    assert [journal.replay(entry["key"]).text for entry in entries] == [e["reply"]["text"] for e in entries]
-    assert len(entries) == 4
-    assert folder.name.endswith(read_record(folder / "run.json", Manifest).suffix)
+def test_the_shards_of_a_comparison_merge_as_they_did(cli):
+    merged = json.loads((RELEASE / "merged.json").read_text())
+    ran = cli("report --json", RELEASE / "runs/shards")
+    assert [(skill["id"], skill["verdict"]) for skill in ran.json["skills"]] == [
+        ("notes", "FAIL"),
+        ("brief", "PASS"),
+    ]
+    assert ran.json["summary"]["headline"] == merged.pop("summary")["headline"]
+    assert ran.status == 1 and holds(ran.json, merged)
 
 
-def test_a_baseline_opens_whole():
-    file = FORMAT_1 / "agenteval-baseline.json"
+@pytest.mark.parametrize("run", [run for run in RUNS if run.parent.name != "shards"], ids=named)
+def test_a_run_folder_keeps_its_calls(repo, run):
+    journal = Journal(Store(repo.path), run).peek()
+    entries = [json.loads(line) for line in (run / "journal.jsonl").read_text().splitlines()]
+    calls = [entry for entry in entries if "reply" in entry]
+    for call in calls:
+        reply = journal.replay(call["key"])
+        whole = {**vars(reply), "tokens": vars(reply.tokens), "parts": list(map(part_to_json, reply.parts))}
+        assert holds(whole, call["reply"])
+    stored = json.loads((run / "result.json").read_text())
+    assert (len(calls), journal.damaged, journal.open_batches) == (stored["usage"]["calls"], 0, [])
+    assert run.name.endswith(read_record(run / "run.json", Manifest).suffix)
+
+
+def test_runs_are_listed(repo):
+    for run in RUNS[1:]:
+        shutil.copytree(run, repo / ".agenteval/runs" / run.name)
+    assert [run.verdict for run in api.runs().runs] == ["pass", "pass", "pass", "fail", "fail"]
+
+
+@pytest.mark.parametrize("folder", [FORMAT_1, RELEASE], ids=named)
+def test_a_baseline_opens_whole(folder):
+    file = folder / "agenteval-baseline.json"
     assert holds(read_record(file, Baseline).model_dump(mode="json"), json.loads(file.read_text()))
 
 

@@ -7,12 +7,15 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 
 from agenteval.core.errors import InputError, StorageError
+from agenteval.core.result import RunResult
 from agenteval.files import text
+from agenteval.reports.views import print_json
 from agenteval.runs.journal import Journal
 from agenteval.runs.store import Store
 from tests.conftest import KEY
@@ -227,3 +230,24 @@ def test_journal_lines_have_a_format_and_a_later_one_is_refused(server, repo):
     journal.write_text('{"format": 2}\n')
     with pytest.raises(InputError, match=r"journal\.jsonl: this is format 2"):
         run_scoring(resume=True)
+
+
+def test_a_token_that_a_check_prints_reaches_no_file_screen_or_comment(cli, server, repo, monkeypatch):
+    monkeypatch.setenv("DEPLOY_TOKEN", token := 'ghp_0123456789"abcdef')
+    repo.write("draft.md", "Hello.")
+    ran = cli("evaluate --output draft.md --criterion Brief --json --check", 'echo "$DEPLOY_TOKEN"; exit 1')
+    cli("report --brief --markdown comment.md --html")
+    written = [file.read_text() for file in repo.path.rglob("*") if file.is_file()]
+    assert "(redacted)" in ran.json["cases"][0]["message"] + ran.out
+    assert token[:14] not in "".join(
+        [ran.out, ran.err, *written, *(call.everything for call in server.calls)]
+    )
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(("before", "after"), [(0, 3), (1, 1)])
+def test_json_that_cannot_be_written_is_said_and_fails(capsys, before, after):
+    result = RunResult(command="x", exit_code=before)
+    with Path("/dev/full").open("w") as full, redirect_stdout(full):
+        print_json(result)
+    assert result.exit_code == after and "JSON could not be written (no space" in capsys.readouterr().err

@@ -11,6 +11,7 @@ from agenteval.core.errors import InputError
 from agenteval.core.escape import file_name, one_line
 from agenteval.core.meta_eval.baseline import Entry, Explanation, Setup, likelier_explanation
 from agenteval.core.meta_eval.scenario import EarlierCheck, Scenario
+from agenteval.core.secrets import redact
 from agenteval.files.paths import inside
 from agenteval.files.process import run_process
 from agenteval.files.text import why, write_text
@@ -66,7 +67,7 @@ async def _earlier_check(scope: Scope, scenario: Scenario, check: EarlierCheck) 
             )
     except (OSError, InputError) as error:
         return False, f"{name} could not be run ({why(error).rstrip('.')})."
-    output = done.stdout.replace(f"{folder}{os.sep}", "")
+    output = redact(done.stdout, config.secrets).replace(f"{folder}{os.sep}", "")
     scope.keep("earlier-check.txt", f"$ {check.command}\n{output}\nExit status: {done.status}\n")
     if done.status is None:
         return False, f"{name} ran out of time."

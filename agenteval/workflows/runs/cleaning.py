@@ -1,8 +1,8 @@
-"""Removing runs and cached judgments, and cancelling a run's batches."""
+"""Removing runs, stored trials and cached judgments, and cancelling a run's batches."""
 
+import os
 import shutil
 from contextlib import closing, suppress
-from datetime import datetime
 from pathlib import Path
 
 from agenteval.core.errors import InputError, NotJudged
@@ -29,13 +29,14 @@ def remove_leftovers(store: Store) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def stale_judgments(store: Store, unused_since: datetime) -> list[Path]:
-    stale = []
-    for path in (store.path / "cache").glob("*.json"):
+def entries(store: Store, folder: str) -> dict[Path, os.stat_result]:
+    """Our files in `cache` or `trials`."""
+    found = {}
+    for path in (store.path / folder).glob("*.json"):
         with suppress(OSError):
-            if path.lstat().st_mtime < unused_since.timestamp() and store.trusts(path):
-                stale.append(path)
-    return stale
+            if store.trusts(path):
+                found[path] = path.lstat()
+    return found
 
 
 async def cancel_batches(store: Store, folder: Path, config: Config, said: list[str]) -> None:

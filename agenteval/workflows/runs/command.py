@@ -1,6 +1,7 @@
 """`runs`: list the stored runs with their cost, and remove old ones."""
 
 from datetime import UTC, datetime
+from math import ceil
 
 from agenteval import __version__
 from agenteval.core.errors import InputError, first_few
@@ -11,8 +12,8 @@ from agenteval.files.config import configure
 from agenteval.files.paths import StrPath
 from agenteval.files.text import why
 from agenteval.runs.folder import ID_TIME
-from agenteval.runs.store import Store
-from agenteval.workflows.runs.cleaning import cancel_batches, remove_leftovers, remove_run, stale_judgments
+from agenteval.runs.store import TRIAL_LIFETIME, Store
+from agenteval.workflows.runs.cleaning import cancel_batches, entries, remove_leftovers, remove_run
 from agenteval.workflows.runs.history import History, Moment, PastRun, old_runs, read_moment
 from agenteval.workflows.runs.listing import past_runs
 
@@ -30,7 +31,7 @@ def runs(
     """The stored runs, newest first, and what they cost.
 
     `since` and `older_than` are an age, such as "7d", or a date. `prune` first removes the runs that neither `keep`
-    nor `older_than` keeps, and stale cached judgments. `cancel` is the id of a run whose batches are to be cancelled.
+    nor `older_than` keeps, and stale trials and judgments. `cancel` names a run whose batches are to be cancelled.
     """
     now = datetime.now(UTC)
     start = None if since is None else read_moment("--since", since, now)
@@ -47,6 +48,7 @@ def runs(
         _prune(history, store, keep, before, now, dry_run=dry_run)
     history.runs = [run for run in history.runs if start is None or run.started_at >= start]
     _summarize(history, listed=not prune and cancel is None)
+    _size_trials(history, store)
     history.exit_code = 3 if history.error else 0
     return history
 
@@ -89,14 +91,11 @@ def _prune(
             history.error = f"{run.run_id} could not be removed ({why(error)})."
     removed = {run.run_id for run in history.removed}
     history.runs = [run for run in history.runs if run.run_id not in removed]
-    # A judgment is stale if no run that stays can have used it.
-    for path in stale_judgments(store, min([before or now, *(run.started_at for run in history.runs)])):
-        try:
-            if not dry_run:
-                path.unlink(missing_ok=True)
-            history.removed_cache_entries += 1
-        except OSError as error:
-            history.error = f"{path} could not be removed ({why(error)})."
+    # An entry is stale if it is older than every run that stays. A trial also expires.
+    stale = min([before or now, *(run.started_at for run in history.runs)]).timestamp()
+    history.removed_cache_entries = _remove_entries(history, store, "cache", stale, dry_run=dry_run)
+    expired = max(stale, now.timestamp() - TRIAL_LIFETIME)
+    history.removed_trial_entries = _remove_entries(history, store, "trials", expired, dry_run=dry_run)
     if not dry_run:
         remove_leftovers(store)
     elif history.removed:
@@ -105,10 +104,37 @@ def _prune(
         f"{'Would remove' if dry_run else 'Removed'} {plural(len(removed), 'run')} "
         f"and {plural(history.removed_cache_entries, 'cached judgment')}."
     )
+    if history.removed_trial_entries:
+        count = plural(history.removed_trial_entries, "entry", "entries")
+        notes.append(f"{'Would remove' if dry_run else 'Removed'} {count} from the store of trials.")
+
+
+def _remove_entries(history: History, store: Store, folder: str, before: float, *, dry_run: bool) -> int:
+    removed = 0
+    for path, status in entries(store, folder).items():
+        if status.st_mtime < before:
+            try:
+                if not dry_run:
+                    path.unlink(missing_ok=True)
+                removed += 1
+            except OSError as error:
+                history.error = f"{path} could not be removed ({why(error)})."
+    return removed
+
+
+def _size_trials(history: History, store: Store) -> None:
+    sizes = [status.st_size for status in entries(store, "trials").values()]
+    history.trial_entries, history.trial_bytes = len(sizes), sum(sizes)
+    if sizes:
+        size = f"{sum(sizes) / 1e6:,.1f} MB" if sum(sizes) >= 1e6 else f"{ceil(sum(sizes) / 1e3)} kB"
+        history.summary.notes.append(
+            f"The store of trials holds {plural(len(sizes), 'entry', 'entries')}, {size}."
+        )
 
 
 def _summarize(history: History, *, listed: bool) -> None:
-    summary, spenders = history.summary, [run for run in history.runs if not run.merged]
+    summary, continued = history.summary, {run.continues for run in history.runs}
+    spenders = [run for run in history.runs if not run.merged and run.run_id not in continued]
     history.cost_usd = round(sum(run.cost_usd or 0.0 for run in spenders), 10)
     unknown = sum(run.cost_usd is None for run in spenders)
     summary.headline = (
@@ -118,7 +144,7 @@ def _summarize(history: History, *, listed: bool) -> None:
     if not listed or not history.runs:
         return
     summary.tables.append(_table("Runs, newest first", history.runs))
-    if len(spenders) < len(history.runs):
+    if any(run.merged for run in history.runs):
         summary.notes.append("A merged run's cost, in brackets, is its shards', and is not added again.")
     summary.notes += [
         f"Run {run.run_id[:ID_TIME]} has an open batch: --resume on its command rejoins it, and --cancel cancels it."

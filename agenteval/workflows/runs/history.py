@@ -42,6 +42,7 @@ class PastRun(Record):
     calls: int = 0
     cost_usd: float | None = None
     merged: bool = False  # from shards, which did the spending
+    continues: str | None = None  # the run whose calls it took over, and counts in its cost
     open_batches: list[str] = Field(default_factory=list)
 
     @property
@@ -57,6 +58,9 @@ class History(RunResult[Case]):
     cost_usd: float = 0.0
     removed: list[PastRun] = Field(default_factory=list)
     removed_cache_entries: int = 0
+    trial_entries: int = 0  # files in the store of trials
+    trial_bytes: int = 0
+    removed_trial_entries: int = 0
 
 
 def old_runs(newest_first: Sequence[PastRun], keep: int | None, before: datetime | None) -> list[PastRun]:

@@ -68,7 +68,7 @@ def read_run(store: Store, folder: Path) -> PastRun | None:
         return run.model_copy(update={"verdict": "later format"})
     if manifest:
         run.command, run.commit, run.branch = manifest.command, manifest.commit, manifest.branch
-        complete = manifest.complete
+        complete, run.continues = manifest.complete, manifest.continues
     if (folder / RESULT).is_file():
         run.verdict = "unreadable"
         with suppress(InputError):

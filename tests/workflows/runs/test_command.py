@@ -60,7 +60,7 @@ def test_runs_are_listed_with_their_commit_verdict_and_cost(cli, server, repo):
 
 
 def test_the_first_releases_runs_still_list(repo):
-    stored = [file.parent for file in (CHECKOUT / "tests/fixtures").rglob("journal.jsonl")]
+    stored = [file.parent for file in (CHECKOUT / "tests/fixtures/format-1").rglob("journal.jsonl")]
     for number, folder in enumerate(stored):
         shutil.copytree(folder, repo / f".agenteval/runs/20260101-000000{number:03}-old-12345678")
     listed = api.runs().runs
@@ -175,3 +175,12 @@ def test_wrong_flags_remove_nothing(cli, repo, three, flags):
 )
 def test_the_ways_to_write_a_moment(given):
     assert read_moment("--since", given, datetime(2026, 3, 8, tzinfo=UTC)) == datetime(2026, 3, 1, tzinfo=UTC)
+
+
+def test_the_store_of_trials_is_sized_and_loses_what_is_expired_or_older_than_the_age(repo, three):
+    for days in (15, 9, 0):
+        os.utime(repo.write(f".agenteval/trials/{days}.json", "x" * 1000), (time.time() - days * 86_400,) * 2)
+    assert "The store of trials holds 3 entries, 3 kB." in api.runs().summary.notes
+    assert api.runs(prune=True, keep=0, dry_run=True).trial_entries == 3
+    assert api.runs(prune=True, keep=3).removed_trial_entries == 1
+    assert api.runs(prune=True, older_than="5d").trial_bytes == 1000

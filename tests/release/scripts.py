@@ -1,4 +1,4 @@
-"""The runs in `fixtures/format-1/killed`: each one's command, and the scripted replies that it was given."""
+"""The commands of the killed runs in `fixtures/`, and the scripted replies that they were given."""
 
 import hashlib
 import json
@@ -41,4 +41,15 @@ def respond(call):
 def fingerprint(call):
     """What a request asks, apart from how it travels."""
     asked = [call.model, call.system, call.prompt, call.schema, sorted(call.tools)]
+    if call.tools:
+        asked += [call.body["tools"], call.tool_results]
     return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def respond_with_tools(call):
+    """For `fixtures/9ce14d4`. The edited `notes` skill loses a criterion; a subject with tools writes a file."""
+    if call.is_scoring:
+        return call.scores(**({"G1": "unmet"} if "undated" in call.part() else {}))
+    if "Write" in call.tools and not call.tool_results:
+        return Use("Write", {"file_path": "NOTES.md", "content": "Version 2\n"})
+    return "Version 2 is undated." if "Leave the date out" in call.system else respond(call)
