@@ -10,8 +10,7 @@ from agenteval.core.escape import one_line
 from agenteval.core.messages import Message, Schema
 from agenteval.core.rubric import Criterion
 from agenteval.core.transcript_checks import Check, Matches, Target
-
-INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
+from agenteval.library.instruction_files import INSTRUCTION_FILES
 
 
 def is_instruction_file(name: str) -> bool:

@@ -10,6 +10,7 @@ from agenteval.files.yamlfile import parse_yaml
 _HEADER = re.compile(
     r"\s*---[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w-]+[ \t]*:)((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 )
+_OPENING = re.compile(r"\s*---[ \t]*\n(?:name|description|model|tools|skills|allowed-tools)[ \t]*:")
 _PLAIN = re.compile(r"[\w.-]+")
 _TOOL = re.compile(r"""[^\s,()\[\]"']++(?:\((?:[^()]|\([^()]*+\))*+\))?""")
 
@@ -18,6 +19,7 @@ _TOOL = re.compile(r"""[^\s,()\[\]"']++(?:\((?:[^()]|\([^()]*+\))*+\))?""")
 class Frontmatter:
     header: str
     body: str
+    above: str = ""  # any blank space before the first `---`
 
     def get(self, key: str) -> Any:
         """One key's value, parsed alone so that a fault in another key cannot hide it."""
@@ -57,4 +59,11 @@ class Frontmatter:
 
 def split_frontmatter(text: str) -> Frontmatter:
     found = _HEADER.match(text)
-    return Frontmatter(found[1], text[found.end() :]) if found else Frontmatter("", text)
+    if not found:
+        return Frontmatter("", text)
+    return Frontmatter(found[1], text[found.end() :], text[: text.index("---")])
+
+
+def is_unclosed(read: Frontmatter) -> bool:
+    """Whether a file opens a frontmatter and never ends it."""
+    return not read.header and bool(_OPENING.match(read.body))

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -71,7 +71,7 @@ class Discovery:
         files = [
             name
             for name in everything
-            if (name.endswith(SKILL) or ".claude" in name) and not _is_sample(name)
+            if (name.endswith(SKILL) or ".claude" in name) and not is_sample(name)
             if not any(fits_any(each, hidden) for each in lineage(name))
         ]
         self.plugins = find_plugins(source, files, self.problems)
@@ -111,7 +111,7 @@ class Discovery:
         elif self._reachable(folder) and (real := source.real(folder)) not in seen:
             seen.add(real)
             for child in children:
-                if posixpath.basename(child) not in NOT_SOURCE and not _is_sample(child.removeprefix(top)):
+                if posixpath.basename(child) not in NOT_SOURCE and not is_sample(child.removeprefix(top)):
                     yield from self._skills(top, child, seen)
 
     def _markdown(self, place: str) -> list[str]:
@@ -175,7 +175,17 @@ class Discovery:
         return Frontmatter("", "")
 
 
-def _is_sample(name: str) -> bool:
+def may_define(source: Source, plugins: Iterable[Plugin], names: Iterable[str]) -> bool:
+    """Whether any of these files may be part of a skill, agent or command. It needs no search."""
+    listed = {place for plugin in plugins for kind in _LOADED for place in plugin.listed(f"{kind}s")}
+    homes = {".claude", ".claude-plugin", *COLLECTIONS, *(f"{kind}s" for kind in _LOADED)}
+    return any(
+        place in listed or posixpath.basename(place) in homes or source.is_file(posixpath.join(place, SKILL))
+        for place in {each for name in names for each in lineage(name)}
+    )
+
+
+def is_sample(name: str) -> bool:
     """Whether a test uses it, or it is the snapshot in one of skill-creator's result folders."""
     above = name.split("/")[: -2 if name.endswith(SKILL) else -1]
     return not _SAMPLES.isdisjoint(above) or any(part.endswith("-workspace") for part in above)

@@ -11,12 +11,19 @@ from pathlib import Path
 from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean, first_few
 from agenteval.files.config import Config
-from agenteval.files.frontmatter import Frontmatter, split_frontmatter
+from agenteval.files.contents import File
+from agenteval.files.frontmatter import Frontmatter, is_unclosed, split_frontmatter
 from agenteval.files.source import Source, Tree
 from agenteval.library.discovery import COPY, PLACES, Discovery
 from agenteval.library.discovery import Entry as Entry
 from agenteval.library.hidden import Hidden, Reason, named_in
+from agenteval.library.identity import for_programs
+from agenteval.library.listing import ListEntry, list_entry
 from agenteval.library.plugins import Plugin
+
+
+class Absent(InputError):
+    """This version of the repository has no such subject."""
 
 
 @dataclass
@@ -34,11 +41,10 @@ class Instructions:
     def folder(self) -> str | None:
         return self.entry.folder
 
-    @property
-    def description(self) -> str:
-        """What a model sees when it chooses among skills. Without one, that is the first paragraph."""
-        own = self.frontmatter.text("description") or self.text.partition("\n\n")[0].lstrip("# ")
-        return f"{own} {self.frontmatter.text('when_to_use')}".strip()
+    @cached_property
+    def listed(self) -> ListEntry:
+        """What a model sees of it when it chooses among skills."""
+        return list_entry(self.frontmatter, in_plugin=self.entry.plugin is not None)
 
     @property
     def model(self) -> str | None:
@@ -182,7 +188,7 @@ class Library:
         return list(dict.fromkeys([*(part.file for part in parts), *folders]))
 
     def fingerprint(self, entry: Entry, tools: bool = False) -> str:
-        """The same in two libraries when the subject is, wherever it lies and whatever its line ends."""
+        """A hash of the subject that leaves out its place, its line ends and keys that no runner acts on."""
         digest = hashlib.sha256()
         for part in self._parts(entry):
             for name in (self.folder_files(part) if tools else []) or [part.file]:
@@ -192,7 +198,7 @@ class Library:
                     data = self.source.read_bytes(name)
                 except InputError as error:
                     data = ascii(error.cause).encode()
-                digest.update(hashlib.sha256(data.replace(b"\r\n", b"\n")).digest())
+                digest.update(for_programs(name, File(data)).identity()[0].encode())
         return digest.hexdigest()
 
     def _parts(self, entry: Entry) -> list[Entry]:
@@ -232,13 +238,16 @@ class Library:
         if self.problems:
             unread = first_few(list(dict.fromkeys(each.file or "" for each in self.problems)), 3)
             hint += f" It may be behind {unread}, which `agenteval doctor` finds fault with."
-        remedy = f"{hint} If it was removed, remove or exempt this case."
-        raise InputError("is not in this repository", remedy=remedy)
+        remedy = f"{hint} If it was removed, remove this case too."
+        raise Absent("is not in this repository", remedy=remedy)
 
     def _read(self, entry: Entry) -> Frontmatter:
         try:
             self.source.refuse_flattened_link(entry.file)
-            return split_frontmatter(self.source.read_text(entry.file, limits.MARKDOWN_BYTES))
+            read = split_frontmatter(self.source.read_text(entry.file, limits.MARKDOWN_BYTES))
+            if is_unclosed(read):
+                raise InputError("its frontmatter is never closed", remedy="End it with a line of `---`.")
+            return read
         except InputError as error:
             cause = f"cannot be read from {entry.file}: {error.cause}"
             raise InputError(cause, remedy=error.remedy) from None

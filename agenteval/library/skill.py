@@ -14,7 +14,7 @@ INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`|^```![ \t]*\n((?:(?!```).*\n)+
 @dataclass(frozen=True)
 class Skill:
     name: str
-    description: str
+    description: str  # empty unless it is listed for a model to choose
     text: str
     files: Files = field(default_factory=dict)
 
@@ -30,5 +30,5 @@ class Skill:
 def load_skill(library: Library, entry: Entry) -> Skill:
     loaded = library.load(entry)
     files = read_files(library.source, library.folder_files(entry), entry.folder or "")
-    skill = Skill(entry.name, loaded.description, loaded.text, files)
+    skill = Skill(entry.name, "", loaded.text, files)
     return replace(skill, text=re.sub(r"\$\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR\b", skill.path, skill.text))

@@ -1,4 +1,4 @@
-"""The thing under test at one commit: a skill or agent, a skill's description, or a plugin's skills.
+"""The thing under test at one commit: a skill or agent, a skill's description, a plugin's skills, or CLAUDE.md.
 
 Every command loads its subjects here. An InputError's cause is worded to follow the subject's name.
 """
@@ -15,12 +15,17 @@ from agenteval.core.errors import InputError
 from agenteval.core.records import digest
 from agenteval.files.paths import lineage
 from agenteval.library.hidden import withheld_notes
-from agenteval.library.index import Entry, Instructions, Library
-from agenteval.library.plugin_files import PLUGIN_ROOT, shared_files, with_shared_files
+from agenteval.library.identity import for_loop
+from agenteval.library.index import Absent, Entry, Instructions, Library
+from agenteval.library.instruction_files import InstructionFile, read_instruction_files
+from agenteval.library.listing import LIST_CHARS, within_limit
+from agenteval.library.shared_files import PLUGIN_ROOT, shared_files, with_shared_files
 from agenteval.library.skill import Skill, load_skill
 
-SubjectKind = Literal["skill", "agent", "command", "plugin"]
+SubjectKind = Literal["skill", "agent", "command", "plugin", "instructions"]
 DEFAULT_MODEL = "sonnet"  # for a subject that names none
+
+_NAME_ONLY = f"is listed by name only, because the list of skills is over {LIST_CHARS:,} characters."
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,9 @@ class Version:
     preloaded: tuple[Skill, ...] = ()
     listed: tuple[Skill, ...] = ()  # offered by description, for the model to choose
     notes: tuple[str, ...] = ()
+    instruction_files: tuple[InstructionFile, ...] = ()  # if those are what is tested
+    neighbours: tuple[str, ...] = ()  # the files of the other skills in `listed`, if only one is tested
+    warnings: tuple[str, ...] = ()  # where a model gets something else than the author wrote
 
     @property
     def model(self) -> str | None:
@@ -91,26 +99,43 @@ def load_version(library: Library, subject: str | Entry, *, tools: bool, argumen
     )
 
 
-def load_description(library: Library, subject: str | Entry, today: Library, file_today: str) -> Version:
-    """A skill's description in a list of skills. It goes by today's name, among today's neighbours."""
+def load_description(library: Library, subject: str | Entry, known_as: Entry | None = None) -> Version:
+    """A skill's description in the list of skills. It takes the name of `known_as`, if it was renamed since."""
     loaded = library.load(subject)
-    entry = today.entry_at(file_today) or loaded.entry
+    entry, listed = loaded.entry, loaded.listed
     if entry.kind == "agent":
         raise InputError("is an agent, and only skills are listed", remedy="Name a skill in the trigger set.")
-    if not is_listed(loaded):
-        remedy = "Remove `disable-model-invocation`, or the trigger set."
-        raise InputError("cannot be chosen by a model", remedy=remedy)
-    listed = [Skill(entry.qualified, loaded.description, ""), *_neighbours(today, entry)]
-    name, file = today.name_of(entry) or entry.name, loaded.entry.file
-    ordered = tuple(sorted(listed, key=lambda skill: skill.name))
-    return Version(library, name, entry.kind, file, [file], digest(loaded.description), listed=ordered)
+    if listed.description is None:
+        remedy = f"Remove that key from {entry.file}, or remove the trigger set."
+        raise InputError(f"cannot be chosen by a model: it {listed.fault}", remedy=remedy)
+    return _in_list(library, entry, (known_as or entry).qualified)
+
+
+def load_instruction_file(library: Library, name: str) -> Version:
+    """A CLAUDE.md or an AGENTS.md, with its imports and rules."""
+    try:
+        files, faults = read_instruction_files(library.source, name, library.shows)
+    except InputError as error:
+        raise InputError(f"cannot be read from {error.file}: {error.cause}", remedy=error.remedy) from None
+    if not files:
+        raise Absent("is not in this repository", remedy="Write its path from the root, or remove this case.")
+    return Version(
+        library,
+        name,
+        "instructions",
+        files[0].name,
+        [each.name for each in files],
+        digest([(each.text, each.paths) for each in files]),
+        instruction_files=tuple(files),
+        warnings=tuple(f"{name} is tested without {fault}." for fault in faults),
+    )
 
 
 def load_plugin(library: Library, name: str, folders: Sequence[str], message: str) -> Version:
     """The skills in these folders. If the user's `message` invokes one as `/name`, its text goes in the prompt."""
     entries = [each for folder in folders for each in _skills_in(library, folder)]
     if not entries:
-        raise InputError("has no skill", remedy="Put the case in its plugin, or name that under `plugins:`.")
+        raise Absent("has no skill", remedy="Put the case in its plugin, or name that under `plugins:`.")
     parts = [_identity(library, entry, True) for entry in entries]
     files = [file for names, _ in parts for file in names]
     version = Version(library, name, "plugin", folders[0] or ".", files, digest([each for _, each in parts]))
@@ -118,21 +143,21 @@ def load_plugin(library: Library, name: str, folders: Sequence[str], message: st
         only = entries[0]
         version = replace(version, name=library.name_of(only) or only.name, kind=only.kind, file=only.file)
     command, _, arguments = message.replace("\n", " ", 1).partition(" ")
-    listed = []
+    listed, warnings = [], []
     for entry in entries:
         loaded, skill = library.load(entry), _skill(library, replace(entry, name=entry.qualified))
         if command in (f"/{entry.name}", f"/{entry.qualified}"):
             own = replace(skill, text=fill_arguments(skill.text, arguments))
             version = replace(version, instructions=loaded, own=own)
-        elif is_listed(loaded):
-            listed.append(skill)
+        elif loaded.listed.description is not None:
+            listed.append(replace(skill, description=loaded.listed.description))
+            warnings += [f"{entry.qualified} {loaded.listed.fault}."] if loaded.listed.fault else []
+    fitted = within_limit({skill.name: skill.description for skill in listed})
+    warnings += [f"{name} {_NAME_ONLY}" for name, description in fitted.items() if not description]
+    listed = [replace(skill, description=fitted[skill.name]) for skill in listed]
     notes = [note for folder in folders for note in _left_out(library, folder, listed)]
     notes += [note for each in entries for note in withheld_notes(each.name, library.withheld(each))]
-    return replace(version, listed=tuple(listed), notes=tuple(notes))
-
-
-def is_listed(loaded: Instructions) -> bool:
-    return loaded.frontmatter.text("disable-model-invocation").lower() != "true"
+    return replace(version, listed=tuple(listed), notes=tuple(notes), warnings=tuple(warnings))
 
 
 def _left_out(library: Library, folder: str | None, skills: list[Skill]) -> list[str]:
@@ -157,27 +182,50 @@ def _left_out(library: Library, folder: str | None, skills: list[Skill]) -> list
 @lru_cache(maxsize=256)
 def _identity(library: Library, entry: Entry, tools: bool) -> tuple[list[str], str]:
     files, fingerprint = library.files_of(entry, tools), library.fingerprint(entry, tools)
-    if tools and (shared := shared_files(library, entry)):
-        return list(dict.fromkeys(files + shared)), digest([fingerprint, dict(_skill(library, entry).files)])
+    parts = (entry, *library.load(entry).preloaded) if tools else ()
+    if shared := [name for part in parts for name in shared_files(library, part).values()]:
+        given = [dict(_skill(library, part).files) for part in parts]
+        return list(dict.fromkeys(files + shared)), digest([fingerprint, given])
     return files, fingerprint
 
 
 @lru_cache(maxsize=256)
 def _skill(library: Library, entry: Entry) -> Skill:
     try:
-        return with_shared_files(library, entry, load_skill(library, entry))
+        skill = with_shared_files(library, entry, load_skill(library, entry))
     except InputError as error:
         raise InputError(f"cannot be given {error.file}: {error.cause}", remedy=error.remedy) from None
+    return replace(skill, files={name: for_loop(name, file) for name, file in skill.files.items()})
 
 
 @lru_cache(maxsize=8)
-def _neighbours(library: Library, entry: Entry) -> list[Skill]:
-    found = []
+def _in_list(library: Library, entry: Entry, name: str) -> Version:
+    own, others = library.load(entry).listed, {}
     for each in library.neighbours(entry):
-        with suppress(InputError):  # a skill that cannot be read is not listed in real life either
-            loaded = library.load(each)
-            found += [Skill(each.qualified, loaded.description, "")] if is_listed(loaded) else []
-    return found
+        with suppress(InputError):  # Claude Code does not list a skill that it cannot read
+            if (description := library.load(each).listed.description) is not None:
+                others[each] = description
+    fitted = within_limit(
+        {**{each.qualified: text for each, text in others.items()}, name: own.description or ""}
+    )
+    faults = [f"{own.fault}."] if own.fault else []
+    faults += [_NAME_ONLY] if own.description and not fitted[name] else []
+    return Version(
+        library,
+        library.name_of(entry) or entry.name,
+        entry.kind,
+        entry.file,
+        [entry.file],
+        digest(own.description),
+        listed=tuple(_list_item(*each) for each in fitted.items()),
+        neighbours=tuple(each.file for each in others),
+        warnings=tuple(f"{name} {fault}" for fault in faults),
+    )
+
+
+@lru_cache(maxsize=8192)  # each is in the list of every neighbour
+def _list_item(name: str, description: str) -> Skill:
+    return Skill(name, description, "")
 
 
 @lru_cache(maxsize=8)

@@ -1,10 +1,11 @@
 """How a case is put to the skill or agent that it tests, or why it cannot be."""
 
+import posixpath
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from agenteval.cases.case import CaseError, EvalCase
+from agenteval.cases.case import CaseError, EvalCase, Fixture, is_instruction_file
 from agenteval.cases.pending import pending
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.escape import one_line
@@ -12,19 +13,30 @@ from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.core.required_actions import needs_bash
 from agenteval.core.transcript import READING, WRITING
-from agenteval.core.transcript_checks import FileMade, tools_named
+from agenteval.core.transcript_checks import FileMade, SkillChosen, tools_named
 from agenteval.files.config import Config
-from agenteval.files.contents import read_files
+from agenteval.files.contents import Files, read_files
 from agenteval.files.paths import lineage
 from agenteval.files.templates import prompt
 from agenteval.library.hidden import withheld_notes
-from agenteval.library.index import Library
-from agenteval.library.version import SubjectKind, Version, load_description, load_plugin, load_version
+from agenteval.library.identity import for_programs
+from agenteval.library.index import Absent, Library
+from agenteval.library.instruction_files import InstructionFile
+from agenteval.library.version import (
+    SubjectKind,
+    Version,
+    load_description,
+    load_instruction_file,
+    load_plugin,
+    load_version,
+)
+from agenteval.subjects import project_instructions
 from agenteval.subjects.fixture import read_workspace
+from agenteval.subjects.location import Location
 from agenteval.subjects.own_files import copied, own_files
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools import TOOLS, grant
-from agenteval.subjects.workspace import Workspace
+from agenteval.subjects.workspace import Workspace, read_fixture
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 TRIGGER_STEPS = 3  # a model may first try a tool that it does not have
@@ -48,7 +60,8 @@ class PreparedCase:
     models: list[ModelRef] = field(default_factory=list)
     name: str = ""  # of what gets the verdict
     kind: SubjectKind | None = None
-    file: str | None = None  # None if this version has no such subject
+    file: str | None = None  # None if the subject could not be loaded
+    is_absent: bool = False  # this version of the repository has no such subject
     files: list[str] = field(default_factory=list)
     fingerprint: str = ""
     preloaded: list[str] = field(default_factory=list)
@@ -57,7 +70,9 @@ class PreparedCase:
     _effort: str | None = None
     _granted: tuple[str, ...] = ()
     _workspace: Workspace | None = None
-    _from_skill: Workspace = field(default_factory=Workspace)  # input files that are the skill's own
+    _own_files: Files = field(default_factory=dict)  # the workspace's files that are the subject's own
+    _instruction_files: list[InstructionFile] = field(default_factory=list)  # those that are not under test
+    _runner: str = "loop"
 
     def subject(self, model: ModelRef, skill: bool = True) -> Subject:
         """Without `skill` it has the same request, files, tools and effort, and nothing of what is tested."""
@@ -70,6 +85,7 @@ class PreparedCase:
             kind=kind,
             text=own.text if own else "",
             preloaded=preloaded,
+            instruction_files=[*self._instruction_files, *(version.instruction_files if skill else ())],
             one_turn=not self.tools,
             appended=case.system,
         )
@@ -80,8 +96,8 @@ class PreparedCase:
         request = Request(system, prompt("ab-test", test_input=case.prompt, files=named), effort=self._effort)
         if workspace is None:
             return Subject(model, request, version=version if skill else None, message=case.prompt)
-        if skill and self._from_skill.files:
-            workspace = replace(workspace, files={**workspace.files, **self._from_skill.files})
+        if skill and self._own_files:
+            workspace = replace(workspace, files={**workspace.files, **self._own_files})
         is_trigger = case.should_trigger is not None
         return Subject(
             model,
@@ -93,6 +109,7 @@ class PreparedCase:
             max_steps=TRIGGER_STEPS if is_trigger else case.max_steps,
             timeout=case.timeout,
             stop_at="Skill" if is_trigger else None,
+            runner=self._runner,
             version=version if skill else None,
             message=case.prompt,
         )
@@ -102,12 +119,28 @@ class PreparedCase:
 
 
 def prepare(
-    config: Config, case: EvalCase, library: Library, *, tools: bool = False, earlier: Library | None = None
+    config: Config,
+    case: EvalCase,
+    library: Library,
+    *,
+    tools: bool = False,
+    subject: Location | None = None,
+    today: Location | None = None,
 ) -> PreparedCase:
-    """`library` is today's, and supplies the fixture. With `earlier`, the subject comes from that instead."""
-    tools = tools or case.fixture is not None
+    """`library` is where the case was read, and supplies its fixture. The subject is there too, by default.
+
+    In a comparison of two commits, `subject` is the version to run and `today` is today's version.
+    """
+    runner = config.settings.runner
+    tools = tools or case.fixture is not None or is_instruction_file(case.subject) or runner != "loop"
     prepared = PreparedCase(
-        case, tools, list(case.problems), list(case.warnings), list(case.notes), name=case.subject
+        case,
+        tools,
+        list(case.problems),
+        list(case.warnings),
+        list(case.notes),
+        name=case.subject,
+        _runner=runner,
     )
     if case.exempt or not case.subject:
         return prepared
@@ -117,30 +150,52 @@ def prepare(
             prepared.models.append(config.model(name))
         except InputError as error:
             prepared.skip(f"cannot run: {error.cause}", error.remedy)
+    subject = subject or Location.of(case, library)
+    today = today or subject
     try:
-        version = _version_for(case, earlier or library, library, tools)
+        version = _version_for(case, subject, today, tools)
     except InputError as error:
-        subject = "" if case.subject == case.name else f"tests {case.subject}, which "
-        prepared.skip(subject + error.cause, error.remedy)
+        tested = "" if case.subject == case.name else f"tests {case.subject}, which "
+        prepared.skip(tested + error.cause, error.remedy)
+        prepared.is_absent = isinstance(error, Absent)
         return prepared
     _adopt(prepared, version)
+    if case.should_trigger is not None and today.entry:
+        _follow_rename(prepared, today.entry.qualified)
     if not prepared.problems:
         _grant_tools(config, prepared, version)
-    if tools and not prepared.problems:
-        try:
-            _add_workspace(config, prepared, version, library, earlier or library)
-        except InputError as error:
-            prepared.skip(f"cannot be given {error.file}: {error.cause}", error.remedy)
+    try:
+        if tools and not prepared.problems:
+            _add_workspace(config, prepared, version, library)
+        if version.kind == "instructions" and not prepared.problems:
+            _add_repository(prepared, version, today.library)
+        elif not prepared.problems:
+            _add_instruction_files(prepared, version, today)
+    except InputError as error:
+        prepared.skip(f"cannot be given {error.file}: {error.cause}", error.remedy)
     return prepared
 
 
-def _version_for(case: EvalCase, library: Library, today: Library, tools: bool) -> Version:
+def _version_for(case: EvalCase, subject: Location, today: Location, tools: bool) -> Version:
+    library, entry = subject.library, subject.entry or case.subject
     if case.plugins:
-        return load_plugin(library, case.subject, case.plugins, case.prompt)
-    subject = library.entry_at(case.subject_file or "") or case.subject
+        return load_plugin(library, case.subject, subject.plugins, case.prompt)
+    if is_instruction_file(case.subject):
+        return load_instruction_file(library, case.subject)
     if case.should_trigger is not None:
-        return load_description(library, subject, today, case.subject_file or "")
-    return load_version(library, subject, tools=tools, arguments=case.prompt)
+        return load_description(library, entry, today.entry)
+    return load_version(library, entry, tools=tools, arguments=case.prompt)
+
+
+def _follow_rename(prepared: PreparedCase, name: str) -> None:
+    """Both sides list the skill under today's name, so a trigger set from the merge base must look for that."""
+    criteria = [
+        each.model_copy(update={"grader": SkillChosen(name, each.grader.wanted)})
+        if isinstance(each.grader, SkillChosen)
+        else each
+        for each in prepared.case.criteria
+    ]
+    prepared.case = replace(prepared.case, criteria=criteria)
 
 
 def _adopt(prepared: PreparedCase, version: Version) -> None:
@@ -157,8 +212,14 @@ def _adopt(prepared: PreparedCase, version: Version) -> None:
         case.model,
     )
     prepared.notes += version.notes
+    prepared.warnings += [InputError(each.removesuffix("."), file=version.file) for each in version.warnings]
     if loaded is None:
         return
+    if prepared._runner == "loop" and loaded.frontmatter.text("context") == "fork":
+        cause = "the loop lacks `context: fork`, and runs this skill in the conversation, not in a subagent"
+        prepared.warnings.append(
+            InputError(cause, file=loaded.entry.file, remedy="--runner claude-code has it.")
+        )
     prepared.model, prepared.preloaded = (
         case.model or loaded.model,
         [entry.file for entry in loaded.preloaded],
@@ -210,7 +271,7 @@ def _leave_out_commands(prepared: PreparedCase) -> None:
     unmeetable = {
         each.id: each for each in green if needs_bash(each.text) or tools_named(each.grader).get("Bash")
     }
-    if len(unmeetable) == len(green):
+    if unmeetable and len(unmeetable) == len(green):
         prepared.skip("needs Bash for every criterion", _ALLOW)
     elif unmeetable:
         prepared.case = replace(case, criteria=[each for each in case.criteria if each.id not in unmeetable])
@@ -230,23 +291,24 @@ def _how_to_get(config: Config, tool: str) -> str:
     return "Add it to the agent's `tools:`."
 
 
-def _add_workspace(
-    config: Config, prepared: PreparedCase, version: Version, today: Library, library: Library
-) -> None:
+def _add_workspace(config: Config, prepared: PreparedCase, version: Version, library: Library) -> None:
     """A workspace may hold the skill's own files. Each side must then get its own, or none."""
-    case, now = prepared.case, version
+    case, source = prepared.case, version.library.source
     inputs = case.fixture.files if case.fixture else {}
-    if library is not today and copied(case):
-        with suppress(InputError):  # then today's side says why the case cannot run
-            now = _version_for(case, today, today, tools=True)
-    left_out = own = own_files(case, today.source, now, now) if copied(case) else {}
-    if now is not version:
-        own = own_files(case, library.source, version, now)
-    workspace, withheld = read_workspace(today.hidden, case, set(left_out.values()))
+    left_out = own = dict[str, str]()
+    if copied(case) and version.kind != "instructions":
+        written_for, home = version, Location.of(case, library)
+        if version.library is not library:
+            with suppress(InputError):  # then the other side says why the case cannot run
+                written_for = _version_for(case, home, home, tools=True)
+        left_out = own = own_files(case, library.source, written_for, written_for)
+        if written_for is not version:
+            own = own_files(case, source, version, written_for)
+    workspace, withheld = read_workspace(library.hidden, case, set(left_out.values()))
     prepared._workspace = workspace
     prepared.notes += withheld_notes(f"the workspace of {case.name}", withheld)
-    read = read_files(library.source, own.values())
-    prepared._from_skill = Workspace({place: read[name] for place, name in own.items()})
+    read = read_files(source, own.values())
+    prepared._own_files = {place: for_programs(name, read[name]) for place, name in own.items()}
     if own:
         prepared.notes.append(
             f"The workspace holds files of {version.name} itself ({first_few(sorted(own), 3)}). "
@@ -256,3 +318,46 @@ def _add_workspace(
         prepared.skip("has a set-up script, which is a command", _ALLOW)
     if "Bash" not in prepared._granted and (binary := list(filter(_NOT_TEXT.search, inputs))):
         prepared.skip(f"needs Bash to open {first_few(binary, 3)}, as Read shows only text", _ALLOW)
+
+
+def _add_repository(prepared: PreparedCase, version: Version, today: Library) -> None:
+    """An instruction file is tested in today's repository, unless the case names a workspace of its own."""
+    case, workspace, source = prepared.case, prepared._workspace, version.library.source
+    assert workspace
+    files = workspace.files
+    if (case.fixture or Fixture()).folder is None:
+        try:
+            repository, withheld = read_fixture(today.hidden.plus([case.file, case.checks]), "")
+        except InputError as error:
+            remedy = "Have git ignore what the case does not need, or give it a smaller **Workspace:**."
+            raise InputError(error.cause, file=error.file, remedy=remedy) from None
+        files = {**repository.files, **files}
+        prepared.notes += withheld_notes(
+            "the workspace", {k: v for k, v in withheld.items() if v == "secrets"}
+        )
+    places = project_instructions.own_places(source, version.instruction_files)
+    with suppress(InputError):  # then today's side says why the case cannot run
+        current = load_instruction_file(today, case.subject).instruction_files
+        places |= project_instructions.own_places(today.source, current)
+    shared = {name: file for name, file in files.items() if name not in places}
+    own = read_files(source, filter(source.is_file, sorted({*places, *version.files})))
+    prepared._workspace = replace(workspace, files=shared)
+    prepared._own_files = {name: for_programs(name, file) for name, file in own.items()}
+    prepared._instruction_files = project_instructions.in_workspace(
+        shared, [posixpath.basename(case.subject)]
+    )
+
+
+def _add_instruction_files(prepared: PreparedCase, version: Version, today: Location) -> None:
+    """A subject gets its workspace's instruction files, and one under .claude/ the repository's too."""
+    workspace, library = prepared._workspace, today.library
+    files = workspace.files if workspace else {}
+    project, in_project, _ = f"/{today.file or version.file}".partition("/.claude/")
+    found = project_instructions.in_repository(library, project.lstrip("/")) if in_project else []
+    # An import of the subject itself would give both sides today's version.
+    found = [each for each in found if each.name not in (*version.files, today.file)]
+    given = [*project_instructions.applying(found, files), *project_instructions.in_workspace(files)]
+    prepared._instruction_files = list({each.text: each for each in given if each.text}.values())
+    if workspace and found and prepared._runner != "loop":  # which reads them from there
+        added = read_files(library.source, (each.name for each in found))
+        prepared._workspace = replace(workspace, files={**added, **files})

@@ -87,9 +87,9 @@ def test_frontmatter_is_read_beside_invalid_yaml(library):
     header = 'description: Use it: "x" y\nmodel: opus[1m]\neffort: High\ntools: Read, Bash(git add:*) Grep\n'
     found = library({"agents/a.md": named("a", header), "agents/b.md": named("b", "model: inherit\n")})
     a, b = found.load("a"), found.load("b")
-    assert (a.description, a.model, a.effort) == ('Use it: "x" y', "opus[1m]", "high")
+    assert (a.listed.description, a.model, a.effort) == ('Use it: "x" y', "opus[1m]", "high")
     assert a.tools == ["Read", "Bash(git add:*)", "Grep"]
-    assert (b.description, b.model, b.effort, b.tools) == ("Do b.", None, None, None)
+    assert (b.listed.description, b.model, b.effort, b.tools) == ("Do b.", None, None, None)
 
 
 def test_a_skill_that_is_the_whole_repository_shows_no_answer(repo, library):

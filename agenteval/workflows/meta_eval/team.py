@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-from collections import deque
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from glob import escape
@@ -18,7 +17,7 @@ from agenteval.files.paths import bundled, fits_glob, glob, inside, lineage, sho
 from agenteval.files.settings import MetaEvalSettings
 from agenteval.files.source import Tree
 from agenteval.library.index import Library
-from agenteval.workflows.meta_eval.memory import IMPORT_DEPTH, imports, memory_files, rule_applies
+from agenteval.library.instruction_files import follow_imports, memory_files, rule_applies
 from agenteval.workflows.meta_eval.roles import Roles
 from agenteval.workflows.meta_eval.vocabulary import VOCABULARY, defines
 
@@ -144,32 +143,11 @@ class Team:
 
     def _memory(self, touched: Iterable[str]) -> dict[str, Literal["team", "import"]]:
         """Each place for a CLAUDE.md, and each file that one imports, whether or not it exists."""
-        found: dict[str, Literal["team", "import"]] = dict.fromkeys(
-            [] if self.sample else memory_files(touched), "team"
-        )
-        pending = deque((name, 0) for name in found)
-        while pending:
-            name, depth = pending.popleft()
-            if not (self._is_shown(name) and name.lower().endswith((".md", ".txt"))):
-                continue
-            for written in imports(self._text(name)):
-                path = posixpath.normpath(posixpath.join(posixpath.dirname(name), written))
-                outside = written.startswith("~") or self.source.real(path) is None
-                if path in found:
-                    continue
-                if not outside and depth < IMPORT_DEPTH:
-                    found[path] = "import"
-                    pending.append((path, depth + 1))
-                fault = (
-                    "is outside the repository" if outside
-                    else "is missing" if not self.source.is_file(path)
-                    else "is nested too deep" if depth == IMPORT_DEPTH
-                    else None
-                )  # fmt: skip
-                # Most other words after an @ are people and packages.
-                if fault and path.endswith(".md"):
-                    self.warn(f"Reviewers are not shown @{written}, which {name} imports: it {fault}.")
-        return found
+        names = [] if self.sample else memory_files(touched)
+        imported = follow_imports(self.source, names, self._is_shown)
+        for fault in imported.faults:
+            self.warn(f"Reviewers are not shown {fault}.")
+        return {**dict.fromkeys(names, "team"), **dict.fromkeys(imported.files, "import")}
 
     def _patterns(self, role: str) -> list[tuple[str, str]]:
         # The lessons of `llm-expert` may be filed under `llm`.

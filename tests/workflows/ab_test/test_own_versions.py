@@ -6,6 +6,7 @@ from agenteval.core.models import ModelRef
 from agenteval.engine.changes import Changes
 from agenteval.files.config import configure
 from agenteval.library.index import Library
+from agenteval.subjects.location import Location
 from agenteval.subjects.prepare import prepare
 from agenteval.workflows.ab_test.check import check_definition
 from tests.support.suites import acting, one, read, setups, skill, suite
@@ -43,7 +44,7 @@ def test_both_versions_share_a_model_that_is_given_or_the_only_valid_one(
     agent(repo, earlier)
     repo.write(FILE, case())
     repo.commit()
-    agent(repo, "haiku", "color: red\n")
+    agent(repo, "haiku", "effort: low\n")
     assert cli(f"ab-test --against main --trials 1 {flag}").status == 0
     assert [call.model for call in subject_calls(server)] == [model, model]
 
@@ -53,7 +54,8 @@ def workspaces():
     config, model, (written,) = configure({}), ModelRef("anthropic", "any"), read().cases
     changes = Changes.since(config, "main")
     before, after = (
-        prepare(config, written, changes.library, earlier=each) for each in (changes.earlier, None)
+        prepare(config, written, changes.library, subject=Location.of(written, each))
+        for each in (changes.earlier, changes.library)
     )
     assert before.problems == after.problems == []
     sides = [before.subject(model), after.subject(model), after.subject(model, skill=False)]

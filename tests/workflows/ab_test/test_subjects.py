@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agenteval.core.models import ModelRef
-from agenteval.library.plugin_files import _PATH
+from agenteval.library.shared_files import _PATH
 from tests.support.growth import assert_linear
 from tests.support.server import Use
 from tests.support.suites import acting, one, plugin, plugin_case, setups, skill, suite

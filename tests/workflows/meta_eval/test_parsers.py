@@ -4,8 +4,8 @@ import pytest
 
 from agenteval.core.errors import InputError
 from agenteval.core.meta_eval.scenario import Scenario, is_file_name, tightens
+from agenteval.library.instruction_files import imports, memory_files, rule_applies
 from agenteval.workflows.meta_eval import catalog, roles
-from agenteval.workflows.meta_eval.memory import imports, memory_files, rule_applies
 from agenteval.workflows.meta_eval.sections import sections_of
 from agenteval.workflows.meta_eval.vocabulary import defines
 from tests.support.growth import MARKDOWN, assert_linear

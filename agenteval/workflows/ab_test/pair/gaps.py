@@ -15,7 +15,6 @@ from agenteval.engine.untested import Gaps, altered, untested
 from agenteval.files.config import Config
 from agenteval.files.paths import lineage
 from agenteval.library.index import Instructions, Library
-from agenteval.library.version import is_listed
 from agenteval.subjects.prepare import prepare
 from agenteval.subjects.tested import files_tested_by, files_with_cases
 from agenteval.workflows.ab_test.pair.selection import Choice
@@ -38,8 +37,8 @@ class _Edit:
 
     @property
     def may_draw_queries(self) -> bool:
-        offered = self.before.description if self.before and is_listed(self.before) else None
-        return self.now.entry.kind == "skill" and is_listed(self.now) and self.now.description != offered
+        offered = self.before.listed.description if self.before else None
+        return self.now.entry.kind == "skill" and self.now.listed.description not in (None, offered)
 
 
 def untested_edits(config: Config, changes: Changes, tools: bool) -> Gaps:
@@ -68,7 +67,12 @@ def untested_edits(config: Config, changes: Changes, tools: bool) -> Gaps:
                 f"The instructions of {edit.name} changed ({entry.file}), and its trigger set tests only the "
                 "description. Add a case to its evals/evals.json."
             )
-        if edit.rewords_description and is_listed(edit.now) and real in texts and real not in descriptions:
+        if (
+            edit.rewords_description
+            and edit.now.listed.description
+            and real in texts
+            and real not in descriptions
+        ):
             said = (
                 f"The description of {edit.name} changed ({entry.file}), and no case tests when it is chosen."
             )

@@ -7,6 +7,7 @@ from agenteval.core.errors import InputError
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
 from agenteval.library.index import Library
+from agenteval.subjects.location import Location
 from agenteval.subjects.prepare import PreparedCase, prepare
 from agenteval.workflows.ab_test.options import Comparison
 
@@ -66,7 +67,8 @@ def select(
             case = replace(case, problems=case.problems + case.heading_problems)
         else:
             case = replace(case, models=None)
-        return prepare(config, case, library, tools=comparison.tools, earlier=earlier)
+        subject, today = (Location.of(case, each) for each in (earlier or library, library))
+        return prepare(config, case, library, tools=comparison.tools, subject=subject, today=today)
 
     if (
         comparison.in_hook
