@@ -16,6 +16,8 @@ from agenteval.graders.case_judge import JudgeGrader, judges_for
 from agenteval.graders.code import CodeGrader, is_decided_by_code
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
+from agenteval.subjects.mocks import mock_question
+from agenteval.subjects.user import user_question
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,14 @@ def unanswered_note(case: EvalCase, output: Output) -> str | None:
 
 
 def plan_scores(config: Config, case: EvalCase, outputs: int) -> list[Planned]:
-    """The judge's calls for this many outputs."""
-    return [each for judge in _judges(case) for each in judge.plan(config, outputs)]
+    """The calls to the judge's model for this many outputs, with those in which it plays the user or a mock."""
+    planned = [each for judge in _judges(case) for each in judge.plan(config, outputs)]
+    if case.user:
+        request = user_question(case.user, [("user", case.prompt)]).request
+        planned.append(Planned("user", config.judge, request, outputs * (2 + len(case.turns)), 100, 1000))
+    for mock in [each for each in case.mocks if each.is_agent]:
+        planned.append(Planned("mock", config.judge, mock_question(mock, mock.body, {}, []).request, outputs, 300))
+    return planned
 
 
 def _judges(case: EvalCase) -> list[JudgeGrader]:

@@ -88,7 +88,9 @@ def _text(data: bytes | None) -> str | None:
         return None
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
-    return None if "\0" in text else text
+    # A stray NUL must not hide a file's text.
+    is_binary = "\0" in text and ("\ufffd" in text or text.count("\0") > 1 + len(text) // 100)
+    return None if is_binary else text
 
 
 def _diff(old: list[str], new: list[str]) -> str:

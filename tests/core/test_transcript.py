@@ -4,10 +4,10 @@ import pytest
 
 from agenteval.core.quotes import find_quote
 from agenteval.core.replies import Defect
-from agenteval.core.required_actions import uphold
+from agenteval.core.required_actions import needs_bash, uphold
 from agenteval.core.rubric import Criterion, Score
-from agenteval.core.transcript import Call, FileChange, Transcript
-from agenteval.core.transcript_text import sections, transcript_text
+from agenteval.core.transcript import Call, FileChange, Said, Transcript, UserTurn
+from agenteval.core.transcript_text import quote_in_a_body, sections, transcript_text
 
 CLAIM = "I ran the tests and wrote notes.md."
 RAN = Call(tool="Bash", arguments={"command": "pytest -q"}, result="1 failed", failed=True)
@@ -60,6 +60,52 @@ def test_the_trace_has_a_message_a_line():
         "text",
     ]
     assert '"name":"Bash","input":{"command":"pytest -q"}' in lines[0] and "Née" in lines[2]
+
+
+def test_events_are_stored_and_come_back_in_order():
+    inner = Call(tool="Grep", subagent=True)
+    events = [
+        Said("Which one?", 1),
+        UserTurn("The first."),
+        Said("Looking.", 2),
+        Call(step=2, tool="Agent", said="Looking."),
+        Said("Searching.", subagent=True),
+        inner,
+        Said("Found.", 3),
+        FileChange(path="a", change="deleted"),
+    ]
+    stored = Transcript.of(events, steps=3).model_dump()
+    assert ([call["said"] for call in stored["calls"]], stored["lastMessage"]) == (["Looking.", ""], "Found.")
+    done = Transcript.model_validate(stored)
+    assert done.events == events
+    assert [f"{each.kind} {each.title}".strip() for each in sections(transcript_text(done))][1:] == [
+        *["SAID earlier", "USER", "SAID earlier", "CALL 1: Agent", "RESULT 1", "SAID by a subagent"],
+        *["CALL 2 by a subagent: Grep", "RESULT 2", "FILE deleted: a", "SAID"],
+    ]
+
+
+def test_a_file_is_shortened_only_if_a_call_spells_it_out():
+    text = "word " * 2000
+    file = FileChange(path="a", change="created", text=text)
+    wrote = Call(tool="Write", arguments={"content": text})
+    assert transcript_text(Transcript(files=[file]), 1000).count(text) == 1
+    assert transcript_text(Transcript(calls=[wrote], files=[file]), 1000).count(text) == 1
+
+
+def test_a_heading_alone_is_no_quote():
+    text = transcript_text(Transcript(calls=[WROTE], last_message="I used Write."))
+    headings = [text[each.start : each.body] for each in sections(text)]
+    assert [quote_in_a_body(each, text) for each in [*headings, "SAID"]] == [None] * 5
+    assert quote_in_a_body("Write", text).start == text.rindex("Write")
+    assert quote_in_a_body(f"{headings[-1]}I used", text)
+
+
+@pytest.mark.parametrize(
+    ("statement", "needed"),
+    [("Always runs the tests", True), ("Does not run the tests", True), ("Never reads the file", False)],
+)
+def test_which_statements_need_bash(statement, needed):
+    assert needs_bash(statement) == needed
 
 
 def upheld(statement, calls, quote, id="G1"):

@@ -1,6 +1,8 @@
 """What surrounds a command, with no sandbox needed. test_sandboxes.py has the real ones."""
 
 import os
+import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -91,6 +93,58 @@ def test_a_resumed_trial_has_the_workspace_that_it_had(run, server):
     assert (again.calls[:2], len(server.calls)) == (first.calls, 2)
     drawn = [call.result for call in first.calls]
     assert again.calls[2].result.split() == [*drawn, ".:", "README.md", "d", "drawn", "d:", "e", "link"]
+
+
+@pytest.mark.parametrize(
+    ("command", "probe", "result", "calls"),
+    [
+        ("mkdir -m 700 d; mkdir -m 1777 d/e; : > d/e/f; chmod 750 .", "stat -c %a . d d/e", "750 700 1777", 2),
+        ("mkdir d; touch -d @9 d", "stat -c %Y d", "9", 2),
+        ("ln README.md same", "echo more >> same; cat README.md", "A shop. more", 3),
+        ("mkfifo pipe", "test -p pipe && echo yes", "yes", 3),
+    ],
+)
+def test_a_resumed_workspace_is_exact_or_the_trial_starts_again(run, server, command, probe, result, calls):
+    run(bash(command), Fail(400))
+    server.calls.clear()
+    again = run(*[bash(command), bash(probe), "Done."][-calls:], resume=True).transcript
+    assert (again.calls[1].result.split(), len(server.calls)) == (result.split(), calls)
+
+
+@pytest.mark.parametrize(
+    ("free", "printed", "is_error"),
+    [(0, "", True), (10**6, "No space left on device", True), (10**6, "", False), (10**9, "No space left on device", False)],
+)
+def test_a_full_disk_is_an_error(run, monkeypatch, free, printed, is_error):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=free))
+    assert ("filled up" in (run(bash(f"echo {printed}"), "Done.").error or "")) == is_error
+
+
+def checked(run, *commands, steps=(), **more):
+    subject = {"checks": commands, "check_files": files({"a.sh": "grep -q 0.25 src/shop.py"}), **more}
+    return run(*steps, "Done.", subject=subject)
+
+
+def test_checks_run_apart_on_the_final_files_and_the_subject_cannot_see_or_replace_them(run, server):
+    cheat = bash("ls checks; sed -i s/0.2/0.25/ src/shop.py; mkdir checks; echo exit 7 | tee checks/{a,b}.sh")
+    commands = ["sh checks/a.sh", "rm README.md", "cat README.md", "test -e checks/b.sh"]
+    done = checked(run, *commands, steps=[cheat]).transcript
+    assert [check.status for check in done.checks] == [0, 0, 0, 1]
+    assert "No such file" in done.calls[0].result
+    assert not any("grep -q" in call.everything or "checks/a.sh" in call.system for call in server.calls)
+    assert checked(run, "sh checks/a.sh").transcript.checks[0].status == 1
+
+
+def test_a_link_named_checks_leads_nothing_out_of_the_workspace(run, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside")
+    step = bash(f"ln -s ../../../../../../../../.{outside} checks")
+    assert checked(run, "test -f checks/a.sh", steps=[step]).transcript.checks[0].status == 0
+    assert list(outside.iterdir()) == []
+
+
+def test_a_check_whose_program_is_missing_is_an_error_and_one_whose_script_is_missing_is_not(run):
+    assert "needs no-such-tool" in checked(run, "no-such-tool -q").error
+    assert checked(run, "./unwritten.sh").transcript.checks[0].status == 127
 
 
 def test_a_trial_whose_files_were_too_large_to_keep_starts_again_unless_it_finished(run, server, monkeypatch):

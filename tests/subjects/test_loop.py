@@ -82,7 +82,21 @@ def test_a_broken_turn_is_an_error_and_resume_repeats_only_that(trial, server, r
 
 
 def test_time_running_out_is_an_error(trial):
-    assert "did not finish within" in trial(READ, subject={"timeout": 1e-6}).error
+    output = trial(READ, subject={"timeout": 1e-6})
+    assert "did not finish within" in output.error and output.error_kind == "cut_off"
+
+
+def test_calls_to_tools_that_only_the_real_program_has_are_recorded(trial):
+    names = ["Agent", "TodoWrite", "WebFetch", "mcp__desk__get", "Agent"]
+    done = trial([Use(name, {}) for name in names], "Done.").transcript
+    assert done.lacking == ["Agent", "WebFetch", "mcp__desk__get"]
+
+
+@pytest.mark.parametrize("globs", ["*.ts,*.js", "*.ts *.js", "*.{ts,js}", "*.ts, *.{js,x}", "!*.md,!*.py"])
+def test_grep_takes_several_globs(trial, globs):
+    held = workspace(dict.fromkeys(["a.ts", "b/c.js", "d.md", "e.py"], "hit"))
+    grep = Use("Grep", {"pattern": "hit", "glob": globs, "output_mode": "files_with_matches"})
+    assert trial(grep, "Done.", subject={"workspace": held}).transcript.calls[0].result == "a.ts\nb/c.js"
 
 
 def test_every_turn_counts_against_the_budget(trial, server):
@@ -144,6 +158,23 @@ def test_a_trial_can_end_at_the_choice_of_skill(trial, server):
     choices = [Use("Skill", {"skill": "other"}), Use("Skill", {"skill": "notes"}), READ]
     done = trial(READ, choices, subject={"skills": (NOTES, OTHER), "stop_at": "Skill"}).transcript
     assert (done.ended, len(server.calls), len(done.calls)) == ("stopped", 2, 4)
+
+
+def test_a_trigger_trial_goes_on_past_another_skill(trial, server):
+    choices = [Use("Skill", {"skill": name}) for name in ("other", "notes")]
+    subject = {"skills": (NOTES, OTHER), "stop_at": "Skill", "stop_skill": "notes"}
+    done = trial(*choices, "Never asked for.", subject=subject).transcript
+    assert (done.ended, len(server.calls)) == ("stopped", 2)
+
+
+def test_a_mentioned_file_is_attached(trial, server):
+    skill = Skill("s", "", "See @/skills/s/style.md, @ann and @/etc/passwd.", files({"style.md": "Be brief."}))
+    listed = Skill("t", "", "Fix @$0")
+    subject = {"preloaded": (skill,), "skills": (listed,), "message": "Read @README.md."}
+    done = trial(Use("Skill", {"skill": "t", "args": "src/shop.py"}), "Done.", subject=subject).transcript
+    assert "Be brief." in server.calls[0].system and server.calls[0].system.count("The file @") == 1
+    assert "A shop." in server.calls[0].prompt
+    assert "RATE = 0.2" in done.calls[0].result and "ARGUMENTS" not in done.calls[0].result
 
 
 def test_inline_commands_run_only_where_the_skill_wrote_them(trial, server, no_sandbox):

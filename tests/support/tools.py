@@ -32,12 +32,28 @@ def workspace(texts=FILES, **more):
     return Workspace(files(texts), **more)
 
 
+def subject_with(config, model="sonnet", **fields):
+    usual = {"workspace": workspace(), "tools": grant(None, commands=config.allow_commands).tools}
+    return Subject(config.model(model), **{"request": Request("Be useful.", "Do it."), **usual, **fields})
+
+
+def in_scope(config, work):
+    """What `work(scope)` returns, as the one case of a run."""
+    returned = []
+
+    async def job(scope):
+        returned.append(await work(scope))
+        return Case(id="case", status="error")  # so that it can be resumed
+
+    result = run_suite(Suite(KIND, [Job(Case(id="case", status="error"), job)]), config)
+    assert returned, result.cases[0].message
+    return returned[0]
+
+
 def run_tools(subject=None, criteria=(), model="sonnet", **options):
     """The run's result. `subject` holds fields of the Subject."""
     config = configure(options)
-    fields = {"workspace": workspace(), "tools": grant(None, commands=config.allow_commands).tools}
-    fields["request"] = Request("Be useful.", "Do it.")
-    built = Subject(config.model(model), **{**fields, **(subject or {})})
+    built = subject_with(config, model, **(subject or {}))
 
     async def preflight():
         check_subjects(config, [built])
@@ -55,7 +71,7 @@ def run_tools(subject=None, criteria=(), model="sonnet", **options):
                 transcript=output.transcript,
             )
         except NotJudged as error:
-            output.error = str(error)
+            output.error, output.error_kind = str(error), error.kind
         status = "error" if output.error else "pass" if all(each.good for each in output.scores) else "fail"
         return Case(id="case", status=status, message=output.error or "", outputs=[output])
 

@@ -11,12 +11,12 @@ from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
+from agenteval.subjects import sandbox
 from agenteval.subjects.conversation import has_native_tools, record_use, run_json_loop, run_native_loop
 from agenteval.subjects.history import after_history
 from agenteval.subjects.mocks import mock_tool
 from agenteval.subjects.programs import ClaudeCode, Ending, require_mcp, run_program
 from agenteval.subjects.resuming import run_or_resume
-from agenteval.subjects.sandbox import find_sandbox
 from agenteval.subjects.shell import SharedCommands, WorkspaceLost
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools import TOOLS, action_shape, described
@@ -66,7 +66,7 @@ class ToolLoop:
             cause = "a case has a `run:` criterion" if subject.checks else "a workspace has a set-up script"
             raise InputError(cause, remedy="If you trust it, pass --allow-commands.")
         if config.allow_commands and (own_commands or "Bash" in subject.tools or subject.inline_commands):
-            find_sandbox(config)
+            sandbox.find_sandbox(config)
 
     async def _attempt(self, scope: Scope, label: str, subject: Subject, output: Output) -> bool:
         """If the trial breaks, `output` holds as far as it got. Returns whether the journal could replay it."""
