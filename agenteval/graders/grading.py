@@ -63,7 +63,9 @@ def plan_scores(config: Config, case: EvalCase, outputs: int) -> list[Planned]:
         request = user_question(case.user, [("user", case.prompt)]).request
         planned.append(Planned("user", config.judge, request, outputs * (2 + len(case.turns)), 100, 1000))
     for mock in [each for each in case.mocks if each.is_agent]:
-        planned.append(Planned("mock", config.judge, mock_question(mock, mock.body, {}, []).request, outputs, 300))
+        planned.append(
+            Planned("mock", config.judge, mock_question(mock, mock.body, {}, []).request, outputs, 300)
+        )
     return planned
 
 

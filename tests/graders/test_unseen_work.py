@@ -91,7 +91,9 @@ def test_a_generated_file_counts_for_a_glob_that_names_its_folder(glob, before, 
     assert holds(f"file: {glob}", before, before | {path: b"x"}, [path] * by_hand) == found
 
 
-@pytest.mark.parametrize("rule", ["file-matches: a.ini (?m)^port=81$", "regex: ^port=81$", r"file-matches: a.ini 81\r"])
+@pytest.mark.parametrize(
+    "rule", ["file-matches: a.ini (?m)^port=81$", "regex: ^port=81$", r"file-matches: a.ini 81\r"]
+)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_line_ends_and_encodings_do_not_hide_a_match(rule, encoding):
     assert holds(rule, {}, {"a.ini": "port=81\r\nhost=a\r\n".encode(encoding)})
@@ -106,7 +108,9 @@ def test_the_judge_is_asked_again_if_it_quotes_only_a_heading(server):
     output = stored([Said("Hello there.")])
     quotes = [output.text.splitlines()[-2], "Hello there"]
     server.script(*({"G1": {"quote": quote, "reason": "So.", "result": "met"}} for quote in quotes))
-    (score,) = in_scope(configure({}), lambda scope: CaseGrader(case_with("Greets")).grade(scope, "a", output))
+    (score,) = in_scope(
+        configure({}), lambda scope: CaseGrader(case_with("Greets")).grade(scope, "a", output)
+    )
     assert score.quote == "Hello there" and "only a section's opening line" in server.calls[1].prompt
 
 

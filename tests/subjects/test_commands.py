@@ -98,7 +98,12 @@ def test_a_resumed_trial_has_the_workspace_that_it_had(run, server):
 @pytest.mark.parametrize(
     ("command", "probe", "result", "calls"),
     [
-        ("mkdir -m 700 d; mkdir -m 1777 d/e; : > d/e/f; chmod 750 .", "stat -c %a . d d/e", "750 700 1777", 2),
+        (
+            "mkdir -m 700 d; mkdir -m 1777 d/e; : > d/e/f; chmod 750 .",
+            "stat -c %a . d d/e",
+            "750 700 1777",
+            2,
+        ),
         ("mkdir d; touch -d @9 d", "stat -c %Y d", "9", 2),
         ("ln README.md same", "echo more >> same; cat README.md", "A shop. more", 3),
         ("mkfifo pipe", "test -p pipe && echo yes", "yes", 3),
@@ -113,7 +118,12 @@ def test_a_resumed_workspace_is_exact_or_the_trial_starts_again(run, server, com
 
 @pytest.mark.parametrize(
     ("free", "printed", "is_error"),
-    [(0, "", True), (10**6, "No space left on device", True), (10**6, "", False), (10**9, "No space left on device", False)],
+    [
+        (0, "", True),
+        (10**6, "No space left on device", True),
+        (10**6, "", False),
+        (10**9, "No space left on device", False),
+    ],
 )
 def test_a_full_disk_is_an_error(run, monkeypatch, free, printed, is_error):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=free))

@@ -168,7 +168,9 @@ def test_a_trigger_trial_goes_on_past_another_skill(trial, server):
 
 
 def test_a_mentioned_file_is_attached(trial, server):
-    skill = Skill("s", "", "See @/skills/s/style.md, @ann and @/etc/passwd.", files({"style.md": "Be brief."}))
+    skill = Skill(
+        "s", "", "See @/skills/s/style.md, @ann and @/etc/passwd.", files({"style.md": "Be brief."})
+    )
     listed = Skill("t", "", "Fix @$0")
     subject = {"preloaded": (skill,), "skills": (listed,), "message": "Read @README.md."}
     done = trial(Use("Skill", {"skill": "t", "args": "src/shop.py"}), "Done.", subject=subject).transcript

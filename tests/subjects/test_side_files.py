@@ -26,7 +26,10 @@ def bash(command):
 
 def sides(config, text="", **more):
     skills = [(Skill("s", "", text, files(each)),) for each in (OLD, NEW)]
-    return [subject_with(config, preloaded=each, request=Request(f"Rules: {text}", "Go."), **more) for each in skills]
+    return [
+        subject_with(config, preloaded=each, request=Request(f"Rules: {text}", "Go."), **more)
+        for each in skills
+    ]
 
 
 @pytest.fixture
@@ -111,6 +114,10 @@ def test_which_subjects_differ_only_in_side_files():
     old, new = sides(config)
     assert differ_only_in_side_files(config, old, new)
     assert not differ_only_in_side_files(config, old, old)
-    for change in ({"request": Request("Other", "Go.")}, {"tools": ("Read",)}, {"model": config.model("haiku")}):
+    for change in (
+        {"request": Request("Other", "Go.")},
+        {"tools": ("Read",)},
+        {"model": config.model("haiku")},
+    ):
         assert not differ_only_in_side_files(config, old, replace(new, **change))
     assert not differ_only_in_side_files(config, *sides(config, runner="codex"))
