@@ -110,7 +110,7 @@ _BODY = {"regex": "pattern", "llm": "criteria", "baseline": "criteria"}
 
 def add_grader(case: EvalCase, source: Source, document: Document, name: str = "", body: str = "") -> None:
     """`name` and `body` are a grader file's own. Raises if the grader is broken."""
-    kind = str(document.data.get("type", "")) if isinstance(document.data, dict) else ""
+    kind = str(document.data.get("type", "")).lower() if isinstance(document.data, dict) else ""
     if kind not in _TYPES:
         cause = f"'{kind}' is not a grader's type" if kind else "the grader has no `type:`"
         raise _fault(document, "type", cause, did_you_mean(kind, _TYPES))

@@ -21,6 +21,10 @@ def parse_json(text: str, name: str, *, numbers: bool = False, first_line: int =
     except json.JSONDecodeError as error:
         cause = f"this is not valid JSON ({error.msg.lower().removesuffix(' at')}, in column {error.colno})"
         remedy = "Look for a missing or extra comma, a comment, or a quote or backslash that is not escaped."
+        if not text.strip():
+            cause, remedy = "it is empty", "Fill it in, or remove it."
+        elif text.lstrip().startswith("```"):
+            remedy = "Remove the Markdown code fence."
         raise InputError(cause, file=name, line=first_line + error.lineno - 1, remedy=remedy) from None
     except RecursionError:
         raise _too_deep(name, None) from None

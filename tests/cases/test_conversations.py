@@ -4,8 +4,13 @@ import json
 
 import pytest
 
+from agenteval.cases.history import read_transcript
+from agenteval.cases.json_suites import parse_suite
 from agenteval.cases.markdown import parse_definitions
 from agenteval.core.messages import Message, Text, ToolCall, ToolResult
+from agenteval.files.source import Overlay, Tree
+from agenteval.library.index import Library
+from tests.support.growth import assert_linear
 from tests.support.suites import one, plugin, plugin_case, read, skill, suite
 
 FOUND = {"type": "regex", "pattern": "a"}
@@ -139,3 +144,20 @@ def test_history_a_baseline_a_weight_and_a_grader_that_cannot_run(repo):
     assert [(each.id, each.baseline, each.weight) for each in case.criteria] == [("G1", case.history, 3)]
     assert "evals/h.jsonl" in case.files and not case.problems
     assert "runs without 'g0': the judge cannot be shown an image" in str(case.unscored[0])
+
+
+def test_reading_lines_of_json_is_linear(tmp_path):
+    def parse(text):
+        source = Overlay(Tree(tmp_path), {"evals/a.jsonl": text.encode()})
+        parse_suite(Library(source), "evals/a.jsonl")
+        read_transcript(source, "evals/a.jsonl")
+
+    pieces = [
+        transcript(("user", "a")),
+        '{"prompt": "a", "turns": ["b"], "expected": "c"}\n',
+        "{",
+        ",",
+        "expect",
+        "- ",
+    ]
+    assert_linear(parse, pieces, shapes=10)

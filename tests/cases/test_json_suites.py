@@ -160,9 +160,10 @@ def test_a_file_named_as_a_trigger_set_may_say_expected(repo, words):
         ('[{"prompt": "a",\n "assertions": ["x"],\n "assertions": ["y"]}]', 3, "given twice"),
         ("[" * 60 + "]" * 60, 1, "nests deeper"),
         ("[" * 100_000, None, "nests deeper"),
+        ("", 1, "it is empty"),
         ('{"evals": []}', 1, "holds no test case"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_broken_file_is_named_and_the_others_load(repo, text, line, cause):
     skill(repo)

@@ -19,7 +19,7 @@ def test_prompt_md_wins_and_its_graders_come_last(repo):
         "description: Not: YAML\ntags: smoke\nmax_turns: 20\nallowed_tools: [Read, Bash(go test:*)]\nmodle: x"
     )
     repo.write("evals/first/prompt.md", f"---\n{header}\n---\n\nAsk this.\n")
-    repo.write("evals/first/graders/a.md", "---\ntype: llm\nweight: 2\n---\n\nPASS if polite.\n")
+    repo.write("evals/first/graders/a.md", "---\ntype: LLM\nweight: 2\n---\n\nPASS if polite.\n")
     repo.write("evals/first/graders/b.md", "---\ntype: regex\nflags: i\nmatch: count:2\n---\n\nb\\d\n")
     repo.write("evals/first/graders/c.md", "---\ntype: tool_used\ntool: Skill\n---\n")
     repo.write("evals/first/graders/d.md", "No frontmatter.")
@@ -122,6 +122,7 @@ def test_what_is_not_run_is_said(repo):
     [
         ("prompt.md", ["---\ndescription: {}\n---\nGo", "---\nallowed_tools: '{}'\n---\nGo", "{}"]),
         ("graders/g.md", ["---\ntype: regex\n---\n{}", "---\ntype: llm\ncriteria: '{}'\n---\n", "{}"]),
+        ("mocks/s/t.md", ["{}", "{{file:{}", "---\nexpect:\n  a: '/{}/'\n---\n"]),
         ("case.yaml", ["name: '{}'", "graders:\n- type: tool_used\n  tool: a\n  input_match: '{}'"]),
     ],
 )
@@ -130,4 +131,9 @@ def test_reading_a_case_is_linear(repo, file, within):
         files = {"evals/a/prompt.md": b"Go", f"evals/a/{file}": text.encode()}
         parse_case(Library.of(configure({}), Overlay(Tree(repo.path), files)), "evals/a/prompt.md", "evals")
 
-    assert_linear(parse, ["(", ")", "Bash(", "---\n", "description:", "\n "], within=within, shapes=10)
+    assert_linear(
+        parse,
+        ["(", ")", "Bash(", "---\n", "description:", "\n ", "{{file:", "{a}", " #a"],
+        within=within,
+        shapes=10,
+    )

@@ -162,4 +162,9 @@ def test_reading_yaml_is_linear():
         "\\U",
         "!!set ",
     ]
-    assert_linear(lambda text: parse_yaml(text, "f"), pieces, within=["{}", "a: &a {b: c}\nd: {}"], shapes=30)
+    assert_linear(
+        lambda text: parse_yaml(text, "f", whole_texts=True),
+        pieces,
+        within=["{}", "a: &a {b: c}\nd: {}"],
+        shapes=30,
+    )
