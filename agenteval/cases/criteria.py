@@ -19,13 +19,11 @@ _FORMS = {
 }
 
 
-def add_criterion(
-    case: EvalCase, id_: str, text: str, line: int, source: str = "", check: Check | None = None
-) -> None:
-    """`check` decides it, if the text does not say how. A faulty criterion becomes a problem of the case."""
-    text = text.replace("\b", r"\b")  # JSON reads a lone \b as a backspace
+def add_criterion(case: EvalCase, criterion: CaseCriterion) -> None:
+    """Its text may say how code decides it. A faulty criterion becomes a problem of the case."""
+    text = criterion.text.replace("\b", r"\b")  # JSON reads a lone \b as a backspace
     try:
-        grader = check or _grader(text, case.file, line)
+        grader = criterion.grader or _grader(text, case.file, criterion.line)
     except InputError as error:
         case.problems.append(error)
         return
@@ -34,9 +32,7 @@ def add_criterion(
     if command and case.checks is None:
         case.checks = posixpath.join(posixpath.dirname(case.file), "checks")
         case.files.append(case.checks)
-    case.criteria.append(
-        CaseCriterion(id=id_, text=text, line=line, grader=grader, command=command, source=source)
-    )
+    case.criteria.append(criterion.model_copy(update={"text": text, "grader": grader, "command": command}))
 
 
 def _grader(text: str, file: str, line: int) -> Check | None:

@@ -1,12 +1,14 @@
 """A case of skill-creator's evals.json: a prompt, its input files, and statements about a good result."""
 
+import math
 import posixpath
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from agenteval.cases.assertions import Assertion, is_operator, label_of, read_assertion, read_operators
-from agenteval.cases.case import EvalCase, Fixture, Unsupported
+from agenteval.cases.case import CaseCriterion, EvalCase, Fixture, Unsupported
 from agenteval.cases.criteria import add_criterion
 from agenteval.cases.history import conversation
 from agenteval.cases.json_item import Item
@@ -117,11 +119,18 @@ def _add_criteria(case: EvalCase, item: Item) -> list[str]:
             case.leave_out(
                 label_of(part), InputError("it has no text", line=part.line(), remedy='Give it a "text".')
             )
+        weight = _weight(case, part)
         for each in found:
-            id_, source = f"{letter}{len(case.criteria) - first + 1}", sources.get(each.text)
-            add_criterion(
-                case, id_, each.text, part.line(), source if isinstance(source, str) else "", each.check
+            passage = sources.get(each.text)
+            criterion = CaseCriterion(
+                id=f"{letter}{len(case.criteria) - first + 1}",
+                text=each.text,
+                line=part.line(),
+                grader=each.check,
+                weight=weight / len(found),
+                source=passage if isinstance(passage, str) else "",
             )
+            add_criterion(case, criterion)
 
     def add_listed(letter: str, keys: tuple[str, ...]) -> None:
         for value, place in (each for key in keys for each in item.listed(key)):
@@ -152,6 +161,18 @@ def _add_criteria(case: EvalCase, item: Item) -> list[str]:
             f"has a source for '{text[:60]}', which is none of its criteria", remedy, item.line(SOURCES)
         )
     return unread
+
+
+def _weight(case: EvalCase, assertion: Item) -> float:
+    if (given := assertion.get("weight")) is None:
+        return 1
+    with suppress(ValueError):
+        if 0 < (weight := float(str(given))) < math.inf:
+            return weight
+    case.warn(
+        "has a weight that is no number above 0, and counts as 1", "Correct it.", assertion.line("weight")
+    )
+    return 1
 
 
 def _places(path: str, bases: list[str]) -> list[str]:

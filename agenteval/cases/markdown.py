@@ -4,7 +4,7 @@ import posixpath
 import re
 from textwrap import dedent
 
-from agenteval.cases.case import CaseError, CaseFile, EvalCase, Fixture, is_instruction_file
+from agenteval.cases.case import CaseCriterion, CaseError, CaseFile, EvalCase, Fixture, is_instruction_file
 from agenteval.cases.criteria import TOOL_RULE, add_criterion
 from agenteval.cases.markdown_sections import (
     ARROW,
@@ -103,7 +103,7 @@ def _case(document: Markdown, file: str, block: Block) -> EvalCase:
             problems.append(CaseError(case, f"has no {label}", _REMEDIES[label]))
     for label, scored in items.items():
         for number, (text, line) in enumerate(scored, 1):
-            add_criterion(case, f"{label[0]}{number}", text, line)
+            add_criterion(case, CaseCriterion(id=f"{label[0]}{number}", text=text, line=line))
     return case
 
 

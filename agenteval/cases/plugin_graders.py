@@ -24,8 +24,6 @@ from agenteval.files.javascript_regex import javascript_fault
 from agenteval.files.source import Source
 from agenteval.files.yamlfile import Document
 
-WEIGHT_NOTE = "Every criterion counts the same here, so a grader's `weight` is not used."
-
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _PARTS = ("last_message", "trace", "files", "mock_calls")
 
@@ -141,8 +139,6 @@ def add_grader(case: EvalCase, source: Source, document: Document, name: str = "
     is_skill = isinstance(written, _ToolUsed) and written.tool == "Skill"
     criterion.with_only = written.arm == "with-only" or (is_skill and written.arm is None)
     case.criteria.append(criterion)
-    if written.weight != 1 and WEIGHT_NOTE not in case.notes:
-        case.notes.append(WEIGHT_NOTE)
 
 
 def _grader(document: Document, written: _Grader) -> Check:

@@ -70,6 +70,12 @@ def test_a_text_that_describes_the_output_is_for_the_judge(case_of, kind, text):
     ] == [(text, None)]
 
 
+def test_the_parts_of_an_assertion_share_its_weight(case_of):
+    both = {"type": "contains", "value": ["a", "b"], "weight": 3}
+    case = case_of(assertions=[both, {"text": "Is kind", "weight": "high"}, "Is brief"])
+    assert ([each.weight for each in case.criteria], len(case.warnings)) == ([1.5, 1.5, 1, 1], 1)
+
+
 def test_checks_on_the_case_itself(case_of):
     case = case_of(expected={"must_include": ["a", "b"], "mood": "calm"}, must_not_contain=["c"])
     assert [passes(case, said) for said in ("a b", "a", "a b c")] == [True, False, False]

@@ -65,7 +65,7 @@ def test_lines_tags_red_indicators_and_keys_for_people(repo):
     ]
     assert (first.line, [each.line for each in first.criteria], first.tags) == (2, [6, 7, 16], ["smoke"])
     assert [(each.line, "has no text" in each.cause) for each in first.warnings] == [(11, True)]
-    assert first.notes == [f"In {FILE}, these keys are not used: rubric, weight."]
+    assert first.notes == [f"In {FILE}, these keys are not used: rubric."]
     assert second.name == "notes/1 (2)"
 
 

@@ -37,7 +37,8 @@ def test_prompt_md_wins_and_its_graders_come_last(repo):
         (case.file, 6),
         ("evals/first/graders/d.md", None),
     ]
-    assert ["`runs`" in case.notes[0], "`weight`" in case.notes[1], case.problems] == [True, True, []]
+    assert (["`runs`" in note for note in case.notes], case.problems) == ([True], [])
+    assert [each.weight for each in case.criteria] == [1, 2, 1, 1]
 
 
 @pytest.mark.parametrize(
