@@ -4,13 +4,15 @@ from tests.support.suites import one, plugin, plugin_case, suite
 
 STARTER = "_docs/model-tests/starter.md"
 
+IMAGE = {"type": "llm", "criteria": "Is clear", "focus": {"source": "file", "path": "a.png"}}
+
 
 @pytest.fixture(autouse=True)
 def suites(repo, server):
     plugin(repo, "notes")
     suite(repo, [one(), one(id=2, files=["gone.csv"])])
     suite(repo, [{"query": "Go", "should_trigger": True}], "skills/notes/evals/trigger-evals.json")
-    plugin_case(repo, {"type": "baseline"})
+    plugin_case(repo, IMAGE)
 
 
 def checks(ran):
@@ -19,14 +21,15 @@ def checks(ran):
 
 def test_doctor_counts_what_can_run_and_says_why_the_rest_cannot(cli, repo):
     repo.write(".claude/skills/bare/SKILL.md", "Do it.")
-    plugin_case(repo, {"type": "baseline"}, plugins=["../.."])
+    plugin_case(repo, IMAGE, plugins=["../.."])
     ran = cli("doctor --json")
     found = checks(ran)
     assert (ran.status, found["eval suites"]["message"]) == (0, "2/4 cases in 3 files can run.")
-    unsupported, missing = found["eval suites"]["notes"]
+    unsupported, missing, image = found["eval suites"]["notes"]
     assert (
-        "(first): a `baseline` grader" in unsupported and "(notes/2): it needs the file gone.csv" in missing
+        "(first): it has no grader that" in unsupported and "(notes/2): it needs the file gone.csv" in missing
     )
+    assert "cannot be shown an image" in image
     assert found["skills and agents"]["notes"] == ["Nothing tests a change to 1 skill: bare."]
 
 
