@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import prod
 
-from agenteval.core.ab_test.design import Place, Result, Trial
-from agenteval.core.ab_test.evidence import FINISHED, Evidence
+from agenteval.core.ab_test.design import Place, Trial
+from agenteval.core.ab_test.evidence import FINISHED, USABLE, Evidence
 from agenteval.core.stats.betting import bet_on_criterion, bet_on_drop, collapse_factor
 
 # How the starting wealth of 1 is divided.
@@ -15,23 +15,26 @@ SHARED_BOLDNESS = 1.0
 MOST_WEALTH = 1e100  # keeps a product of thousands of bets finite
 
 
-def shared_criteria(evidence: Sequence[Evidence]) -> list[dict[int, int]]:
-    """Each criterion that several prompts word alike, and FINISHED, as its index in each of those prompts."""
+def _worded_alike(evidence: Sequence[Evidence]) -> list[dict[int, int]]:
+    """Each criterion that several prompts word alike, as its index in each of those prompts."""
     groups: dict[tuple[str, bool], dict[int, int]] = defaultdict(dict)
     for number, each in enumerate(evidence):
         for index, words in enumerate(zip(each.prompt.criteria, each.prompt.red, strict=True)):
             groups[words][number] = index
-    return [
-        dict.fromkeys(range(len(evidence)), FINISHED),
-        *(each for each in groups.values() if len(each) > 1),
-    ]
+    return [group for group in groups.values() if len(group) > 1]
 
 
 class Bets:
     """Bets on a fall in the total, in single criteria, and in shared criteria. With `rise`, on a rise instead."""
 
     def __init__(self, evidence: Sequence[Evidence], *, rise: bool = False) -> None:
-        self._evidence, self._rise, self.shared = evidence, rise, shared_criteria(evidence)
+        self._evidence, self._rise = evidence, rise
+        self.finished, usable = (dict.fromkeys(range(len(evidence)), index) for index in (FINISHED, USABLE))
+        self.shared = [self.finished, usable, *_worded_alike(evidence)]
+        self._shared_in: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for index, group in enumerate(self.shared):
+            for number, criterion in group.items():
+                self._shared_in[number].append((index, criterion))
         self._mean_weight = sum(each.weight for each in evidence) / len(evidence)
         self._prior = 1 / sum(len(each.shares) for each in evidence)  # the odds that a given criterion fell
         self._total, self._criteria, self._shared = [1.0] * len(BOLDNESS), 1.0, [1.0] * len(self.shared)
@@ -56,33 +59,29 @@ class Bets:
             for index, boldness in enumerate(BOLDNESS):
                 factor = prod(bet_on_drop(drop, boldness) for drop in drops)
                 self._total[index] = min(self._total[index] * factor, MOST_WEALTH)
-            for index, group in enumerate(self.shared):
-                if number in group:
-                    outcomes = _outcomes(trials, group[number])
-                    factor = prod(bet_on_drop(before - after, SHARED_BOLDNESS) for before, after in outcomes)
-                    self._shared[index] = min(self._shared[index] * factor, MOST_WEALTH)
+            for index, criterion in self._shared_in[number]:
+                outcomes = _outcomes(each, trials, criterion)
+                factor = prod(bet_on_drop(before - after, SHARED_BOLDNESS) for before, after in outcomes)
+                self._shared[index] = min(self._shared[index] * factor, MOST_WEALTH)
             self._criteria = min(self._criteria * self._on_criteria(number, trials), MOST_WEALTH)
 
     def _on_criteria(self, number: int, trials: Sequence[Trial]) -> float:
         """Each criterion of the prompt is staked by the odds that it collapsed. The rest is kept back."""
-        staked = returned = 1.0
-        for index in range(FINISHED, len(self._evidence[number].shares)):
+        each, staked, returned = self._evidence[number], 1.0, 1.0
+        for index in range(FINISHED, len(each.shares)):
             old, new = self.counts((number, index))
             odds = self._prior * collapse_factor(old, new)
             staked += odds
-            returned += odds * prod(bet_on_criterion(*pair, old, new) for pair in _outcomes(trials, index))
+            returned += odds * prod(
+                bet_on_criterion(*pair, old, new) for pair in _outcomes(each, trials, index)
+            )
         return returned / staked
 
 
-def _outcomes(trials: Sequence[Trial], criterion: int) -> list[tuple[bool, bool]]:
-    """One criterion's outcomes, in the pairs where both sides have one."""
-    pairs = ((_outcome(pair.baseline, criterion), _outcome(pair.proposed, criterion)) for pair in trials)
+def _outcomes(evidence: Evidence, trials: Sequence[Trial], criterion: int) -> list[tuple[bool, bool]]:
+    """One criterion's outcomes, in the pairs where both sides have an outcome."""
+    pairs = (
+        (evidence.outcome(each.baseline, criterion), evidence.outcome(each.proposed, criterion))
+        for each in trials
+    )
     return [(before, after) for before, after in pairs if before is not None and after is not None]
-
-
-def _outcome(result: Result, criterion: int) -> bool | None:
-    if result is None:
-        return None
-    if criterion == FINISHED:
-        return not isinstance(result, str)
-    return None if isinstance(result, str) else result[criterion]

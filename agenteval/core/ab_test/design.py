@@ -9,11 +9,13 @@ from agenteval.core.stats.intervals import Estimate
 from agenteval.core.stats.permutation import ALPHA, Outcomes
 
 MOST_TRIALS = 24  # of one prompt, under auto
-PAIRS_TO_BLOCK = 96  # of all prompts together: a small suite gets more trials before the cap can block it
+MOST_IF_WORSE = 32  # the same, while the proposed side looks worse
+PAIRS_TO_BLOCK = 96  # of all prompts together, before the cap can block: with fewer, noise would
 OUTPUTS_TO_PASS = 18  # so that one junk output in six goes unseen in under 5% of runs
 TIES_TO_STOP = 2  # of each prompt, before an edit to a side file counts as not reached
 OFTEN = 0.25  # a larger share of unjudged or of stopped outputs ends a comparison
 ALMOST_NONE = 0.1  # of the GREEN scores
+ROUNDING = 1e-9  # so that a sum of fractions that equals a bound is not taken to pass it
 
 STOPPED: Final = "stopped"
 # One output: its outcomes, STOPPED if it was cut off or refused, or None if it could not be judged.
@@ -83,14 +85,18 @@ class Design:
         asked = self.always_both or self.side_file or self.needs_every_green
         return asked or self.goal == "helps" or self.trials is not None
 
+    @property
+    def blocks_at_cap(self) -> bool:
+        """Whether it can end as "worse-at-cap"."""
+        return self.goal == "no-worse" and not self.needs_every_green
+
     def fewest_trials(self, prompts: int) -> int:
         """The outputs of each prompt that a PASS needs from the proposed side."""
         return self.trials or min(max(ceil(OUTPUTS_TO_PASS / prompts), 4 if self.few_rounds else 2), 8)
 
     def most_trials(self, prompts: int) -> int:
         """The most fresh trials that one prompt can get."""
-        can_block = self.goal == "no-worse" and not self.needs_every_green
-        return self.trials or max(MOST_TRIALS, ceil(PAIRS_TO_BLOCK / prompts) if can_block else 0)
+        return self.trials or max(MOST_IF_WORSE, ceil(PAIRS_TO_BLOCK / prompts) if self.blocks_at_cap else 0)
 
 
 @dataclass(frozen=True)

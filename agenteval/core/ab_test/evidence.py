@@ -7,16 +7,20 @@ from operator import add
 from agenteval.core.ab_test.design import ALMOST_NONE, Prompt, Result, Sides, Trial
 
 MOST_STORED = 8  # results of one side. As many fresh results replace them, in case the model has drifted
-UNSEEN_VARIANCE = 0.25  # of one criterion, added once: outputs that look alike do not show that the next will
-FINISHED = -1  # the index of one more criterion, met by an output that was not cut off or refused
+UNSEEN_VARIANCE = 0.12  # of one criterion, added once: outputs that look alike do not show that the next will
+# The indexes of two more criteria that every prompt has.
+FINISHED = -1  # the output was not cut off or refused
+USABLE = -2  # it met at least one GREEN criterion
 
 
 class Tally:
     """One side's outputs of one prompt. An output's score is the weighted share of criteria that it got right."""
 
-    def __init__(self, shares: Sequence[float], results: Iterable[Result] = ()) -> None:
-        self.shares, self.right = shares, [0] * len(shares)
-        self.answered = self.stopped = 0
+    def __init__(
+        self, shares: Sequence[float], green: Sequence[bool], results: Iterable[Result] = ()
+    ) -> None:
+        self.shares, self.green, self.right = shares, green, [0] * len(shares)
+        self.answered = self.stopped = self.usable = 0
         self.total = self.squares = 0.0
         for result in results:
             self.add(result)
@@ -28,6 +32,7 @@ class Tally:
             score = sum(compress(self.shares, result))
             self.right = list(map(add, self.right, result))
             self.answered += 1
+            self.usable += any(compress(result, self.green))
             self.total += score
             self.squares += score * score
 
@@ -41,7 +46,9 @@ class Tally:
 
     def count(self, criterion: int) -> tuple[int, int]:
         """How many outputs got the criterion right, and of how many."""
-        return (self.answered, self.runs) if criterion == FINISHED else (self.right[criterion], self.answered)
+        if criterion == FINISHED:
+            return self.answered, self.runs
+        return self.usable if criterion == USABLE else self.right[criterion], self.answered
 
 
 class Evidence:
@@ -52,9 +59,10 @@ class Evidence:
         self.weight = sum(self.weights)
         self.shares = [weight / self.weight for weight in self.weights]
         self.coarseness = sum(share * share for share in self.shares)  # 1/n for n equal criteria
-        self.fresh = Tally(self.shares), Tally(self.shares)
+        self.green = [not red for red in prompt.red]
+        self.fresh = Tally(self.shares, self.green), Tally(self.shares, self.green)
         self.old, self.new = (
-            Tally(self.shares, stored[:MOST_STORED]) if stored and uses_stored else fresh
+            Tally(self.shares, self.green, stored[:MOST_STORED]) if stored and uses_stored else fresh
             for stored, fresh in zip(
                 (prompt.stored_baseline, prompt.stored_proposed), self.fresh, strict=True
             )
@@ -83,6 +91,14 @@ class Evidence:
             return fresh
         known.add(result)
         return known
+
+    def outcome(self, result: Result, criterion: int) -> bool | None:
+        """Whether an output got the criterion right, or None if it does not tell."""
+        if result is None or isinstance(result, str):
+            return False if result and criterion == FINISHED else None
+        if criterion == USABLE:
+            return any(compress(result, self.green))
+        return criterion == FINISHED or result[criterion]
 
     def drop_in(self, pair: Trial) -> float | None:
         """The baseline's score minus the proposed side's, if both have a score."""
