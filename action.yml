@@ -1,15 +1,15 @@
 name: agenteval
-description: Run one agenteval command, with annotations, a job summary, JUnit XML and an HTML report.
+description: Run every gate that a change affects, or one agenteval command, with annotations, a summary and reports.
 
 inputs:
   command:
-    description: The command and its arguments, such as `ab-test --trials 10`. Quotes group words; nothing is expanded.
-    required: true
+    description: One command and its arguments, such as `ab-test --trials 10`. Without it, every affected gate runs.
+    default: ""
   changed:
     description: Run only what the diff from the merge base with this ref can affect.
     default: ""
   against:
-    description: For `ab-test`, compare each changed skill with its version at the merge base with this ref.
+    description: Compare with the merge base with this ref. With no command, the default comes from the event.
     default: ""
   without:
     description: For `ab-test`, whether to compare each skill with having no skill.
@@ -24,11 +24,26 @@ inputs:
     description: Whether commands may run. On Linux this sets bubblewrap up for those that a model writes.
     default: "false"
   shard:
-    description: One share of the cases, such as `2/4`. A later `report` step merges the shares and annotates.
+    description: One share of the cases, such as `2/4`. A later step merges the shares and annotates.
     default: ""
   fail-on-outage:
-    description: Whether exit status 3, something could not be judged, fails the step.
+    description: Whether an outage, or having no key at all, fails the step.
     default: "true"
+  max-cost:
+    description: The budget in US dollars. With no command it is for all the gates and shards, and the default is 5.
+    default: ""
+  fan-out:
+    description: With no command, the most shards that a costly change may be split into.
+    default: ""
+  merge:
+    description: With no command, a folder that holds the shards' results, to be merged.
+    default: ""
+  comment:
+    description: With no command, whether to keep one comment on the pull request up to date.
+    default: "true"
+  token:
+    description: With no command, the token that reads labels and writes the comment.
+    default: ${{ github.token }}
   extras:
     description: Extras to install, such as `openai`.
     default: ""
@@ -44,11 +59,14 @@ outputs:
     description: The command's own exit status.
     value: ${{ steps.run.outputs.exit-code }}
   results:
-    description: A copy of the run folder, with junit.xml, report.html and brief.md added.
+    description: A copy of the run folders, with junit.xml, report.html and brief.md added.
     value: ${{ steps.run.outputs.results }}
   brief:
     description: The brief Markdown report, which fits a pull-request comment.
     value: ${{ steps.run.outputs.brief }}
+  shards:
+    description: With `fan-out`, a JSON list of the shards that are left to run. Empty if there are none.
+    value: ${{ steps.run.outputs.shards }}
 
 # Inputs reach the shell only as variables, so no branch name or title can become a command.
 runs:
@@ -67,6 +85,28 @@ runs:
           --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH${INPUT_EXTRAS:+[$INPUT_EXTRAS]}"
         echo "python=$venv/bin/python" >>"$GITHUB_OUTPUT"
 
+    # If git tracks files in the store, saving it would let a later push pass them off as trials.
+    - id: store
+      name: Find the store
+      if: ${{ !inputs.command && !inputs.merge }}
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      run: |
+        if [ -z "$(git ls-files -- ':(icase).agenteval')" ]; then echo "folder=$PWD/.agenteval" >>"$GITHUB_OUTPUT"; fi
+
+    - id: restore
+      name: Restore the store
+      if: ${{ steps.store.outputs.folder }}
+      uses: actions/cache/restore@v5
+      with:
+        path: |
+          ${{ steps.store.outputs.folder }}/trials
+          ${{ steps.store.outputs.folder }}/cache
+        key: agenteval-${{ inputs.shard || 'all' }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: |
+          agenteval-${{ inputs.shard || 'all' }}-
+          agenteval-
+
     - id: run
       name: Run agenteval
       shell: bash
@@ -82,6 +122,22 @@ runs:
         INPUT_ALLOW_COMMANDS: ${{ inputs.allow-commands }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_FAIL_ON_OUTAGE: ${{ inputs.fail-on-outage }}
+        INPUT_MAX_COST: ${{ inputs.max-cost }}
+        INPUT_FAN_OUT: ${{ inputs.fan-out }}
+        INPUT_MERGE: ${{ inputs.merge }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
       # -I keeps the repository under review off Python's path.
       run: |
-        "$PYTHON" -I -m agenteval.cli.action
+        exec "$PYTHON" -I -m agenteval.cli.action
+
+    # Also after a failure, so that a rerun meets the same trials.
+    - id: save
+      name: Save the store
+      if: ${{ always() && steps.store.outputs.folder && steps.run.outputs.calls != '0' }}
+      uses: actions/cache/save@v5
+      with:
+        path: |
+          ${{ steps.store.outputs.folder }}/trials
+          ${{ steps.store.outputs.folder }}/cache
+        key: agenteval-${{ inputs.shard || 'all' }}-${{ github.run_id }}-${{ github.run_attempt }}

@@ -48,7 +48,7 @@ SHARED = {
         str | None,
         "--trials N",
         _RUN,
-        "Run each case this many times. Default: 1. ab-test also takes auto, which stops once the evidence is in.",
+        "Run each case this many times, or auto: until the evidence is in. Default: auto, or 1 in battery.",
     ),
     "jobs": _flag(int | None, "--jobs -j N", _RUN, "Cases in flight at once. Default: 8, or 1 for ab-test."),
     "timeout": _flag(

@@ -11,6 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from agenteval import __version__
+from agenteval.cli.command_line import ARGUMENTS
 from agenteval.cli.help import Group
 from agenteval.files import garbage_collector
 from agenteval.workflows.registry import COMMANDS, python_name
@@ -50,6 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         arguments = sys.argv[1:]
         garbage_collector.take_over()
     arguments = list(arguments)
+    ARGUMENTS.set(arguments)
     for name in ("stdin", "stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: PTH123, SIM115

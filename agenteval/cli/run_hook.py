@@ -1,33 +1,57 @@
 """Running the gates for a git hook, and choosing whether git goes on."""
 
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from typing import Any, cast
+from dataclasses import replace
+from typing import Any
 
-from agenteval.cli.run_workflow import run_workflow
+from agenteval.cli import command_line
+from agenteval.cli.run_gates import ask_on_terminal, gate_options, run_gate
+from agenteval.cli.run_workflow import say_how
+from agenteval.core.check import gate_obstacles, gate_status, names_to_accept
 from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult
-from agenteval.files.config import Options, resolve_root
+from agenteval.engine.accepting import require_known
+from agenteval.files.config import Config, accepted, resolve_root
 from agenteval.reports.console import Screen
 from agenteval.reports.views import write_junit
-from agenteval.workflows.hook.command import VERSIONS, Checkout, checkouts, chosen_gates
+from agenteval.workflows.check.budget import Allowance, OverBudget
+from agenteval.workflows.check.gates import VERSIONS, Change, Gate, configure_gates, prepare_gates, steps_of
+from agenteval.workflows.hook.command import HOOK_GATES, incoming
 
 
 def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], *, push: bool) -> int:
     """The first gate that stops git ends the hook, so its reason is the last thing on screen."""
-    junit, results = flags.pop("junit"), []
+    junit, results = flags.pop("junit"), list[RunResult[Any]]()
+    rerun, allowance, known = _Rerun(flags, push=push), Allowance(ask_on_terminal), set[str]()
     try:
-        gates, root = chosen_gates(names), resolve_root(flags.get("root"))
-        with closing(checkouts(root, files, sys.stdin.read() if push else None)) as each:
-            for checkout in each:
-                for result in _run_gates(gates, checkout, flags):
-                    results.append(result)
-                    if result.exit_code == 3:
+        steps, root = steps_of(names or HOOK_GATES), resolve_root(flags.get("root"))
+        with closing(incoming(root, files, sys.stdin.read() if push else None)) as changes:
+            for number, (change, count) in enumerate(changes, 1):
+                config = replace(configure_gates(change, gate_options(flags)), share=1 / count)
+                gates = prepare_gates(change, steps, config)
+                known |= _names(change, gates, config)
+                if number == count:
+                    require_known(config.accept, known)
+                allowance.agree(gates)
+                for gate in gates:
+                    if not (result := run_gate(gate, change, allowance, flags)):
+                        continue
+                    if gate.name != VERSIONS or result.cases or result.exit_code:
+                        results.append(result)
+                    if status := gate_status(result, forgive_outage=True):
+                        rerun.after(result, allowance)
+                        return status
+                    if result.exit_code:
                         _warn(f"{result.command} could not judge everything.")
-                    elif result.exit_code:
-                        return result.exit_code
         return 0
+    except OverBudget as error:
+        results.append(RunResult(command="hook", exit_code=3, error=str(error), error_kind=error.kind))
+        Screen(sys.stderr).line(("Error:", "bold red"), str(error))
+        say_how("To allow the cost:", rerun.with_budget(error.enough))
+        return 3
     except InputError as error:
         results.append(RunResult(command="hook", exit_code=2, error=str(error)))
         raise
@@ -38,29 +62,45 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
             _warn(str(error))
 
 
-def _run_gates(gates: Sequence[str], checkout: Checkout, flags: dict[str, Any]) -> Iterator[RunResult[Any]]:
-    out, last_cost = Screen(sys.stdout), 0.0
-    for gate in gates:
-        title = (f"agenteval {gate}", "bold")
-        try:
-            unused = checkout.unused(gate, cast(Options, flags))
-        except InputError:
-            unused = None  # the gate will meet the same fault, and report it
-        if unused:
-            out.line(title, f"is skipped: {unused}")
-            continue
-        out.line(title, f"on {checkout.name}:")
-        result = _run_gate(gate, checkout, flags, last_cost if gate == VERSIONS else 0)
-        last_cost = result.usage.cost_usd or 0
-        if gate != VERSIONS or result.cases or result.exit_code:
-            yield result
+def _names(change: Change, gates: Sequence[Gate], config: Config) -> set[str]:
+    """pre-commit runs each gate as a hook of its own, and all of them see AGENTEVAL_ACCEPT."""
+    names = {name for gate in gates for name in gate.names}
+    others = [step for step in steps_of(HOOK_GATES) if step not in [gate.name for gate in gates]]
+    if others and not names.issuperset(config.accept):
+        names.update(*(gate.names for gate in prepare_gates(change, others, config)))
+    return names
 
 
-def _run_gate(gate: str, checkout: Checkout, flags: dict[str, Any], spent: float) -> RunResult[Any]:
-    def judge(**options: Any) -> RunResult[Any]:
-        return checkout.judge(gate, cast(Options, options), spent)
+class _Rerun:
+    """The commands that get past a stop: git's own if git ran the hook, and otherwise ours."""
 
-    return run_workflow(gate, judge, {}, dict(flags), advisory=False, always_estimate=True)
+    def __init__(self, flags: dict[str, Any], *, push: bool) -> None:
+        self._given, self._budget_flag = flags.get("accept"), flags.get("max_cost") is not None
+        self._push = push or "PRE_COMMIT_REMOTE_NAME" in os.environ
+        self._by_git = self._push or "GIT_INDEX_FILE" in os.environ
+
+    def after(self, result: RunResult[Any], allowance: Allowance) -> None:
+        blocking = gate_obstacles(result, forgive_outage=True) if result.exit_code not in (2, 130) else []
+        if any(notice.error_kind == "budget" for notice in blocking):
+            say_how("To allow more:", self.with_budget(2 * max(round(allowance.limit or 0), 1)))
+        if names := names_to_accept(blocking):
+            say_how("To accept this:", self._accepting(names))
+
+    def with_budget(self, dollars: int) -> str:
+        if not self._by_git:
+            return command_line.with_flags("--max-cost", str(dollars))
+        if self._budget_flag:  # which a variable cannot override
+            return f"give the hook --max-cost {dollars}"
+        return self._git(AGENTEVAL_MAX_COST=str(dollars))
+
+    def _accepting(self, names: Sequence[str]) -> str:
+        if not self._by_git:
+            return command_line.accepting(names, self._given)
+        return self._git(AGENTEVAL_ACCEPT=",".join(dict.fromkeys([*accepted(None), *names])))
+
+    def _git(self, **variables: str) -> str:
+        earlier = {name: os.environ.get(name, "") for name in ("AGENTEVAL_MAX_COST", "AGENTEVAL_ACCEPT")}
+        return command_line.git_command(push=self._push, **(earlier | variables))
 
 
 def _warn(message: str) -> None:

@@ -8,7 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agenteval.core.errors import AgentevalError, InputError, describe
+from agenteval.cli import command_line
+from agenteval.core.check import suggested_names
+from agenteval.core.errors import AgentevalError, InputError, describe, failure_kind
 from agenteval.core.escape import encodable
 from agenteval.core.result import RunResult
 from agenteval.core.secrets import redact, secrets_in
@@ -27,16 +29,19 @@ def run_workflow(
     flags: dict[str, Any],
     *,
     advisory: bool,
-    always_estimate: bool = False,
+    among_gates: bool = False,
 ) -> RunResult[Any]:
-    """A run that could not start gives a result too, with its error and exit status."""
+    """A run that could not start gives a result too, with its error and exit status.
+
+    `among_gates`, the estimate is always shown, and the caller says how to accept a failure.
+    """
     # With no handler, Python would print the SDK's log lines among ours. ANTHROPIC_LOG still shows them.
     logging.getLogger("anthropic").addHandler(logging.NullHandler())
     as_json, prompts = flags.pop("json", False), flags.pop("show_prompts", False)
     if prompts:
         flags["dry_run"] = True
     observer = TerminalObserver(
-        Screen(sys.stderr), assume_yes=flags.pop("yes", False), always_estimate=always_estimate
+        Screen(sys.stderr), assume_yes=flags.pop("yes", False), always_estimate=among_gates
     )
     try:
         try:
@@ -49,11 +54,10 @@ def run_workflow(
     except (Exception, KeyboardInterrupt) as error:
         if os.environ.get("AGENTEVAL_DEBUG") and not isinstance(error, AgentevalError):
             raise
-        status = report_problem(error)
-        if status == 3 and advisory:
+        result = problem_result(command, error)
+        if result.exit_code == 3 and advisory:
             Screen(sys.stderr).line("Nothing was judged.", ADVISORY)
-            status = 0
-        result = RunResult(command=command, exit_code=status, error=_describe(error))
+            result.exit_code = 0
         # A program that asked for JSON or JUnit gets it, even when the run never started.
         if as_json:
             print_json(result)
@@ -61,7 +65,21 @@ def run_workflow(
             write_junit(flags, result)
         return result
     show(result, resolve_root(flags.get("root")), as_json=as_json, prompts=prompts)
+    if not among_gates and "accept" in flags and (names := suggested_names(result)):
+        say_how("To accept this:", command_line.accepting(names, flags["accept"]))
     return result
+
+
+def say_how(purpose: str, command: str) -> None:
+    Screen(sys.stderr).line((purpose, "bold"), command)
+
+
+def problem_result(command: str, error: BaseException) -> RunResult[Any]:
+    """Report why a run could not start, and give its result."""
+    status = report_problem(error)
+    return RunResult(
+        command=command, exit_code=status, error=_describe(error), error_kind=failure_kind(error)
+    )
 
 
 def report_problem(error: BaseException) -> int:

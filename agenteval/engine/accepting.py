@@ -32,3 +32,8 @@ def require_known(given: Iterable[str], known: Collection[str]) -> None:
                 f"'{name}', given to --accept or in AGENTEVAL_ACCEPT, names nothing in this run",
                 remedy=did_you_mean(name, names, f"Leave it out, or choose from: {first_few(names, 20)}."),
             )
+
+
+def names_with_work(suite: Suite[Any]) -> list[list[str]]:
+    """For each job that would call a model, the names by which it can be accepted."""
+    return [(job.verdict if isinstance(job, JointJob) else job.case).names for job in suite.jobs if job.work]

@@ -157,7 +157,7 @@ def _set_by_merge_base(
     notices: tuple[Notice, ...] = ()
     if names := ", ".join(base_settings.differing(settings, today)):
         message = (
-            f"Accepted: today's {SETTINGS_FILE} sets {names}, in place of the merge base's."
+            f"With --accept {SETTINGS}, today's {SETTINGS_FILE} sets {names}, in place of the merge base's."
             if trusted
             else f"The merge base sets the gate, so these of today's settings were set aside: {names}. "
             f"--accept {SETTINGS} uses today's {SETTINGS_FILE}."

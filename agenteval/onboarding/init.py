@@ -17,6 +17,7 @@ from agenteval.files.text import why
 from agenteval.library.index import Library
 from agenteval.onboarding.hooks import Hook, hooks_for
 from agenteval.onboarding.result import unstored_result
+from agenteval.onboarding.workflow import NEXT_STEPS, workflow_for
 from agenteval.workflows.ab_test.check import check_suites, list_subjects
 from agenteval.workflows.acceptance.specs import specs_under
 from agenteval.workflows.meta_eval.check import absent_roles, list_roles
@@ -72,11 +73,17 @@ class Starter:
             raise InputError(f"cannot create it ({why(error)})", file=self.path, remedy=remedy) from None
 
 
-def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
+def init(*, hooks: bool = False, ci: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
     """A case for each starter file, saying whether it was written."""
     config = configure(options)
+    if config.allow_commands and not (hooks or ci):
+        raise InputError(
+            "--allow-commands is written into a hook or a workflow", remedy="Add --hooks or --ci."
+        )
     survey = Survey.of(config)
     cases = [_place(config, starter) for starter in _starters(config, survey, hooks=hooks)]
+    if ci:
+        cases.append(_place(config, Starter(*workflow_for(config))))
     counts = {"role": len(survey.roles), "skill": len(survey.skills), "spec": len(survey.specs)}
     found = "Found {}, {} and {}.".format(*(plural(count, noun) for noun, count in counts.items()))
     steps = [
@@ -89,6 +96,7 @@ def init(*, hooks: bool = False, **options: Unpack[Options]) -> RunResult[Case]:
         "git runs no hook on a fast-forward merge, so that is judged when you push it."
         if hooks
         else "`agenteval init --hooks` runs the gates at each merge and push.",
+        NEXT_STEPS if ci else "`agenteval init --ci` writes a GitHub workflow that runs them.",
     ]
     return unstored_result("init", cases, Summary(headline=found, notes=list(filter(None, steps))), options)
 
@@ -141,7 +149,10 @@ def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
         del files[definitions / "starter.md"]
     return [
         *(Starter(inside(root, path), text) for path, text in files.items()),
-        *(Starter(hook.path, hook.text, hook) for hook in (hooks_for(root) if hooks else ())),
+        *(
+            Starter(hook.path, hook.text, hook)
+            for hook in (hooks_for(root, allow_commands=config.allow_commands) if hooks else ())
+        ),
     ]
 
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from agenteval.core.check import Check, gate_status, has_news, suggested_names
 from agenteval.core.result import Case, RunResult
 from agenteval.core.rubric import Score
 from agenteval.files.templates import render
 
+BRIEF = "brief.md"
 # A comment holds 65,536 characters. Bytes are counted, so it holds however a reader counts characters.
 BRIEF_BYTES = 60_000
+_OVERALL_BYTES = 16_000  # for what a check says before its gates' briefs
 # How many cases get their evidence. Every list in the template shrinks with it, and at 0 only counts are left.
 _ROOMS = (30, 20, 12, 8, 4, 2, 1, 0)
 _NAMED = 4  # cases that get one line, for each that gets its evidence
-_SECTIONS = ("Failed", "Failed, reported only", "Inconclusive", "Passed")
+_SECTIONS = ("Failed", "Accepted", "Failed, reported only", "Inconclusive", "Passed")
 
 
 @dataclass
@@ -36,7 +39,22 @@ class Section:
     named: list[Case]
 
 
-def brief_report(result: RunResult[Any]) -> str:
+def check_brief(check: Check) -> str:
+    """One brief for all the gates. Those that block come first, and each gets an equal part of the room."""
+    gates = sorted(check.gates.items(), key=lambda pair: not gate_status(pair[1]))
+    told = {name: result for name, result in gates if has_news(result)}
+    room = (BRIEF_BYTES - _OVERALL_BYTES) // max(len(told), 1)
+    overall = check.overall
+    return render(
+        "reports/check.md.j2",
+        overall=overall,
+        outcome=_outcome(overall, []),
+        briefs=[brief_report(result, name, room) for name, result in told.items()],
+    )
+
+
+def brief_report(result: RunResult[Any], gate: str | None = None, most_bytes: int = BRIEF_BYTES) -> str:
+    """`gate` is the result's name in a check, which says by itself how to accept a failure."""
     # A skill's verdict speaks for its cases.
     spoken_for = {id: skill.message for skill in result.skills for id in getattr(skill, "cases", ())}
     unsaid = [case for case in result.cases if case.message != spoken_for.get(case.id)]
@@ -52,6 +70,8 @@ def brief_report(result: RunResult[Any]) -> str:
     )
     values = {
         "result": result,
+        "title": gate or result.command,
+        "to_accept": [] if gate else suggested_names(result),
         "outcome": _outcome(result, [*result.skills, *cases]),
         "unjudged": _by_cause(case for case in (*result.skills, *unsaid) if case.status == "error"),
         "skipped": _by_cause(case for case in cases if case.status == "skipped" and not result.blocks(case)),
@@ -60,7 +80,7 @@ def brief_report(result: RunResult[Any]) -> str:
     }
     for room in _ROOMS:
         text = render("reports/brief.md.j2", room=room, sections=_sections(ranked, room), **values)
-        if len(text.encode()) < BRIEF_BYTES:
+        if len(text.encode()) < most_bytes:
             break
     return text
 
@@ -69,11 +89,13 @@ def _rank(case: Case, result: RunResult[Any], *, is_skill: bool) -> int | None:
     """Its place in `_SECTIONS`. None if it is only counted, or listed by its cause."""
     if result.blocks(case):
         return 0
+    if case.failure_accepted and case.status != "error":
+        return 1
     if case.status in ("fail", "inconclusive"):
-        return 1 if case.status == "fail" else 2
+        return 2 if case.status == "fail" else 3
     if case.status == "skipped" and is_skill:
-        return 2
-    return 3 if case.status == "pass" and (is_skill or case.findings) else None
+        return 3
+    return 4 if case.status == "pass" and (is_skill or case.findings) else None
 
 
 def _sections(ranked: list[tuple[int, Case]], room: int) -> list[Section]:
@@ -90,6 +112,8 @@ def _outcome(result: RunResult[Any], cases: list[Case]) -> str:
     """Exit status 0 is a pass only if nothing was left in doubt."""
     if result.exit_code:
         return {1: "failed", 2: "wrong input", 130: "interrupted"}.get(result.exit_code, "not all judged")
+    if any(notice.accepted for notice in result.standing):
+        return "accepted"
     statuses = {case.status for case in cases if case.gates or case.status == "error"}
     if result.error or "error" in statuses:
         return "not all judged"

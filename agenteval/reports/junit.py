@@ -38,7 +38,8 @@ def _suite(result: RunResult[Any]) -> Element:
     for case in standing_alone(result):
         # An unjudged case may carry a stand-in verdict, which is not what went wrong.
         kind = "not judged" if case.status == "error" else case.verdict or case.status
-        test = add(case.id, _outcome(case, result), case.message, _details(case), kind)
+        message = f"Accepted. {case.message}" if case.failure_accepted else case.message
+        test = add(case.id, _outcome(case, result), message, _details(case), kind)
         test.set("time", f"{sum(output.seconds or 0 for output in case.outputs):.3f}")
         if case.file:
             test.set("file", one_line(case.file))
@@ -46,6 +47,11 @@ def _suite(result: RunResult[Any]) -> Element:
             test.set("line", str(case.line))
     for number, breach in enumerate(result.summary.breaches, 1):
         add(f"threshold {number}", "failure", breach)
+    for notice in result.notices:
+        if notice.accepted:
+            add(notice.name, "skipped", f"Accepted. {notice.message}")
+        elif result.status_of(notice.row) == 3:
+            add(notice.name, "error", notice.message, kind="not judged")
     if result.error:
         add("the run", "error", result.error)
     suite.attrib.update(_totals([suite], result.seconds))
@@ -67,6 +73,8 @@ def _totals(suites: list[Element], seconds: float) -> dict[str, str]:
 
 
 def _outcome(case: Case, result: RunResult[Any]) -> str | None:
+    if case.failure_accepted:
+        return "skipped"
     if case.status == "error":
         return "error"
     return "failure" if result.blocks(case) else None if case.status == "pass" else "skipped"

@@ -1,6 +1,7 @@
 """The result on a screen. It ends on what failed, why, and where the evidence is."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def show_result(
     _show_summary(result, out)
     for report in result.reports:
         out.line(("Report:", "bold"), _from_here(root, report))
-    show_problems(result, root, err)
+    show_problems(result, root, err, without=_unmeasured(result))
     for case in failed:
         out.line()
         _show_case(case, result, out)
@@ -45,12 +46,21 @@ def show_result(
             out.line(("Evidence:", "dim"), evidence)
     for breach in result.summary.breaches:
         out.line(("FAILED", "bold red"), breach)
+    for notice in _unmeasured(result):
+        out.line(("NOT JUDGED", "bold magenta"), notice)
 
 
-def show_problems(result: RunResult[Any], root: Path, err: Screen) -> None:
+def _unmeasured(result: RunResult[Any]) -> list[str]:
+    """What has no case, and makes the exit status 3."""
+    return [each.message for each in result.notices if not each.accepted and result.status_of(each.row) == 3]
+
+
+def show_problems(result: RunResult[Any], root: Path, err: Screen, without: Collection[str] = ()) -> None:
     """Warnings, and why cases were not judged: one message for each cause, however many it hit."""
     for warning in result.warnings:
-        err.line(("Warning:", "yellow"), warning)
+        if warning not in without:
+            err.line(("Warning:", "yellow"), warning)
+    is_advice = result.exit_code == 0 and not result.accept
     causes: dict[str, list[Case]] = defaultdict(list)
     for case in result.cases:
         if case.status == "error":
@@ -63,8 +73,8 @@ def show_problems(result: RunResult[Any], root: Path, err: Screen) -> None:
     if causes and all(case.status in ("error", "skipped") for case in result.cases):
         partly = any(output.scores for case in result.cases for output in case.outputs)
         said = "No case has a verdict." if partly else "Nothing was judged."
-        err.line((said, "bold"), ADVISORY if result.exit_code == 0 else "")
-    elif causes and result.exit_code == 0:
+        err.line((said, "bold"), ADVISORY if is_advice else "")
+    elif causes and is_advice:
         err.line(("Nothing was judged in those cases.", "bold"), ADVISORY)
     if result.error and result.error not in causes:
         err.line(("Error:", "bold red"), result.error)
@@ -83,7 +93,7 @@ def _skips_joined(cases: list[Case]) -> list[Case]:
 
 
 def _show_case(case: Case, result: RunResult[Any], out: Screen) -> None:
-    word = case.verdict or case.status.upper()
+    word = (case.verdict or case.status.upper()) + " (accepted)" * case.failure_accepted
     out.line(
         (word, f"bold {_COLOURS[case.status]}"),
         (f"{case.id}:" if case.message else case.id, "bold"),

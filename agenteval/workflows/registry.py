@@ -26,6 +26,7 @@ COMMANDS = {
     "runs": "workflows.runs.command",
     "init": "onboarding.init",
     "doctor": "onboarding.doctor",
+    "check": None,
     "hook": None,
     "mcp": None,
 }

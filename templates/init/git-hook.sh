@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs agenteval's gates on what a merge or a push brings in.
 # Install it as both .git/hooks/pre-merge-commit and .git/hooks/pre-push, and make them executable.
-# A failed gate stops git, and an outage only warns. `--no-verify` skips the hook once.
+# Only an outage, or having no key, lets git go on unjudged. `--no-verify` skips the hook once.
 
 if ! command -v agenteval >/dev/null 2>&1; then
   echo "agenteval is not on PATH, so nothing was judged." >&2

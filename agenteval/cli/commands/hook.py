@@ -30,5 +30,6 @@ def hook(
 ) -> None:
     """Run the gates on what a commit, merge or push brings in.
 
-    For git hooks and pre-commit. A failed gate or wrong input stops git; an outage only warns.
+    For git hooks and pre-commit. A gate that fails or cannot measure stops git; an outage, or having no key,
+    only warns. The gates share one budget, which is $5 unless --max-cost or the settings give another.
     """

@@ -12,10 +12,14 @@ from agenteval.cli.flags import argument, option
     advisory=True,
 )
 def outcome(
-    paths: Annotated[list[Path], argument("The spec, or a folder of one change's specs.")],
+    paths: Annotated[list[Path] | None, argument("The spec, or a folder of one change's specs.")] = None,
     diff: Annotated[str | None, option("--diff FILE", "The change, as a diff. - is standard input.")] = None,
     base: Annotated[
         str | None, option("--base REF", "Or take everything since the merge base with REF, new files too.")
+    ] = None,
+    changed: Annotated[
+        str | None,
+        option("--changed REF", "Judge the specs that changed since REF, against the diff since REF."),
     ] = None,
     test_output: Annotated[
         str | None, option("--test-output FILE", "What the tests printed. - is standard input.")

@@ -1,10 +1,11 @@
 """`outcome`: did the work meet its spec?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
 from agenteval.core.acceptance.verdict import settle
+from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
 from agenteval.core.outcome.verdict import (
     Judgment,
@@ -16,6 +17,7 @@ from agenteval.core.outcome.verdict import (
 from agenteval.core.records import as_list
 from agenteval.core.result import Finding, Output, RunResult, Summary, tally
 from agenteval.core.rubric import Result, majority
+from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
@@ -34,11 +36,12 @@ NO_CHANGE = "The diff is empty, so there is no work to judge. Take it from the c
 
 
 def outcome(
-    paths: StrPath | Sequence[StrPath],
+    paths: StrPath | Sequence[StrPath] = (),
     *,
     diff: StrPath | None = None,
     diff_text: str | None = None,
     base: str | None = None,
+    changed: str | None = None,
     test_output: StrPath | None = None,
     test_output_text: str | None = None,
     **options: Unpack[Options],
@@ -47,17 +50,37 @@ def outcome(
 
     `paths` are specs or folders of them. The change is one of `diff` (a file, or "-" for standard input),
     `diff_text`, and `base` (everything since the merge base with that ref). Test output is optional.
+    `changed` keeps the specs that differ from the merge base with that ref, and is the default for `base`.
     """
-    config = configure(options)
-    evidence = gather_evidence(config, diff, diff_text, base, test_output, test_output_text)
-    return run_suite(build_suite(config, as_list(paths), evidence), config)
+    config = configure(options, changed, advisory=True)
+    if not paths and changed is None:
+        raise InputError("no spec is named", remedy="Give files or folders, or pass --changed REF.")
+    if diff is None and diff_text is None and base is None:
+        base = changed
+
+    def evidence() -> Evidence:
+        return gather_evidence(config, diff, diff_text, base, test_output, test_output_text)
+
+    return run_suite(build_suite(config, as_list(paths), evidence, changed), config)
 
 
-def build_suite(config: Config, paths: Sequence[StrPath], evidence: Evidence) -> Suite[OutcomeCase]:
-    remedy = f"Name a spec, or a folder that holds one of {', '.join(config.settings.acceptance.spec_names)}."
-    specs, warnings = find_specs(config, paths, None, by_name=False)
+def changed_suite(config: Config, ref: str) -> Suite[OutcomeCase]:
+    """The specs that a branch changes, against its diff."""
+    return build_suite(config, (), lambda: gather_evidence(config, None, None, ref, None, None), ref)
+
+
+def build_suite(
+    config: Config, paths: Sequence[StrPath], gather: Callable[[], Evidence], changed: str | None = None
+) -> Suite[OutcomeCase]:
+    changes = None if changed is None else Changes.since(config, changed)
+    specs, warnings = find_specs(config, paths, changes, by_name=False)
+    if changes and not specs:
+        return Suite(KIND, [], warnings=warnings, if_empty=None)
+    evidence = gather()
     jobs = [_job(config, path, evidence, warnings) for path in specs]
-    return Suite(KIND, jobs, warnings=[*evidence.warnings, *warnings], if_empty=" ".join([*warnings, remedy]))
+    remedy = f"Name a spec, or a folder that holds one of {', '.join(config.settings.acceptance.spec_names)}."
+    if_empty = None if changes else " ".join([*warnings, remedy])
+    return Suite(KIND, jobs, warnings=[*evidence.warnings, *warnings], if_empty=if_empty)
 
 
 def _job(config: Config, path: Path, evidence: Evidence, warnings: list[str]) -> Job[OutcomeCase]:

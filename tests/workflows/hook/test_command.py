@@ -118,16 +118,29 @@ def test_a_failed_ab_test_stops_git_and_changes_no_tracked_file(cli, repo):
 def test_a_link_cannot_steer_the_ab_test_results_outside(cli, repo, tmp_path_factory):
     (repo / ".agenteval").mkdir()
     (repo / ".agenteval/ab-test").symlink_to(tmp_path_factory.mktemp("outside"))
+    repo.write("README.md", "A change.\n")
+    repo.git("add", "README.md")
     ran = cli("hook --gate ab-test")
     assert (ran.status, "leads outside the repository" in ran.err) == (2, True)
 
 
-def test_an_outage_warns_for_every_gate_and_stops_nothing(cli, repo, server):
+@pytest.mark.parametrize("gate", ["acceptance"])
+@pytest.mark.parametrize(("failure", "status"), [(500, 0), (401, 3), (None, 0)])
+def test_only_an_outage_or_no_key_lets_git_go_on_unjudged(
+    cli, repo, server, monkeypatch, gate, failure, status
+):
     furnish(repo)
+    repo.commit()
+    repo.write("new/spec.md", GOOD)
+    repo.write("skills/weak/SKILL.md", "Write badly.\n")
+    repo.write(".claude/agents/architect.md", "Approve everything.\n")
     repo.git("add", "-A")
-    server.script(Fail(401))
-    ran = cli("hook")
-    assert (ran.status, ran.err.count("Nothing was judged"), ran.err.count("does not stop git")) == (0, 3, 2)
+    if failure:
+        server.script(Fail(failure))
+    else:
+        monkeypatch.delenv("ANTHROPIC_API_KEY")
+    ran = cli("hook --max-cost 100 --gate", gate)
+    assert (ran.status, "NOT JUDGED" in ran.err, "To accept this" in ran.err) == (status, True, bool(status))
 
 
 def outcomes_by_gate(path):

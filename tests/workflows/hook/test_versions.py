@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agenteval.workflows.check import budget
 from tests.workflows.ab_test.cases import FILE, by_skill, prompts
 
 NOTES = "skills/notes/SKILL.md"
@@ -20,7 +21,7 @@ def junk(repo, server):
 
 def hook(cli, repo, flags=""):
     repo.git("add", "-A")
-    return cli(f"hook --gate ab-test {flags}")
+    return cli(f"hook --gate ab-test --max-cost 100 {flags}")
 
 
 def test_junk_is_stopped_with_the_cost_first_and_the_evidence_last(cli, repo):
@@ -32,19 +33,19 @@ def test_junk_is_stopped_with_the_cost_first_and_the_evidence_last(cli, repo):
     assert repo.git("status", "--porcelain") == f"M  {NOTES}"
 
 
-def test_a_setting_turns_it_off_and_the_edit_of_that_is_named(cli, repo):
+def test_only_the_merge_base_or_a_person_can_turn_it_off(cli, repo):
     repo.write("agenteval.yaml", "ab_test: {hook_compares_versions: false}")
     ran = hook(cli, repo)
-    assert (
-        ran.status == 0 and "hook_compares_versions is off" in ran.out and "edits agenteval.yaml" in ran.err
-    )
+    assert ran.status == 1 and "set aside: ab_test.hook_compares_versions" in ran.err
+    ran = hook(cli, repo, "--accept settings")
+    assert ran.status == 0 and "hook_compares_versions is off" in ran.out
 
 
-def test_both_comparisons_share_one_budget(cli, server, repo):
-    hook(cli, repo, "--max-cost 0.1")
+def test_a_budget_that_runs_out_on_the_way_stops_git(cli, repo, monkeypatch):
+    monkeypatch.setattr(budget, "likely_cost", lambda gates: 0)
+    ran = hook(cli, repo, "--max-cost 0.01")
     costs = [cli("report --json", run).json["usage"]["costUsd"] for run in repo.runs]
-    assert len(costs) == 2 and 0 < costs[0] <= sum(costs) <= 0.1
-    assert hook(cli, repo, "--max-cost 0").status == 0
+    assert ran.status == 3 and 0 < sum(costs) < 0.02
 
 
 def test_a_case_with_no_models_is_only_for_comparing_versions(cli, repo):

@@ -1,19 +1,18 @@
 """Making a GitHub runner ready. A failure here only warns, since the command says what it lacks."""
 
+import base64
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+from agenteval.cli.action.github import GitHub
+from agenteval.cli.action.step import annotate
 from agenteval.core.errors import InputError, NotJudged
-from agenteval.core.escape import one_line
 from agenteval.files import git
 from agenteval.files.config import configure
-
-
-def annotate(level: str, message: str) -> None:
-    print(f"::{level}::{one_line(message).replace('%', '%25')}", flush=True)
 
 
 def ref_with_history(root: Path, ref: str) -> str:
@@ -27,6 +26,28 @@ def ref_with_history(root: Path, ref: str) -> str:
         except InputError as error:
             annotate("warning", f"The history was not fetched: {error.cause}. Check out with fetch-depth: 0.")
     return _known(root, ref) or ref
+
+
+def fetch_commit(root: Path, commit: str, github: GitHub) -> bool:
+    """Whether a commit is here, after fetching it if no branch has it, as after a squash or a forced push."""
+    login = base64.b64encode(f"x-access-token:{github.token}".encode()).decode()
+    with_token = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"http.{github.server}/.extraheader",
+        "GIT_CONFIG_VALUE_0": f"AUTHORIZATION: basic {login}",
+    }
+    for credentials in ({}, with_token):  # the checkout may have kept its own, and two are refused
+        if not git.commit_id(root, commit):
+            with suppress(InputError):
+                fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--end-of-options")
+                git.run(
+                    root,
+                    *fetch,
+                    "origin",
+                    commit,
+                    env={**os.environ, "GIT_TERMINAL_PROMPT": "0", **credentials},
+                )
+    return bool(git.commit_id(root, commit))
 
 
 def _known(root: Path, ref: str) -> str | None:

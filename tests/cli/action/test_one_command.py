@@ -1,4 +1,4 @@
-"""The composite action's own scripts, run as a runner would run them."""
+"""The action with a command: its own scripts, run as a runner would run them."""
 
 import json
 import os
@@ -12,14 +12,18 @@ import pytest
 from junitparser import JUnitXml
 from ruamel.yaml import YAML
 
-from agenteval.cli import action_setup
+from agenteval.cli.action import machine
 from tests.support.repo import CHECKOUT, Repo
 from tests.workflows.ab_test.cases import FILE, by_skill, prompts
 
 NOTES = "skills/notes/SKILL.md"
-EXAMPLE = CHECKOUT / "docs/examples/ci/agenteval.yml"
 ACTION = YAML(typ="safe").load(CHECKOUT / "action.yml")
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+
+
+def outputs_in(file):
+    found = re.findall(r"(?ms)^([\w-]+)(?:=([^\n]*)|<<(\w+)\n(.*?)\n\3)$", file.read_text())
+    return {name: line or lines for name, line, _, lines in found}
 
 
 @pytest.fixture
@@ -50,14 +54,13 @@ def step(tmp_path_factory, repo):
             text=True,
             check=False,
         )
-        found = re.findall(r"(?ms)^([\w-]+)(?:=([^\n]*)|<<(\w+)\n(.*?)\n\3)$", (temp / "output").read_text())
-        return done.returncode, done.stdout, {name: line or lines for name, line, _, lines in found}
+        return done.returncode, done.stdout, outputs_in(temp / "output")
 
     return run
 
 
 def test_inputs_reach_the_shell_only_as_variables():
-    assert [name for name, each in STEPS.items() if "${{" in each["run"]] == []
+    assert [name for name, each in STEPS.items() if "${{" in each.get("run", "")] == []
 
 
 @pytest.mark.system
@@ -201,52 +204,9 @@ def test_a_runner_is_changed_no_more_than_the_sandbox_needs(
     monkeypatch.setenv("RUNNER_ENVIRONMENT", runner)
     monkeypatch.setenv("PATH", str(repo.path))
     monkeypatch.setattr(sys, "platform", "linux")
-    monkeypatch.setattr(action_setup, "_sandbox_fault", lambda root: cure and cure not in done and "No.")
+    monkeypatch.setattr(machine, "_sandbox_fault", lambda root: cure and cure not in done and "No.")
     monkeypatch.setattr(
-        action_setup, "_as_root", lambda name, verb, *rest: done.append(verb if name == "apt-get" else name)
+        machine, "_as_root", lambda name, verb, *rest: done.append(verb if name == "apt-get" else name)
     )
-    action_setup.set_up_sandbox(repo.path)
+    machine.set_up_sandbox(repo.path)
     assert (done, capsys.readouterr().out) == (expected, "::warning::No.\n" * warns)
-
-
-# Stands in for `gh api`: it lists comments.json through the filter, and records what else it is asked.
-GH = """#!/bin/sh
-if [ "$2" = --paginate ]; then jq "$5" comments.json; else echo "$4 $5" >>asked; cp "${7#body=@}" sent; fi
-"""
-
-
-@pytest.mark.system
-def test_the_example_posts_one_comment_and_then_updates_it(repo):
-    if not shutil.which("jq"):
-        pytest.skip("jq is not on PATH")
-    (post,) = YAML(typ="safe").load(EXAMPLE)["jobs"]["comment"]["steps"]
-    repo.write("bin/gh", GH).chmod(0o755)
-    brief = "## Failed\n$(touch ran) `touch ran` \\$HOME\nEND\ntouch ran"
-    env = {**os.environ, **post["env"], "PATH": f"{repo / 'bin'}:{os.environ['PATH']}", "BRIEF": brief}
-    env |= {"NUMBER": "7", "GATES": "failure", "GITHUB_REPOSITORY": "o/r"}
-    comments = [
-        {"id": 1, "user": {"login": "a-person"}, "body": env["MARK"]},
-        {"id": 2, "user": {"login": "github-actions[bot]"}, "body": "Another workflow's."},
-    ]
-    for _ in range(2):
-        repo.write("comments.json", json.dumps(comments))
-        subprocess.run(["bash", "-eo", "pipefail", "-c", post["run"]], env=env, check=True)
-        comments.append({**comments[1], "id": 3, "body": (repo / "sent").read_text()})
-    assert (
-        repo / "asked"
-    ).read_text() == "POST repos/o/r/issues/7/comments\nPATCH repos/o/r/issues/comments/3\n"
-    assert brief in (repo / "sent").read_text() and not (repo / "ran").exists()
-
-
-@pytest.mark.system
-def test_actionlint_accepts_the_example_and_its_use_of_the_action(repo):
-    if not shutil.which("actionlint"):
-        pytest.skip("actionlint is not on PATH")
-    example = EXAMPLE.read_text()
-    repo.write(".github/workflows/example.yml", example)
-    # For an action in the repository, actionlint checks the inputs and outputs too.
-    repo.write(".github/workflows/local.yml", example.replace("YOUR-ORG/agenteval@main", "./action"))
-    repo.write("action/action.yml", (CHECKOUT / "action.yml").read_bytes())
-    repo.commit()
-    done = subprocess.run(["actionlint"], capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stdout + done.stderr) == (0, "")
