@@ -64,10 +64,13 @@ def digest(*parts: Any) -> str:
 
     Whatever is part of a stored key names its fields in `identity()`, so that adding one voids no stored reply.
     """
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_plain).encode()).hexdigest()
+    return hashlib.sha256(_canonical(parts).encode()).hexdigest()
 
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "identity"):
         return value.identity()
     return value.model_dump(mode="json") if isinstance(value, BaseModel) else vars(value)
+
+
+_canonical = json.JSONEncoder(sort_keys=True, default=_plain, check_circular=False).encode

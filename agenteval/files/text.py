@@ -135,5 +135,5 @@ def why(error: Exception) -> str:
 
 
 def _create(path: str, data: Iterable[bytes]) -> None:
-    with open(path, "xb") as file:  # noqa: PTH123
+    with open(path, "xb", buffering=65_536) as file:  # noqa: PTH123 - a stated size saves two system calls
         file.writelines(data)

@@ -25,7 +25,7 @@ _FIRST_VERSION = {"anthropic_version": "bedrock-2023-05-31"}
 
 class BedrockProvider(AnthropicProvider):
     prefix, key = "ANTHROPIC_BEDROCK", "AWS_BEARER_TOKEN_BEDROCK or the AWS credentials"
-    batches = False
+    batches, client_edits_body = False, True
     credential_errors = (*AnthropicProvider.credential_errors, BotoCoreError, ClientError)
 
     def connect(self, **options: Any) -> Any:

@@ -18,6 +18,7 @@ from agenteval.providers.patience import arriving
 PassOn = Callable[[str, bytes], Awaitable[None]]  # takes the content type, and a piece of the body
 
 REPLY_BYTES = 100_000_000  # as sent; a stream spends some hundred bytes on each token
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 _UNSEEN = Request("", "")  # a request that another program wrote
 _PINGS = re.compile(rb'(?:\s|:[^\n]*+|event: ping|data: \{"type": ?"ping"\})*+')
 
@@ -36,6 +37,7 @@ class HttpProvider(Provider):
     sdk: Any  # the module; both SDKs give their errors the same names
     prefix: str  # of its variables
     key: str  # what to check when the server refuses the credentials
+    client_edits_body = False  # as a cloud's does, to move the model into the path
 
     def __init__(self) -> None:
         self._optional = OptionalParts()
@@ -86,9 +88,10 @@ class HttpProvider(Provider):
         pass_on: PassOn | None = None,
     ) -> Reply:
         try:
-            # The bare response: building the SDK's classes for each event would be most of a call's CPU.
+            # Bytes and the bare response: the SDK's copy of a body, and its classes for each event, cost much CPU.
+            sent = {"body": body} if self.client_edits_body else {"content": _encode(body).encode()}
             response = await self.client.post(
-                wire.PATH, body=body, cast_to=httpx2.Response, stream=True, options={"headers": headers or {}}
+                wire.PATH, **sent, cast_to=httpx2.Response, stream=True, options={"headers": headers or {}}
             )
             data = await _receive(response, pass_on)
         except self.sdk.APIStatusError as error:

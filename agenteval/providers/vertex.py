@@ -20,7 +20,7 @@ _NO_CREDENTIALS = (
 
 class VertexProvider(AnthropicProvider):
     prefix, key = "ANTHROPIC_VERTEX", "the Google Cloud credentials"
-    batches = False
+    batches, client_edits_body = False, True
     credential_errors = (*AnthropicProvider.credential_errors, GoogleAuthError)
 
     def connect(self, **options: Any) -> Any:

@@ -61,8 +61,11 @@ class HeadingNames:
             for kind, names in reversed(HEADINGS.items())
             for name in (*names, *extra.get(kind, ()))
         }
+        # Each title is asked about several times, and specs share most of theirs.
+        self.kind_of = lru_cache(1024)(self._kind_of)
+        self.kind_by_full_name = lru_cache(1024)(self._kind_by_full_name)
 
-    def kind_of(self, title: str) -> SectionKind | None:
+    def _kind_of(self, title: str) -> SectionKind | None:
         if is_scenario(title):
             return "success-criteria"
         if len(title) > LONGEST_TITLE:
@@ -79,7 +82,7 @@ class HeadingNames:
                 return kind
         return None
 
-    def kind_by_full_name(self, title: str) -> SectionKind | None:
+    def _kind_by_full_name(self, title: str) -> SectionKind | None:
         """For text that is less surely a title. One word, such as "Acceptance", could be anything."""
         words = _words(_NUMBERING.sub("", _PARENTHETICAL.sub("", title[:LONGEST_TITLE].casefold())))
         return self._kinds.get(words) if " " in words else None
@@ -93,6 +96,5 @@ class HeadingNames:
         return found != kind if found else bool(_OTHER_PARTS.search(label))
 
 
-@lru_cache(maxsize=1024)  # each title is asked about several times, and specs share most of theirs
 def _words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import merge
 from operator import attrgetter
 
@@ -40,6 +40,11 @@ class Section:
 
 def heading_names(settings: AcceptanceSettings) -> HeadingNames:
     extra = (settings.success_headings, settings.behavior_headings, settings.overview_headings)
+    return _heading_names(*map(tuple, extra))
+
+
+@lru_cache(maxsize=1)
+def _heading_names(*extra: tuple[str, ...]) -> HeadingNames:
     return HeadingNames(dict(zip(HEADINGS, extra, strict=True)))
 
 
