@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 from pydantic import create_model
 
-from agenteval.core.gate import Notice, exit_status
+from agenteval.core.gate import Notice, Row, exit_status
 from agenteval.core.models import is_same_model
 from agenteval.core.records import Record
 from agenteval.core.result import Case, CaseT, RunResult, Summary
@@ -171,5 +171,6 @@ def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str
     failing = [each for each in result.notices if not each.accepted and result.status_of(each.row) == 1]
     result.summary.breaches += dict.fromkeys([*breaches, *(notice.message for notice in failing)])
     passing = (notice.message for notice in result.notices if notice not in failing)
-    result.warnings = list(dict.fromkeys([*result.warnings, *passing]))
+    untested = (skill.message for skill in result.skills if skill.row is Row.UNTESTED)
+    result.warnings = list(dict.fromkeys([*result.warnings, *passing, *untested]))
     result.exit_code = exit_status(result, advisory=kind.advisory)

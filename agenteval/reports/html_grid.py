@@ -35,7 +35,7 @@ def grid(views: Sequence[CaseView]) -> Grid | None:
     cases.sort(key=lambda pair: sum(each.proposed - each.baseline for each in pair[1].criteria))
     sides = [[case.baseline for _, case in cases], [case.proposed for _, case in cases]]
     labels = list(dict.fromkeys(side.label for column in sides for side in column if side))
-    trials = max(case.trials for _, case in cases)
+    trials = max(output.trial for _, case in cases for output in case.outputs)
     return Grid(labels, trials, [(view, _rows(case, labels, trials)) for view, case in cases])
 
 

@@ -21,16 +21,21 @@ def show_plan(result: RunResult[Any], plan: Plan, out: Screen, *, prompts: bool)
 
 
 def estimate_line(plan: Plan) -> str:
-    if not plan.calls:
-        return "This run would make no calls."
+    stored = f" It reuses {plural(plan.stored_trials, 'stored trial')}." if plan.stored_trials else ""
+    if not plan.calls and not plan.most_calls:
+        return f"This run would make no calls.{stored}"
     cost = (
         f"no price is known for {', '.join(plan.unpriced)}"
         if plan.unpriced
         else f"roughly {dollars(plan.cost_usd)}"
     )
+    most = ""
+    if plan.most_calls is not None:
+        price = "" if plan.most_cost_usd is None else f", or {dollars(plan.most_cost_usd)}"
+        most = f" The most is {plural(plan.most_calls, 'call')}{price}."
     return (
         f"This run plans {plural(plan.calls, 'call')}, with about {plan.input_tokens:,} tokens in "
-        f"and {plan.output_tokens:,} out: {cost}. {plan.note}"
+        f"and {plan.output_tokens:,} out: {cost}.{most}{stored} {plan.note}"
     ).rstrip()
 
 

@@ -43,6 +43,10 @@ class Planned:
         return self.expected.likely if self.expected else self.times
 
     @property
+    def most(self) -> int:
+        return self.expected.most if self.expected else self.times
+
+    @property
     def likely_tokens(self) -> Tokens:
         return (self.expected and self.expected.tokens) or self.tokens
 
@@ -54,19 +58,26 @@ class Planned:
 
 def make_plan(calls: Mapping[str, Sequence[Planned]], prices: Prices, *, with_requests: bool) -> Plan:
     pairs = [(case, call) for case, planned in calls.items() for call in planned]
-    priced = [(call, call.tokens, prices.cost(call.model, call.tokens)) for _, call in pairs]
+    priced = [(call, call.likely_tokens, prices.cost(call.model, call.likely_tokens)) for _, call in pairs]
+    expected = [call.expected for _, call in pairs if call.expected]
+    ranges = any(each.most != each.likely for each in expected)
     return Plan(
-        calls=sum(call.times for call, _, _ in priced),
-        input_tokens=sum(call.times * tokens.input for call, tokens, _ in priced),
-        output_tokens=sum(call.times * tokens.output for call, tokens, _ in priced),
-        cost_usd=total_cost(None if cost is None else cost * call.times for call, _, cost in priced),
+        calls=round(sum(call.likely for call, _, _ in priced)),
+        input_tokens=round(sum(call.likely * tokens.input for call, tokens, _ in priced)),
+        output_tokens=round(sum(call.likely * tokens.output for call, tokens, _ in priced)),
+        cost_usd=total_cost(None if cost is None else cost * call.likely for call, _, cost in priced),
+        most_calls=sum(call.most for call, _, _ in priced) if ranges else None,
+        most_cost_usd=total_cost(None if cost is None else cost * call.most for call, _, cost in priced)
+        if ranges
+        else None,
+        stored_trials=sum(each.stored_trials for each in expected),
         unpriced=sorted({str(call.model) for call, _, cost in priced if cost is None}),
         requests=[
             PlannedRequest(
                 case=case,
                 label=call.label,
                 model=str(call.model),
-                times=call.times,
+                times=round(call.likely),
                 system=call.request.system,
                 prompt=call.request.prompt,
             )

@@ -39,11 +39,12 @@ class StoredTrial(Entry):
 class Progress(Entry):
     """Where one case of a comparison stands.
 
-    `earlier` names each side's trials from other comparisons. They are chosen once, at the start, so that running
-    the comparison again cannot give another verdict. `decided` holds a hash of each way that it was graded.
+    `earlier` names each side's trials from other comparisons. They and `few_rounds` are fixed at the start, so that
+    running the comparison again cannot give another verdict. `decided` has a hash of each way that it was graded.
     """
 
     earlier: list[list[str]] = Field(default_factory=list)
+    few_rounds: bool = False
     decided: list[str] = Field(default_factory=list)
 
 

@@ -72,8 +72,12 @@ def generated(repo):
         repo.write(f"skills/s{skill}/SKILL.md", f"{head}Do job {skill}. See references/notes.md.\n")
         repo.write(f"skills/s{skill}/references/notes.md", "Notes.\n")
         expected = [f"Covers point {number}" for number in range(1, CRITERIA + 1)]
-        cases = [{"id": n, "prompt": f"Job {skill}, task {n}.", "expectations": expected} for n in range(PROMPTS)]
-        repo.write(f"skills/s{skill}/evals/evals.json", json.dumps({"skill_name": f"s{skill}", "evals": cases}))
+        cases = [
+            {"id": n, "prompt": f"Job {skill}, task {n}.", "expectations": expected} for n in range(PROMPTS)
+        ]
+        repo.write(
+            f"skills/s{skill}/evals/evals.json", json.dumps({"skill_name": f"s{skill}", "evals": cases})
+        )
     repo.write("README.md", "Skills.\n")
     repo.commit()
     base, regressed = "HEAD", False
@@ -100,7 +104,9 @@ def generated(repo):
 
 def recorded(repo, source, commits):
     repo.git("clone", "--quiet", str(source), ".")
-    for commit in reversed(repo.git("rev-list", "--first-parent", "--min-parents=1", f"-{commits}", "HEAD").split()):
+    for commit in reversed(
+        repo.git("rev-list", "--first-parent", "--min-parents=1", f"-{commits}", "HEAD").split()
+    ):
         repo.git("checkout", "--quiet", "--force", commit)
         yield "commit", "HEAD~1"
 
@@ -111,10 +117,16 @@ def replay(code, history, folder):
     server.respond = responder(1)
     inherited = ("ANTHROPIC", "CLAUDE", "OPENAI", "AGENTEVAL", "GITHUB_")
     variables = {name: value for name, value in os.environ.items() if not name.startswith(inherited)}
-    variables |= {"PYTHONPATH": str(code), "ANTHROPIC_BASE_URL": server.url, "ANTHROPIC_API_KEY": "sk-bench-0123"}
+    variables |= {
+        "PYTHONPATH": str(code),
+        "ANTHROPIC_BASE_URL": server.url,
+        "ANTHROPIC_API_KEY": "sk-bench-0123",
+    }
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     pushes = []
-    with subprocess.Popen([sys.executable, "-c", GATE, repo.path], cwd=folder, env=variables, **pipes) as gate:
+    with subprocess.Popen(
+        [sys.executable, "-c", GATE, repo.path], cwd=folder, env=variables, **pipes
+    ) as gate:
         for kind, base in history(repo):
             server.calls.clear()
             print(base, file=gate.stdin, flush=True)
@@ -135,17 +147,24 @@ def main():
         os.environ |= {f"GIT_{who}_NAME": "bench", f"GIT_{who}_EMAIL": "bench@example.com"}
     with tempfile.TemporaryDirectory() as folder:
         release = Path(folder, "release")
-        subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", CHECKOUT, release], check=True)
+        subprocess.run(
+            ["git", "clone", "--quiet", "--shared", "--no-checkout", CHECKOUT, release], check=True
+        )
         subprocess.run(["git", "checkout", "--quiet", RELEASE], cwd=release, check=True)
         both = {RELEASE: replay(release, history, folder), "today": replay(CHECKOUT, history, folder)}
     counts = Counter(kind for kind, *_ in both["today"])
     print("| | " + " | ".join(both) + " |\n| --- | --- | --- |")
     rows = {
-        **{f"subject runs, {kind} ({n} pushes)": lambda all_, k=kind: sum(p[1] for p in all_ if p[0] == k) for kind, n in counts.items()},
+        **{
+            f"subject runs, {kind} ({n} pushes)": lambda all_, k=kind: sum(p[1] for p in all_ if p[0] == k)
+            for kind, n in counts.items()
+        },
         "subject runs in all": lambda all_: sum(push[1] for push in all_),
         "subject runs, median push": lambda all_: median(push[1] for push in all_),
         "calls in all": lambda all_: sum(push[2] for push in all_),
-        "pushes with a regression, stopped": lambda all_: sum(p[3] == 1 for p in all_ if p[0] == "regression"),
+        "pushes with a regression, stopped": lambda all_: sum(
+            p[3] == 1 for p in all_ if p[0] == "regression"
+        ),
         "other pushes with exit 1, 2 or 3": lambda all_: sum(p[3] != 0 for p in all_ if p[0] != "regression"),
     }
     for title, figure in rows.items():

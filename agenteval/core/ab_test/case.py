@@ -52,6 +52,7 @@ class CriterionCount(Criterion):
     line: int
     file: str | None = None  # if it is not the case's
     with_only: bool = False
+    weight: float = 1
     baseline: int = 0
     proposed: int = 0
 
@@ -72,6 +73,7 @@ class AbTestCase(Case):
     prompt: str = ""
     should_trigger: bool | None = None
     diff: str = ""  # of the skill's files; only its first case holds it
+    side_files: list[str] = Field(default_factory=list)  # those edited, if the subject is told nothing new
     subject_kind: Literal["skill", "agent", "command", "plugin"] | None = None
     subject_file: str | None = None
     preloaded: list[str] = Field(default_factory=list)

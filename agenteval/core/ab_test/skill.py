@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from agenteval.core.ab_test.case import SideFigures, sides_table
+from agenteval.core.ab_test.usage_change import UsageChange
 from agenteval.core.records import Record
 from agenteval.core.result import Case, Table
 from agenteval.core.stats.intervals import Estimate
@@ -40,6 +41,12 @@ class CriterionTotal(Record):
         return "triggered" if self.red else "met"
 
     @property
+    def drop(self) -> float:
+        """By how many outputs the proposed side did worse, counted at the size of the smaller side."""
+        rates = self.baseline / self.baseline_judged - self.proposed / self.proposed_judged
+        return round(rates * min(self.baseline_judged, self.proposed_judged), 9)
+
+    @property
     def counts(self) -> tuple[str, str]:
         """How often each side met it, or triggered it."""
         before, after = (
@@ -53,12 +60,18 @@ class CriterionTotal(Record):
 
 
 class SkillVerdict(Case):
-    """`trials` is for each prompt on each side. `difference` is proposed minus baseline."""
+    """The verdict on a skill. `difference` is proposed minus baseline.
+
+    `trials` is the most that one side ran on one prompt, and `rounds` how often the verdict waited for more.
+    """
 
     name: str = ""
     kind: str = "skill"
     cases: list[str] = Field(default_factory=list)
+    reason: str | None = None
     trials: int = 0
+    rounds: int = 0
+    usage_change: list[UsageChange] = Field(default_factory=list)
     difference: Estimate | None = None
     p_value: float | None = None
     missable_rate: float | None = None

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from agenteval.core.ab_test.case import AbTestCase
-from agenteval.core.ab_test.sequential import LIKELY_TRIALS, MOST_TRIALS, Design
+from agenteval.core.ab_test.design import Design
+from agenteval.core.ab_test.fixed import can_fail
 from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import InputError
 from agenteval.core.records import as_list
@@ -17,7 +18,7 @@ from agenteval.files.paths import StrPath
 from agenteval.graders.grading import plan_scores
 from agenteval.subjects.running import check_subjects
 from agenteval.workflows.ab_test.check import check_trials
-from agenteval.workflows.ab_test.compare import Entrant, make_jobs, verdict_groups
+from agenteval.workflows.ab_test.compare import by_verdict, make_jobs
 from agenteval.workflows.ab_test.options import Comparison, design_of
 from agenteval.workflows.ab_test.pair.pairing import pair_cases
 from agenteval.workflows.ab_test.pair.selection import Choice
@@ -34,10 +35,8 @@ KIND = Kind(
     summarize_verdicts=summarize_skills,
 )
 
-SKILLS_AT_ONCE = 16  # the rate limit still bounds the calls in flight
-AUTO_NOTE = (
-    f"That is at {LIKELY_TRIALS} trials. They stop once the evidence is in, and at {MOST_TRIALS} at most."
-)
+SKILLS_AT_ONCE = 8  # the rate limit still bounds the calls in flight
+AUTO_NOTE = "Trials stop once the evidence is in."
 
 
 def ab_test(
@@ -90,18 +89,14 @@ def build_suite(
     if out is not None or comparison.mode == "headings":
         folder = ResultsFolder.of(config, out, [paired.name, *tags, None if changed is None else "changed"])
 
-    entrants = [Entrant(each, len(sides_of(config, comparison, each)) if each.runs else 0) for each in chosen]
-    groups = verdict_groups(comparison, entrants)
-    params = comparison.params(config, verdicts=len(groups))
-    if too_few := _too_few_trials(
-        config, comparison, design_of(params), [[chosen[each] for each in group] for group in groups]
-    ):
-        if not (comparison.in_hook and comparison.against):
+    running = [group for group in by_verdict(paired) if group[0].runs]
+    compared = [[each for each in group if len(sides_of(config, comparison, each)) == 2] for group in running]
+    compared = [group for group in compared if group]
+    params = comparison.params(config, verdicts=len(compared))
+    if too_few := _too_few_trials(config, comparison, design_of(params), compared):
+        if not config.among_gates:
             raise too_few
-        params["trials"] = "auto"  # the number was chosen for the hook's other gates
-    design = design_of(params)
-    diffs = {group[0]: paired.diffs.get(chosen[group[0]].verdict, "") for group in groups}
-    jobs = make_jobs(config, comparison, params, entrants, folder, diffs, paired.broken)
+        params["trials"] = "auto"  # the number was chosen for the other gates
 
     async def preflight() -> None:
         with_tools = (each for each in chosen if each.runs and each.setup.tools)
@@ -111,7 +106,7 @@ def build_suite(
 
     return Suite(
         KIND,
-        jobs,
+        make_jobs(config, paired, params, folder),
         params=params,
         warnings=paired.warnings,
         breaches=paired.breaches,
@@ -119,7 +114,7 @@ def build_suite(
         publish=folder.publish if folder else None,
         preflight=preflight,
         default_jobs=None if comparison.mode == "headings" else SKILLS_AT_ONCE,
-        estimate_note=AUTO_NOTE if design.trials is None and groups else None,
+        estimate_note=AUTO_NOTE if params["trials"] == "auto" and compared else None,
         uses_judge=any(plan_scores(config, each.setup.case, 1) for each in chosen if each.runs),
     )
 
@@ -127,11 +122,11 @@ def build_suite(
 def _too_few_trials(
     config: Config, comparison: Comparison, design: Design, groups: Sequence[Sequence[Choice]]
 ) -> InputError | None:
-    """Other commands share the `trials` setting, so it is no fault while there is nothing to compare."""
+    """An error if any verdict has too few trials for a FAIL to be possible."""
     for group in groups:
         if comparison.mode == "headings" and design.trials:
             return next(iter(check_trials(config)), None)
-        if design.trials and not design.can_fail(len(group)):
+        if not can_fail(design, len(group)):
             return InputError(
                 f"with {design.trials} trials of {plural(len(group), 'prompt')}, {group[0].setup.name} could not FAIL "
                 "even if it were wholly broken, because chance could explain it",

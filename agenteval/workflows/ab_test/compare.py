@@ -1,4 +1,4 @@
-"""A job for each chosen case. The cases of one skill form a group, which shares its trials and its verdict."""
+"""A job for each verdict: a skill's cases together, or one heading's case alone."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,163 +6,176 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from agenteval.cases.case import EvalCase
 from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
-from agenteval.core.ab_test.sequential import LIKELY_TRIALS, Design
+from agenteval.core.ab_test.design import Design
 from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import InputError
+from agenteval.core.escape import file_name
+from agenteval.core.gate import Row
 from agenteval.core.result import Output
 from agenteval.engine.suite import AnyJob, Job, JobsOnDemand, JointJob
 from agenteval.files.config import Config
-from agenteval.graders.grading import CaseGrader, plan_scores
-from agenteval.runs.scope import Scope, together
-from agenteval.subjects.running import plan_subject, subject_notes
-from agenteval.trials.compare import TRIALS_AT_ONCE, compare
-from agenteval.trials.rounds import fixed, run_trials
+from agenteval.graders.grading import CaseGrader, plan_scores, unanswered_note
+from agenteval.library.version import Version
+from agenteval.runs.scope import Scope
+from agenteval.subjects.running import subject_notes
+from agenteval.trials.compare import compare, sample
+from agenteval.trials.estimate import SAMPLED_TRIALS, PlannedCase, plan_comparison
 from agenteval.trials.side import Side
+from agenteval.trials.store import TrialStore
 from agenteval.trials.trial import PairedCase
 from agenteval.workflows.ab_test.headings.verdict import decide_case
 from agenteval.workflows.ab_test.options import Comparison, design_of
+from agenteval.workflows.ab_test.pair.pairing import Pairing
 from agenteval.workflows.ab_test.pair.selection import Choice
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from agenteval.workflows.ab_test.report.figures import count
 from agenteval.workflows.ab_test.report.results_folder import ResultsFolder
 from agenteval.workflows.ab_test.report.skill_verdict import describe_prompt, skill_verdict, unjudged_skill
 
-REPORTED_TRIALS = 3  # under auto, for a case that is compared with nothing
 
-
-@dataclass(frozen=True)
-class Entrant:
-    """A chosen case, and how many sides it has: none if it cannot run, and one if it is only reported.
-
-    The sides themselves are made again at its turn, so that a large suite does not hold them all.
-    """
-
-    choice: Choice
-    sides: int
-
-
-def verdict_groups(comparison: Comparison, entrants: Sequence[Entrant]) -> list[list[int]]:
-    """For each verdict of the run, the positions of the cases that it rests on."""
-    groups: dict[object, list[int]] = defaultdict(list)
-    for position, entrant in enumerate(entrants):
-        if entrant.sides == 2:
-            groups[position if comparison.mode == "headings" else entrant.choice.setup.file].append(position)
+def by_verdict(paired: Pairing) -> list[list[Choice]]:
+    """The cases of each verdict, in order. A case that cannot run stands alone."""
+    groups: dict[object, list[Choice]] = defaultdict(list)
+    for position, choice in enumerate(paired.chosen):
+        groups[choice.verdict if choice.runs and paired.comparison.mode != "headings" else position].append(
+            choice
+        )
     return list(groups.values())
 
 
 def make_jobs(
-    config: Config,
-    comparison: Comparison,
-    params: Mapping[str, Any],
-    entrants: Sequence[Entrant],
-    folder: ResultsFolder | None,
-    diffs: Mapping[int, str],
-    broken: Sequence[InputError],
+    config: Config, paired: Pairing, params: Mapping[str, Any], folder: ResultsFolder | None
 ) -> Sequence[AnyJob[AbTestCase]]:
-    """`diffs` are by the position of a skill's first case. Each `broken` file gets a skipped case, at the end."""
-    design, by_skill = design_of(params), comparison.mode != "headings"
-    members: dict[object, list[int]] = defaultdict(list)
-    for position, entrant in enumerate(entrants):
-        members[entrant.choice.setup.file if by_skill and entrant.sides else position].append(position)
-    groups = list(members.values())
+    """Each job is built at its turn, so that a large suite does not hold all its prompts."""
+    comparison, groups = paired.comparison, by_verdict(paired)
+    # A heading's specification asks for fresh outputs in every run.
+    store = TrialStore(config, enabled=comparison.mode != "headings")
 
     def job(number: int) -> AnyJob[AbTestCase]:
         if number >= len(groups):
-            return Job(_unread(broken[number - len(groups)]))
-        choices = [entrants[position].choice for position in groups[number]]
+            return Job(_unread(paired.broken[number - len(groups)]))
+        choices = groups[number]
         if not choices[0].runs:
             return Job(_skipped(choices[0]))
-        runs = [_CaseRun.of(config, comparison, design, each, folder) for each in choices]
-        runs[0].record.diff = next((diffs[each] for each in groups[number] if each in diffs), "")
-        if by_skill:
-            return JointJob(
-                unjudged_skill(runs[0].record),
-                [each.job for each in runs],
-                partial(_compare_skill, runs, params),
-            )
-        return replace(runs[0].job, work=partial(_compare_heading, runs[0], design))
+        sides = [sides_of(config, comparison, each) for each in choices]
+        records = [_record(config, comparison, *each) for each in zip(choices, sides, strict=True)]
+        records[0].diff = paired.diffs.get(choices[0].verdict, "")
+        run = _Verdict(choices, sides, records, _design_for(params, records), params, store, folder)
+        if comparison.mode == "headings":
+            return replace(run.parts(config)[0], work=run.compare_models)
+        return JointJob(unjudged_skill(records[0]), run.parts(config), run.compare_skill)
 
-    return JobsOnDemand(len(groups) + len(broken), job)
+    return JobsOnDemand(len(groups) + len(paired.broken), job)
+
+
+def _design_for(params: Mapping[str, Any], records: Sequence[AbTestCase]) -> Design:
+    """The old version runs in every trial where the edit may show more in its cost than in its scores."""
+    design = design_of(params)
+    shows_in_cost = any(
+        str(each.subject_kind) == "instructions"
+        or (each.baseline and each.proposed and each.baseline.model != each.proposed.model)
+        for each in records
+    )
+    return replace(
+        design,
+        always_both=design.always_both or shows_in_cost,
+        side_file=any(each.side_files for each in records),
+    )
 
 
 @dataclass(frozen=True)
-class _CaseRun:
-    """A case that is ready to run. `job` has its record, calls and inputs, and no work."""
+class _Verdict:
+    """The work towards one verdict. `choices`, `sides` and `records` each have an item for every case."""
 
-    job: Job[AbTestCase]
-    case: EvalCase
-    sides: Sequence[Side]
+    choices: Sequence[Choice]
+    sides: Sequence[Sequence[Side]]
+    records: Sequence[AbTestCase]
+    design: Design
+    params: Mapping[str, Any]
+    store: TrialStore
     folder: ResultsFolder | None
 
-    @classmethod
-    def of(
-        cls,
-        config: Config,
-        comparison: Comparison,
-        design: Design,
-        choice: Choice,
-        folder: ResultsFolder | None,
-    ) -> "_CaseRun":
-        case, sides = choice.setup.case, sides_of(config, comparison, choice)
-        trials = design.trials or (LIKELY_TRIALS if len(sides) == 2 else REPORTED_TRIALS)
-        calls = [plan_subject(side.key, side.subject, trials) for side in sides]
-        calls += plan_scores(config, case, len(sides) * trials)
-        inputs = [*case.criteria, *(side.subject for side in sides if side.subject.workspace)]
-        return cls(
-            Job(_record(config, comparison, choice, sides, trials), None, calls, inputs), case, sides, folder
+    def parts(self, config: Config) -> list[Job[AbTestCase]]:
+        cases = [choice.setup.case for choice in self.choices]
+        planned = [
+            PlannedCase(sides, record.compared, partial(plan_scores, config, case))
+            for case, sides, record in zip(cases, self.sides, self.records, strict=True)
+        ]
+        calls = plan_comparison(config, self.store, planned, self.design)
+        return [
+            Job(
+                record,
+                None,
+                own,
+                [*case.criteria, *(side.subject for side in sides if side.subject.workspace)],
+            )
+            for case, sides, record, own in zip(cases, self.sides, self.records, calls, strict=True)
+        ]
+
+    async def compare_skill(self, scopes: Sequence[Scope]) -> tuple[list[AbTestCase], SkillVerdict]:
+        records, cases = zip(*map(self._start, range(len(scopes)), scopes), strict=True)
+        compared, sampled = ([each for each in cases if len(each.sides) == size] for size in (2, 1))
+        decision = await compare(compared, self.design, self.store) if compared else None
+        if sampled:
+            await sample(sampled, self.design.trials or SAMPLED_TRIALS, self.store)
+        for index, (record, case) in enumerate(zip(records, cases, strict=True)):
+            self._finish(index, record, case)
+            describe_prompt(record, decision if record.baseline else None)
+        return list(records), skill_verdict(records, decision, self.design, self.params)
+
+    async def compare_models(self, scope: Scope) -> AbTestCase:
+        record, case = self._start(0, scope)
+        decision = await compare([case], self.design, self.store)
+        self._finish(0, record, case)
+        decide_case(record, decision, self.design, scope.usage.cost_usd)
+        return record
+
+    def _finish(self, index: int, record: AbTestCase, case: PairedCase) -> None:
+        count(record, case.outputs)
+        missed = (output for output in case.outputs if not all(score.good for score in output.scores))
+        notes = (unanswered_note(self.choices[index].setup.case, output) for output in missed)
+        record.notes += filter(None, [next(filter(None, notes), None)])
+
+    def _start(self, index: int, scope: Scope) -> tuple[AbTestCase, PairedCase]:
+        record = self.records[index].model_copy(update={"id": scope.case_id}, deep=True)
+
+        def keep(side: Side, output: Output) -> None:
+            """The file with no trial number is always written, and holds the first trial."""
+            if not self.folder:
+                return
+            endings = ([""] if output.trial == 1 else []) + [f"-trial{output.trial}"] * (
+                self.design.trials != 1
+            )
+            for ending in endings:
+                name = f"{scope.slug}-{file_name(side.key.lower())}{ending}.md"
+                record.evidence_files.append(self.folder.keep_output(scope, name, output))
+
+        grader, weights = (
+            CaseGrader(self.choices[index].setup.case),
+            [each.weight for each in record.compared],
         )
-
-    @property
-    def record(self) -> AbTestCase:
-        return self.job.case
-
-    def start(self, scope: Scope, design: Design) -> tuple[AbTestCase, PairedCase]:
-        record = self.record.model_copy(update={"id": scope.case_id}, deep=True)
-
-        def keep(stem: str, output: Output) -> None:
-            if self.folder:
-                record.evidence_files.append(
-                    self.folder.keep_output(scope, f"{scope.slug}-{stem}.md", output)
-                )
-
         return record, PairedCase(
-            scope, self.sides, record.compared, CaseGrader(self.case), design.trials == 1, keep
+            scope, self.sides[index], record.compared, grader, weights, keep, bool(record.side_files)
         )
 
 
-async def _compare_skill(
-    runs: Sequence[_CaseRun], params: Mapping[str, Any], scopes: Sequence[Scope]
-) -> tuple[list[AbTestCase], SkillVerdict]:
-    design = design_of(params)
-    started = [run.start(scope, design) for run, scope in zip(runs, scopes, strict=True)]
-    compared = [paired for _, paired in started if len(paired.sides) == 2]
-    decision = await compare(compared, design) if compared else None
-    await together(
-        run_trials(paired.trial, fixed(record.trials), at_once=TRIALS_AT_ONCE)
-        for record, paired in started
-        if len(paired.sides) == 1
-    )
-    for record, paired in started:
-        _add_outputs(record, paired)
-        describe_prompt(record, decision if record.baseline else None)
-    records = [record for record, _ in started]
-    return records, skill_verdict(records, decision, params)
+def _side_files(config: Config, choice: Choice, sides: Sequence[Side]) -> list[str]:
+    """The files that differ between the versions, if the subject is told the same and need not open them."""
+    before, after = choice.before and choice.before.version, choice.setup.version
+    if not (before and after and choice.setup.tools):
+        return []
+    from agenteval.subjects.side_files import differ_only_in_side_files
 
+    if not differ_only_in_side_files(config, sides[0].subject, sides[1].subject):
+        return []
 
-async def _compare_heading(run: _CaseRun, design: Design, scope: Scope) -> AbTestCase:
-    record, paired = run.start(scope, design)
-    decision = await compare([paired], design)
-    _add_outputs(record, paired)
-    decide_case(record, None if design.trials else decision, design.margin, scope.usage.cost_usd)
-    return record
+    def contents(version: Version, name: str) -> bytes | None:
+        source = version.library.source
+        return source.read_bytes(name) if source.is_file(name) else None
 
-
-def _add_outputs(record: AbTestCase, paired: PairedCase) -> None:
-    record.outputs, record.trials = paired.outputs, max(output.trial for output in paired.outputs)
-    record.evidence_files.sort()
-    count(record)
+    names = sorted({*before.files, *after.files} - {before.file, after.file})
+    return [name for name in names if contents(before, name) != contents(after, name)] or [after.file]
 
 
 def _unread(error: InputError) -> AbTestCase:
@@ -185,9 +198,7 @@ def _skipped(choice: Choice) -> AbTestCase:
     )
 
 
-def _record(
-    config: Config, comparison: Comparison, choice: Choice, sides: Sequence[Side], trials: int
-) -> AbTestCase:
+def _record(config: Config, comparison: Comparison, choice: Choice, sides: Sequence[Side]) -> AbTestCase:
     """What is known of a case before it runs."""
     case, setup, by_skill = choice.setup.case, choice.setup, comparison.mode != "headings"
     *baseline, proposed = (SideFigures(label=side.label, model=str(side.subject.model)) for side in sides)
@@ -197,6 +208,7 @@ def _record(
             text=each.text,
             line=each.line,
             file=each.file,
+            weight=each.weight,
             with_only=each.with_only and comparison.mode == "without",
         )
         for each in case.criteria
@@ -213,11 +225,13 @@ def _record(
         notes=list(dict.fromkeys([*setup.notes, *subject_notes(config, sides[-1].subject)])),
         skill=setup.name if by_skill else None,
         prompt=case.prompt,
+        side_files=_side_files(config, choice, sides),
         should_trigger=case.should_trigger,
         subject_kind=setup.kind,
         subject_file=setup.file,
         preloaded=list(setup.preloaded),
-        trials=trials,
+        trials=config.settings.fixed_trials,
+        row=Row.NO_WORSE if by_skill else None,  # the skill's verdict gates
         baseline=baseline[0] if baseline else None,
         proposed=proposed,
         criteria=criteria,

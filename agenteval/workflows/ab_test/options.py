@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from agenteval.core.ab_test.sequential import Design
+from agenteval.core.ab_test.design import Design
 from agenteval.core.errors import InputError
 from agenteval.files.config import Config
 
@@ -61,10 +61,12 @@ class Comparison:
 
     def params(self, config: Config, verdicts: int) -> dict[str, Any]:
         """What the result stores, from which `design_of` reads the design back. `verdicts` counts all shards."""
-        trials = config.settings.trials or (1 if self.mode == "headings" else "auto")
+        trials = config.settings.trials or "auto"
         params: dict[str, Any] = {"trials": trials, "margin": self.margin}
         if self.mode != "headings" or trials == "auto":
             params["verdicts"] = max(verdicts, 1)
+        if config.share != 1:
+            params["share"] = config.share
         if self.mode != "headings":
             params["comparison"] = self.mode
         if self.against:
@@ -79,5 +81,7 @@ def design_of(params: Mapping[str, Any]) -> Design:
         margin=params["margin"],
         trials=None if trials == "auto" else trials,
         verdicts=params.get("verdicts", 1),
+        share=params.get("share", 1),
         needs_every_green=mode is None,
+        always_both=mode != "against",
     )

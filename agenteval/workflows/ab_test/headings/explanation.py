@@ -6,14 +6,21 @@ from dataclasses import dataclass
 from agenteval.core import limits
 from agenteval.core.ab_test import verdict as ab_verdict
 from agenteval.core.ab_test.case import AbTestCase, CriterionCount, SideFigures
-from agenteval.core.ab_test.sequential import Decision
+from agenteval.core.ab_test.design import Decision
+from agenteval.core.ab_test.outputs import was_stopped
 from agenteval.core.escape import one_line
 from agenteval.core.result import Finding
 from agenteval.core.rubric import Score
 from agenteval.core.stats.difference import Sample
 from agenteval.core.stats.permutation import Outcomes
 from agenteval.core.usage import dollars, plural
-from agenteval.workflows.ab_test.report.wording import at_the_cap, chance, left_open, why_unjudged
+from agenteval.workflows.ab_test.report.wording import (
+    at_the_cap,
+    chance,
+    left_open,
+    stopped_counts,
+    why_unjudged,
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,7 @@ class Judged:
     new: Sequence[Outcomes]
     greens: int
     margin: float
-    decision: Decision | None  # under --trials auto
+    decision: Decision
 
     @property
     def worse(self) -> list[CriterionCount]:
@@ -42,7 +49,7 @@ class Judged:
         """The first trial in which the proposed model had this outcome, and its score."""
         return next(
             (output.trial, score)
-            for output in self.case.outputs[1::2]
+            for output in self.case.outputs_of(self.proposed)
             for score in output.scores
             if score.id == criterion.id and score.good == good
         )
@@ -95,9 +102,14 @@ def _many_trials(judged: Judged) -> str:
     case, old, new = judged.case, judged.baseline.label, judged.proposed.label
     margin = f"{judged.margin:g} points"
     if case.verdict == "PASS":
-        cited = _cited(judged, case.criteria[0], good=True)
+        cited = _cited(judged, max(case.criteria, key=lambda each: each.proposed > 0), good=True)
         return (
             f"Over {case.trials} trials {new} is at most {margin} below {old}, with 95% confidence. {cited}"
+        )
+    if case.verdict == "FAIL" and not judged.worse:
+        stopped = stopped_counts([case])
+        return f"Over {case.trials} trials {new} is worse than {old} ({chance(case.p_value)})" + (
+            f": it was {stopped}" if stopped else "."
         )
     if case.verdict == "FAIL":
         worst = judged.worse[0]
@@ -106,7 +118,7 @@ def _many_trials(judged: Judged) -> str:
             f"most of all on {worst.id}: {judged.counts(worst)}. {_cited(judged, worst)}"
         )
     unsettled = f"{case.trials} trials neither fail {new} nor pass it"
-    if judged.decision:
+    if judged.decision.rounds > 1 or min(len(judged.base), len(judged.new)) < case.trials:
         return f"{unsettled}: {left_open(judged.decision, [case], old, judged.margin)}."
     seldom = [case.criteria[index] for index in ab_verdict.seldom_met(judged.new, judged.greens)]
     dropped = [case.criteria[index] for index in ab_verdict.collapsed(judged.base, judged.new)]
@@ -135,16 +147,17 @@ def _notes(judged: Judged) -> Iterable[str]:
             )
     if (served := judged.baseline.answered_by) == judged.proposed.answered_by:
         yield f"Both sides were answered by {', '.join(served)}, so this compares a model with itself."
-    if broken := sum(not output.scores for output in case.outputs):
+    if broken := sum(not output.scores and not was_stopped(output) for output in case.outputs):
         yield (
             f"{plural(broken, 'output')} could not be judged. "
-            f"The FAIL holds even with each counted in {judged.proposed.label}'s favour."
+            f"It still fails if those outputs count in {judged.proposed.label}'s favour."
         )
     if case.met_by_neither:
-        limit = "" if case.outputs[0].transcript else ", which has one turn and no tools here"
+        limit = "" if case.outputs[0].transcript else ", which has one turn and no tools here,"
         yield (
-            f"Neither model got {', '.join(case.met_by_neither)} right. More trials will not mend that: check the "
-            f"criterion against the {case.subject_kind}{limit}."
+            f"Neither model got {', '.join(case.met_by_neither)} right. More trials will not mend that. Either "
+            f"the {case.subject_kind}{limit} does not do it ({case.subject_file}), or the criterion asks for something "
+            "else. If an edit broke it, `agenteval ab-test --against REF` shows that."
         )
     if case.more_trials:
         total, cost = case.trials + case.more_trials, case.more_trials_cost_usd
@@ -154,7 +167,7 @@ def _notes(judged: Judged) -> Iterable[str]:
             f"If these rates hold, about {plural(case.more_trials, 'more trial')} would settle it, at {price}. "
             f"Trials are never reused, so run --trials {total}{whole}."
         )
-    elif case.verdict == "INCONCLUSIVE" and judged.decision:
+    elif case.verdict == "INCONCLUSIVE" and judged.decision.rounds > 1:
         yield from at_the_cap(case.trials)
     elif case.verdict == "INCONCLUSIVE" and case.trials > 1:
         yield f"If these rates hold, even {limits.TRIALS} trials would not settle it."

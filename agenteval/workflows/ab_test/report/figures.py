@@ -4,25 +4,15 @@ from collections.abc import Sequence
 from statistics import mean, median
 
 from agenteval.core.ab_test.case import AbTestCase, SideFigures
-from agenteval.core.ab_test.sequential import Prompt, prompt_of
-from agenteval.core.result import Output, Status
+from agenteval.core.result import Output
 from agenteval.core.usage import total_cost
 
-STATUS: dict[str | None, Status] = {
-    "PASS": "pass",
-    "FAIL": "fail",
-    "INCONCLUSIVE": "inconclusive",
-    None: "error",
-}
 
-
-def as_prompt(case: AbTestCase) -> Prompt:
-    """The case as the statistics take it: an outcome for each compared criterion of each output."""
-    return prompt_of(case.compared, case.outputs_of(case.baseline), case.outputs_of(case.proposed))
-
-
-def count(case: AbTestCase) -> None:
-    """Fill in each side's figures, and how often it got each criterion right."""
+def count(case: AbTestCase, outputs: list[Output]) -> None:
+    """Give a case its outputs, each side's figures, and how often each side got each criterion right."""
+    case.outputs = outputs
+    case.trials = max(len(case.outputs_of(side)) for side in (case.baseline, case.proposed))
+    case.evidence_files.sort()
     before, after = case.outputs_of(case.baseline), case.outputs_of(case.proposed)
     case.baseline = case.baseline and measured(case.baseline, before)
     case.proposed = case.proposed and measured(case.proposed, after)

@@ -54,7 +54,7 @@ def _of_skills(
             str(len(skill.cases)),
             str(skill.trials),
             skill.estimates[0].text if skill.difference else "",
-            skill.verdict or ("NOT JUDGED" if skill.gates else "REPORTED"),
+            skill.verdict or {"error": "NOT JUDGED", "fail": "CANNOT RUN"}.get(skill.status, "REPORTED"),
         ]
         for skill in skills
     ]

@@ -23,10 +23,11 @@ class Row:
 
     @property
     def drop(self) -> float:
-        """By how many outputs the proposed side did worse. It is below 0 where that did better."""
+        """By how many outputs the proposed side did worse, at the size of the smaller side. Below 0 is better."""
         if not self.before or not self.after:
             return 0
-        return self.criterion.baseline * self.after / self.before - self.criterion.proposed
+        rates = self.criterion.baseline / self.before - self.criterion.proposed / self.after
+        return round(rates * min(self.before, self.after), 9)
 
 
 def rows_of(cases: Sequence[AbTestCase]) -> list[Row]:

@@ -1,0 +1,124 @@
+"""What a comparison is likely to cost, and the most that it can, given what the store holds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from agenteval.core.ab_test.design import Design, Runs, expected_runs
+from agenteval.core.records import digest
+from agenteval.core.rubric import Criterion
+from agenteval.core.usage import Tokens
+from agenteval.files.config import Config
+from agenteval.runs.planning import Expected, Planned
+from agenteval.subjects.running import plan_subject
+from agenteval.trials.history import History, grading_key, histories
+from agenteval.trials.side import Side
+from agenteval.trials.store import CallSize, Sizes, TrialStore
+from agenteval.trials.trial import PairedCase
+
+# The trials of a side under auto, for what must not depend on the store: a run's identity, and its shards.
+NOMINAL_TRIALS = 6
+SAMPLED_TRIALS = 3  # under auto, of a case that is compared with nothing
+
+
+@dataclass(frozen=True)
+class PlannedCase:
+    """A case before it runs. `plan_grading` gives the calls that grading a number of outputs takes."""
+
+    sides: Sequence[Side]
+    criteria: Sequence[Criterion]
+    plan_grading: Callable[[int], Sequence[Planned]]
+
+
+def plan_comparison(
+    config: Config, store: TrialStore, cases: Sequence[PlannedCase], design: Design
+) -> list[list[Planned]]:
+    """The calls of each case. Those with one side are only sampled."""
+    found = histories(config, store, [case.sides for case in cases])
+    uses_earlier = not (design.trials or design.side_file)
+    earlier = [[len(names) * uses_earlier for names in each.progress.earlier] for each in found]
+    paired = iter(expected_runs(design, [(each[0], each[1]) for each in earlier if len(each) == 2]))
+    sampled = design.trials or SAMPLED_TRIALS
+    return [
+        _plan_case(case, history, design, next(paired), sum(stored))
+        if len(case.sides) == 2
+        else _plan_case(case, history, design, Runs((sampled, sampled), (sampled, sampled)), 0)
+        for case, history, stored in zip(cases, found, earlier, strict=True)
+    ]
+
+
+def _plan_case(
+    case: PlannedCase, history: History, design: Design, runs: Runs, earlier: int
+) -> list[Planned]:
+    nominal = design.trials or (NOMINAL_TRIALS if len(case.sides) == 2 else SAMPLED_TRIALS)
+    decided = history.progress.decided
+    repeats = grading_key(history.config, case.criteria, design) in decided
+    calls, likely, most, stored = [], 0.0, 0, earlier
+    for index, side in enumerate(case.sides):
+        own, sizes = history.count_own(index), _sizes(history.store, side)
+        fresh = 0.0 if repeats or (decided and not design.trials) else max(0.0, runs.likely[index] - own)
+        limit = 0 if repeats else max(0, runs.most[index] - own)
+        call = plan_subject(side.key, side.subject, nominal)
+        steps = sizes.subject.calls if sizes else call.times / nominal
+        tokens = _tokens(sizes.subject, call.tokens.input) if sizes else None
+        expected = Expected(fresh * steps, round(limit * steps), tokens, own + earlier * (index == 0))
+        calls.append(replace(call, expected=expected))
+        likely, most, stored = likely + fresh, most + limit, stored + own
+    # Stored outputs were graded when they ran, so they cost a judgment only if the grading has changed since.
+    regraded = 0 if repeats else stored
+    for call in case.plan_grading(len(case.sides) * nominal):
+        each = call.times / (len(case.sides) * nominal)
+        tokens = _tokens(sizes.judge, 0) if sizes and sizes.judge else None
+        expected = Expected(
+            (likely + regraded * bool(decided)) * each, round((most + regraded) * each), tokens
+        )
+        calls.append(replace(call, expected=expected))
+    return calls
+
+
+def learn_sizes(store: TrialStore, case: PairedCase) -> None:
+    """Store what the case's fresh trials used: for this prompt, and as a guess for others on the same model."""
+    fresh = [output for output in case.outputs if output.model and not output.reused]
+    if not store.enabled or not fresh:
+        return
+    usage = case.scope.usage
+    cached = usage.cache_read_tokens / max(usage.input_tokens, 1)
+    steps = [max(output.transcript.steps, 1) if output.transcript else 1 for output in fresh]
+    judge = None
+    if (judgments := usage.calls - sum(steps)) > 0:
+        tokens_in = usage.input_tokens - sum(output.input_tokens or 0 for output in fresh)
+        tokens_out = usage.output_tokens - sum(output.output_tokens or 0 for output in fresh)
+        judge = CallSize(calls=1, extra_input=tokens_in // judgments, output=tokens_out // judgments)
+    sizes: dict[str, Sizes] = {}
+    for side in case.sides:
+        if own := [
+            (output, count) for output, count in zip(fresh, steps, strict=True) if output.label == side.label
+        ]:
+            calls = sum(count for _, count in own)
+            planned = plan_subject(side.key, side.subject).tokens.input
+            subject = CallSize(
+                calls=fmean(count for _, count in own),
+                extra_input=sum(output.input_tokens or 0 for output, _ in own) // calls - planned,
+                output=sum(output.output_tokens or 0 for output, _ in own) // calls,
+                cached_share=cached,
+            )
+            sizes |= dict.fromkeys(_size_names(side), Sizes(subject=subject, judge=judge))
+    for name, entry in sizes.items():
+        store.put(name, entry)
+
+
+def _sizes(store: TrialStore, side: Side) -> Sizes | None:
+    found = (store.get(name, Sizes, any_age=True) for name in (_size_names(side) if store.enabled else ()))
+    return next(filter(None, found), None)
+
+
+def _size_names(side: Side) -> list[str]:
+    """The more exact first. Neither depends on the version, since an edit seldom changes the size of the work."""
+    subject = side.subject
+    kind = subject.model, subject.runner, subject.workspace is None, subject.stop_at
+    return [f"sizes-{digest(kind, subject.message)[:24]}", f"sizes-{digest(kind)[:24]}"]
+
+
+def _tokens(size: CallSize, planned_input: int) -> Tokens:
+    tokens_in = max(planned_input + size.extra_input, 1)
+    return Tokens(tokens_in, max(size.output, 1), round(tokens_in * size.cached_share))
