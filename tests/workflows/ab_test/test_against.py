@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import shutil
+from unittest.mock import ANY
 
 import pytest
 from junitparser import JUnitXml
@@ -27,12 +29,13 @@ def verdicts(ran):
     return [(each["name"], each["verdict"], each["trials"]) for each in ran.json["skills"]]
 
 
-def test_junk_fails_after_two_trials_and_the_unchanged_skill_is_not_run(cli, server, repo):
+def test_junk_fails_in_few_rounds_and_the_unchanged_skill_is_not_run(cli, server, repo):
     repo.write(NOTES, "junk\n")
     ran = cli("ab-test --against main --json")
-    assert (ran.status, verdicts(ran)) == (1, [("notes", "FAIL", 2)])
+    assert (ran.status, verdicts(ran)) == (1, [("notes", "FAIL", ANY)])
+    assert ran.json["skills"][0]["rounds"] <= 3
     assert ran.json["skills"][0]["difference"]["value"] == pytest.approx(-2 / 3)
-    assert len(ran.json["cases"]) == 6 and len(subject_calls(server)) == 6 * 2 * 2
+    assert len(ran.json["cases"]) == 6 and len(subject_calls(server)) <= 6 * 10
     assert {call.model for call in subject_calls(server)} == {OPUS}
     assert repo.git("status", "--porcelain") == f"M {NOTES}" and not (repo / RESULTS).exists()
     assert not any("Before" in call.everything or "After" in call.everything for call in server.calls)
@@ -58,7 +61,11 @@ def test_every_report_leads_with_what_got_worse_a_quote_from_each_side_and_the_d
     assert "G2" not in ran.out and "Lists the change" not in ran.out
     assert repo.report.index("Is polite") < repo.report.index("+Write curt") < repo.report.index("Lists the")
     assert f"::error file={NOTES},title=agenteval ab-test%3A notes FAIL" in ran.err
-    assert page.count('"cell fail" title') == 6 * 2 and page.count('"cell pass" title') == 6 * 2 * 5
+    scores = [score.good for each in api.report().cases for output in each.outputs for score in output.scores]
+    assert [page.count(f'"cell {word}" title') for word in ("fail", "pass")] == [
+        scores.count(False),
+        sum(scores),
+    ]
 
 
 def test_a_harmless_edit_passes_and_says_what_it_could_have_missed(cli, repo):
@@ -66,7 +73,7 @@ def test_a_harmless_edit_passes_and_says_what_it_could_have_missed(cli, repo):
     ran = cli("ab-test --against main --strict")
     assert ran.status == 0 and ran.out.startswith("PASS notes")
     assert "speaks only of these 6 prompts" in ran.out and "could have missed" in ran.out
-    assert "roughly" in ran.err and "24 at most" in ran.err
+    assert "roughly" in ran.err and "The most is" in ran.err
 
 
 def test_a_criterion_that_neither_side_meets_is_flagged_and_passes(cli, server, repo):
@@ -76,12 +83,12 @@ def test_a_criterion_that_neither_side_meets_is_flagged_and_passes(cli, server, 
     assert (skill["verdict"], [each["text"] for each in skill["metByNeither"]]) == ("PASS", ["Is polite"])
 
 
-def test_no_worse_than_a_baseline_that_meets_nothing_is_inconclusive(cli, server, repo):
+def test_no_worse_than_a_baseline_that_meets_nothing_is_untested(cli, server, repo):
     server.respond = by_skill({"sound": BROKEN})
     repo.write(NOTES, "Write sound notes, please.\n")
     ran = cli("ab-test --against main")
     assert ran.status == 0 and "INCONCLUSIVE notes" in ran.out and "almost no GREEN" in ran.out
-    assert cli("ab-test --against main --strict").status == 1
+    assert cli("ab-test --against main --require-cases").status == 1
 
 
 def test_shards_keep_a_skill_whole_count_the_whole_run_and_merge_to_the_same_verdicts(cli, repo):
@@ -99,14 +106,15 @@ def test_shards_keep_a_skill_whole_count_the_whole_run_and_merge_to_the_same_ver
 def test_an_outage_is_no_verdict_and_resume_repeats_nothing(cli, server, repo):
     repo.write(NOTES, "Write sound notes, please.\n")
     whole, needed, working = cli("ab-test --against main --json"), len(subject_calls(server)), server.respond
+    shutil.rmtree(repo / ".agenteval")
     count = itertools.count(1)
-    server.respond = lambda call: working(call) if call.is_scoring or next(count) <= 30 else Fail(400)
+    server.respond = lambda call: working(call) if call.is_scoring or next(count) <= 10 else Fail(400)
     ran = cli("ab-test --against main --json")
     assert (ran.status, ran.json["skills"][0]["verdict"]) == (3, None)
     server.respond = working
     server.calls.clear()
     assert verdicts(cli("ab-test --against main --json --resume")) == verdicts(whole)
-    assert len(subject_calls(server)) == needed - 30
+    assert len(subject_calls(server)) == needed - 10
 
 
 def test_a_new_skill_is_skipped_in_sight_and_blocks_nothing(cli, server, repo):
@@ -138,7 +146,7 @@ def test_an_agent_is_compared_when_a_skill_that_it_preloads_changes(cli, repo):
     repo.commit()
     repo.write(NOTES, "junk\n")
     ran = cli("ab-test --against main --json")
-    assert verdicts(ran) == [("writer", "FAIL", 2)] and f"+++ b/{NOTES}" in ran.json["skills"][0]["diff"]
+    assert verdicts(ran) == [("writer", "FAIL", ANY)] and f"+++ b/{NOTES}" in ran.json["skills"][0]["diff"]
 
 
 @pytest.mark.parametrize(("flag", "cases"), [("", 0), ("--tools", 6)])

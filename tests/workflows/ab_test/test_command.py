@@ -12,7 +12,8 @@ from tests.workflows.ab_test.cases import FILE, HAIKU, OPUS, RESULTS, case, scri
 
 
 @pytest.fixture(autouse=True)
-def notes(repo):
+def notes(repo, monkeypatch):
+    monkeypatch.setenv("AGENTEVAL_TRIALS", "1")
     repo.write("skills/notes/SKILL.md", "Write release notes.")
     repo.write(FILE, case())
 

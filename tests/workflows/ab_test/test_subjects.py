@@ -28,7 +28,7 @@ def subject(**options):
 def test_effort_and_arguments_reach_both_models(cli, server, repo):
     skill(repo, body="Cover $ARGUMENTS, starting at $ARGUMENTS[0]. Keep $1.", more="effort: low\n")
     repo.write(FILE, case(models="Opus -> Sonnet"))
-    assert cli("ab-test").status == 0
+    assert cli("ab-test --trials 1").status == 0
     first, second = subject_calls(server)
     for call in (first, second):
         assert "Cover Draft the notes., starting at Draft. Keep the." in call.system

@@ -86,7 +86,7 @@ def test_at_its_cap_auto_says_what_was_left_open(cli, server):
     server.respond = scripted(*[lambda n: {"G1": "unmet", "G2": "unmet"} if n % 3 == 0 else {}] * 2)
     ran = cli("ab-test --trials auto")
     assert ran.status == 0 and "INCONCLUSIVE notes: 24 trials" in ran.out
-    assert "a drop of 10 points is not ruled out" in ran.out and "stops at 24" in ran.out
+    assert "a drop of 10 points is not ruled out" in ran.out and "goes no further" in ran.out
 
 
 def test_other_commands_take_auto_as_one_trial(cli, repo):

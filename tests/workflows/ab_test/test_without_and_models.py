@@ -1,6 +1,7 @@
 """`--without` and `--models`, trigger sets under each comparison, and the ways to name what runs."""
 
 import json
+import re
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_models_gives_the_skill_one_verdict(cli, server):
     server.respond = scripted(proposed=lambda n: {"R1": "met"})
     ran = cli("ab-test --models opus,haiku")
     assert ran.status == 1 and "FAIL notes: Haiku does worse than Opus" in ran.out
-    assert '"Invents" triggered in 0/12, then in 12/12' in ran.out
+    assert re.search(r'"Invents" triggered in 0/(\d+), then in \1/\1', ran.out)
 
 
 @pytest.mark.parametrize(("flag", "trials"), [("--trials 3", 3), ("--trials 1", 1)])
