@@ -65,7 +65,7 @@ def test_an_install_runs_the_commands_elsewhere(source, server, repo, tmp_path_f
     repo.write("cases.md", DEFINITION)
     server.respond = respond
     assert run("acceptance spec.md")["cases"][0]["verdict"] == "MEASURABLE"
-    assert run("ab-test cases.md notes")["cases"][0]["verdict"] == "PASS"
+    assert run("ab-test --trials 1 cases.md notes")["cases"][0]["verdict"] == "PASS"
     reviewed = run("meta-eval all --sample-team")
     assert [case["status"] for case in reviewed["cases"]].count("pass") == 3  # the controls alone
     assert run("evaluate --output spec.md --task Write --rubric research")["cases"][0]["verdict"] == "ACCEPT"

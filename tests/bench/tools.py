@@ -55,7 +55,7 @@ def trials(bench):
         repo.write(f"shop/{name}", text)
     repo.commit()
     bench.server.respond = lambda call: TURNS[len(call.tool_results)]
-    ours = [AGENTEVAL, "ab-test", "cases.md", "--jobs", AT_ONCE]
+    ours = [AGENTEVAL, "ab-test", "cases.md", "--trials", "1", "--jobs", AT_ONCE]
     bench.time(ours, repo, calls)
     recorded = repo.write("requests.jsonl", "\n".join(json.dumps(call.body) for call in bench.server.calls))
     commands = [ours, [*BARE, str(recorded), AT_ONCE]]

@@ -55,7 +55,7 @@ def ab_test(repo, cases):
     """Four calls a case: two subjects and two judgments."""
     repo.write("skills/notes/SKILL.md", "List each change as what the shopper can now do.")
     repo.write("cases.md", "".join(CASE.format(n=n) for n in range(cases)))
-    return ["ab-test", "cases.md"]
+    return ["ab-test", "cases.md", "--trials", "1"]
 
 
 def responder(latency):

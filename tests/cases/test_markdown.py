@@ -243,7 +243,7 @@ def test_prose_and_reports_are_not_definitions(repo, cli, server):
     repo.write("skills/notes/SKILL.md", "Write notes.")
     repo.write("_docs/README.md", "### How to\n\nRun it.")
     path = repo.write(FILE, case())
-    assert cli("ab-test").status == 0
+    assert cli("ab-test --trials 1").status == 0
     assert definition_files(configure({})) == [path]
 
 

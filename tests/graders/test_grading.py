@@ -40,7 +40,7 @@ def test_a_definition_is_scored_on_what_the_subject_did(cli, server, repo):
     repo.write("_docs/model-tests/start/kept.txt", "same")
     repo.write(FILE, case(green=expected, red=["`used: Glob`"]) + "**Workspace:** start\n")
     server.respond = acting(*STEPS)
-    assert met(cli("ab-test --json").case) == [*expected.values(), False]
+    assert met(cli("ab-test --trials 1 --json").case) == [*expected.values(), False]
     assert not any(call.is_scoring for call in server.calls)
 
 

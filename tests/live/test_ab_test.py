@@ -30,7 +30,9 @@ def demo(repo):
 
 def compare(repo, model, green):
     file = repo.write("demo/cases.md", DEFINITION.format(green=green))
-    (case,) = api.ab_test(file, root="demo", tiers={"opus": model, "haiku": model}, judge=model).cases
+    (case,) = api.ab_test(
+        file, root="demo", trials=1, tiers={"opus": model, "haiku": model}, judge=model
+    ).cases
     assert case.verdict, case.message
     for output in case.outputs:
         assert [score.quote in output.text for score in output.scores if score.quote] == [True, True]

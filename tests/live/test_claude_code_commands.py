@@ -18,7 +18,7 @@ COMMANDS = [
     "outcome acceptance/coupons --diff outcome/coupons.diff --test-output outcome/tests.txt",
     "evaluate --output outcome/tests.txt --task 'List the results.' --rubric content --worker haiku",
     "dispatch plan.yaml",
-    "ab-test --root ab-test",
+    "ab-test --trials 1 --root ab-test",
     "meta-eval S1 --sample-team",
     "calibrate calibrate/labels.csv",
     "battery run --driver model --cases battery/cases --labels battery/labels --max-steps 2",

@@ -19,6 +19,6 @@ def test_the_subject_gets_its_model_and_effort_and_the_judge_neither(cli, server
 
 
 def test_the_report_names_what_a_remapped_tier_ran(cli, repo):
-    cli("ab-test cases.md --tier sonnet=haiku --tier opus=fable")
+    cli("ab-test --trials 1 cases.md --tier sonnet=haiku --tier opus=fable")
     assert "(Fable -> Haiku)" in repo.report
     assert "The judge was anthropic:claude-haiku-5-5, because the tier sonnet is remapped" in repo.report

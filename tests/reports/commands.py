@@ -16,7 +16,7 @@ HOSTILE = (
 
 COMMANDS = {
     "acceptance": "acceptance specs",
-    "ab-test": "ab-test",
+    "ab-test": "ab-test --trials 1",
     "meta-eval": "meta-eval S1 S3 C1 C2",
     "calibrate": "calibrate labels.csv",
     "battery run": "battery run --driver baseline --category conflict --min-conflict-recall 1",

@@ -105,7 +105,7 @@ def test_every_command_has_one(cli, project, command):
 
 
 def test_it_is_the_same_when_a_large_runs_cases_stay_on_disk(cli, project, monkeypatch):
-    cli("ab-test")
+    cli("ab-test --trials 1")
     cli("report --brief --markdown small.md")
     monkeypatch.setattr(shelf, "IN_MEMORY", 0)
     cli("report --brief --markdown large.md")

@@ -41,7 +41,7 @@ def test_every_view_is_the_same_as_from_memory(cli, project, monkeypatch, comman
 
 @pytest.mark.parametrize("indent", [None, 1, 2, 4])
 def test_a_result_is_read_however_it_is_laid_out(cli, project, indent):
-    first = cli("ab-test --json").json
+    first = cli("ab-test --trials 1 --json").json
     project.write("saved.json", json.dumps(first, indent=indent).replace("\n", "\r\n"))
     assert cli("report saved.json --json").json["cases"] == first["cases"]
 
@@ -54,14 +54,14 @@ def test_the_page_is_the_same_as_from_memory(cli, project):
 
 
 def test_a_result_that_is_cut_short_is_refused(cli, project):
-    text = cli("ab-test --json").out
+    text = cli("ab-test --trials 1 --json").out
     project.write("saved.json", text[: text.index("\n    },") + 8])
     ran = cli("report saved.json")
     assert ran.status == 2 and "damaged" in ran.err
 
 
 def test_the_api_gives_ordinary_records_and_the_json_is_theirs(project):
-    result = api.ab_test()
+    result = api.ab_test(trials=1)
     assert {type(case) for case in result.cases} == {api.AbTestCase}
     assert {type(output) for case in result.cases for output in case.outputs} == {Output}
     for cases in (result.cases, []):
@@ -85,9 +85,12 @@ def test_a_key_in_a_text_reaches_no_view(cli, project):
 def test_a_repositorys_template_reaches_the_fields_and_no_more(cli, project):
     project.write("agenteval.yaml", "report_templates: ours\n")
     project.write("ours/ab-test.md.j2", "{{ result.cases[0].outputs[0].scores[0].criterion }}")
-    assert (cli("ab-test --json").json["warnings"], project.report.splitlines()[0]) == ([], "It is polite")
+    assert (cli("ab-test --trials 1 --json").json["warnings"], project.report.splitlines()[0]) == (
+        [],
+        "It is polite",
+    )
     project.write("ours/ab-test.md.j2", "{{ result.cases[0].parse_file('plan.yaml') }}")
-    assert re.search("SecurityError.*parse_file", cli("ab-test --json").json["warnings"][0])
+    assert re.search("SecurityError.*parse_file", cli("ab-test --trials 1 --json").json["warnings"][0])
 
 
 def test_with_no_room_on_disk_the_cases_stay_in_memory(cli, project, monkeypatch):
@@ -95,7 +98,11 @@ def test_with_no_room_on_disk_the_cases_stay_in_memory(cli, project, monkeypatch
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(shelf.tempfile, "TemporaryFile", full)
-    assert [case["verdict"] for case in cli("ab-test --json").json["cases"]] == ["PASS", "FAIL", "PASS"]
+    assert [case["verdict"] for case in cli("ab-test --trials 1 --json").json["cases"]] == [
+        "PASS",
+        "FAIL",
+        "PASS",
+    ]
 
 
 def test_memory_does_not_grow_with_the_texts(repo):

@@ -15,7 +15,7 @@ from tests.support.tools import running
 
 pytestmark = [pytest.mark.system, pytest.mark.usefixtures("sandbox")]
 
-RUN = "ab-test cases.md --allow-commands --jobs 1 --json"
+RUN = "ab-test --trials 1 cases.md --allow-commands --jobs 1 --json"
 CASE = """\
 ### draw (Opus -> Haiku)
 

@@ -32,7 +32,7 @@ def edited(repo, server):
 
 @pytest.mark.parametrize(("flag", "calls"), [("--tools", 4), ("", 0)])
 def test_a_changed_reference_file_selects_only_cases_with_tools(cli, server, flag, calls):
-    cli(f"ab-test --changed HEAD {flag}")
+    cli(f"ab-test --trials 1 --changed HEAD {flag}")
     assert len(server.calls) == calls
 
 

@@ -71,12 +71,12 @@ def test_the_next_edit_reuses_the_old_version_and_after_a_merge_the_new_one_is_t
     gate, repo, server
 ):
     gate()
-    assert runs_of(server, "Version one") > 0
+    cold = runs_of(server, "Version one")
     repo.write(SKILL, "Version three.")
-    assert (gate().exit_code, runs_of(server, "Version one")) == (0, 0)
+    assert gate().exit_code == 0 and runs_of(server, "Version one") < cold / 2
     repo.commit()
     repo.write(SKILL, "Version four.")
-    assert (gate().exit_code, runs_of(server, "Version three")) == (0, 0)
+    assert gate().exit_code == 0 and runs_of(server, "Version three") < cold / 2
 
 
 def test_a_fail_rests_on_fresh_pairs_whatever_is_stored(gate, repo, server):

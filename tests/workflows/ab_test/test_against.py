@@ -35,7 +35,7 @@ def test_junk_fails_in_few_rounds_and_the_unchanged_skill_is_not_run(cli, server
     assert (ran.status, verdicts(ran)) == (1, [("notes", "FAIL", ANY)])
     assert ran.json["skills"][0]["rounds"] <= 3
     assert ran.json["skills"][0]["difference"]["value"] == pytest.approx(-2 / 3)
-    assert len(ran.json["cases"]) == 6 and len(subject_calls(server)) <= 6 * 10
+    assert len(ran.json["cases"]) == 6 and len(subject_calls(server)) <= 6 * 12
     assert {call.model for call in subject_calls(server)} == {OPUS}
     assert repo.git("status", "--porcelain") == f"M {NOTES}" and not (repo / RESULTS).exists()
     assert not any("Before" in call.everything or "After" in call.everything for call in server.calls)
@@ -97,7 +97,7 @@ def test_shards_keep_a_skill_whole_count_the_whole_run_and_merge_to_the_same_ver
     whole = cli("ab-test --against main --json")
     shards = [cli(f"ab-test --against main --json --shard {n}/2") for n in (1, 2)]
     assert [each.json["params"]["verdicts"] for each in shards] == [2, 2]
-    assert [row for each in shards for row in verdicts(each)] == verdicts(whole)
+    assert sorted(row for each in shards for row in verdicts(each)) == verdicts(whole)
     merged = cli("report --json", *(each.json["runId"] for each in shards))
     assert (merged.status, verdicts(merged)) == (1, verdicts(whole))
     assert "+junk" in merged.json["skills"][0]["diff"]

@@ -197,7 +197,7 @@ def test_a_shard_of_another_commit_is_refused(cli, project, shards):
 def test_shards_of_a_change_that_affects_nothing_merge_into_a_pass(cli, project):
     project.commit()
     for index in (1, 2):
-        cli(f"ab-test --changed main --shard {index}/2")
+        cli(f"ab-test --trials 1 --changed main --shard {index}/2")
     ran = cli("report .agenteval")
     assert (ran.status, "affects no case" in ran.out) == (0, True)
 
