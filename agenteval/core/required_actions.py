@@ -20,7 +20,10 @@ class _Action:
     shows_in_files: bool = False
 
 
-_WHO = r"(?:(?:the )?(?:agent|assistant|model|subject|skill|claude|it) )?(?:(?:must|should|always|actually|first|then|also) )*"
+_WHO = (
+    r"(?:(?:the )?(?:agent|assistant|model|subject|skill|claude|it) )?"
+    r"(?:(?:must|should|always|actually|first|then|also) )*"
+)
 _FEW_WORDS = r" (?:(?!(?:as|like|through|about|how|what|which|that|on|of) )\S+ ){0,3}?"
 _PROGRAM = r"(?:`|(?:tests?|suite|linters?|build|scripts?|commands?|formatter|pytest|git|npm)\b(?! plan))"
 _FILE = r"(?:files?\b(?! (?:name|path)s?\b)|`?[\w./~-]+\.[a-z]{2,4}\b)"

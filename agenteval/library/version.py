@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from agenteval.core.arguments import fill_arguments
 from agenteval.core.errors import InputError
 from agenteval.core.records import digest
 from agenteval.files.paths import lineage
@@ -20,7 +19,7 @@ from agenteval.library.index import Absent, Entry, Instructions, Library
 from agenteval.library.instruction_files import InstructionFile, read_instruction_files
 from agenteval.library.listing import LIST_CHARS, within_limit
 from agenteval.library.shared_files import PLUGIN_ROOT, shared_files, with_shared_files
-from agenteval.library.skill import Skill, load_skill
+from agenteval.library.skill import Skill, argument_names, load_skill
 
 SubjectKind = Literal["skill", "agent", "command", "plugin", "instructions"]
 DEFAULT_MODEL = "sonnet"  # for a subject that names none
@@ -78,7 +77,9 @@ def load_version(library: Library, subject: str | Entry, *, tools: bool, argumen
     loaded = library.load(subject)
     entry = loaded.entry
     own, *preloaded = (
-        _skill(library, each) if tools else Skill(each.name, "", text)
+        _skill(library, each)
+        if tools
+        else Skill(each.name, "", text, argument_names=argument_names(library.load(each)))
         for each, text in {entry: loaded.text, **loaded.preloaded}.items()
     )
     notes = _left_out(library, entry.plugin_folder, [own, *preloaded]) if tools else []
@@ -93,8 +94,8 @@ def load_version(library: Library, subject: str | Entry, *, tools: bool, argumen
         entry.file,
         *_identity(library, entry, tools),
         instructions=loaded,
-        own=replace(own, text=fill_arguments(own.text, arguments)),
-        preloaded=tuple(replace(each, text=fill_arguments(each.text, "")) for each in preloaded),
+        own=own if entry.kind == "agent" else own.called_with(arguments, loaded.effort),
+        preloaded=tuple(each.called_with("", loaded.effort) for each in preloaded),
         notes=tuple(notes),
     )
 
@@ -147,7 +148,7 @@ def load_plugin(library: Library, name: str, folders: Sequence[str], message: st
     for entry in entries:
         loaded, skill = library.load(entry), _skill(library, replace(entry, name=entry.qualified))
         if command in (f"/{entry.name}", f"/{entry.qualified}"):
-            own = replace(skill, text=fill_arguments(skill.text, arguments))
+            own = skill.called_with(arguments, loaded.effort)
             version = replace(version, instructions=loaded, own=own)
         elif loaded.listed.description is not None:
             listed.append(replace(skill, description=loaded.listed.description))

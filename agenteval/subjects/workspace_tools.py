@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from agenteval.core import caps
-from agenteval.core.arguments import fill_arguments
 from agenteval.core.errors import NotJudged, did_you_mean
 from agenteval.core.escape import encodable
 from agenteval.core.messages import Reply, Request, ToolCall, ToolResult
@@ -186,12 +185,10 @@ class WorkspaceTools:
             self._chose |= is_awaited
             return f"Chose {skill.name}." if is_awaited else prompt("workspace-other-skill", skill=skill)
         # The arguments go in last, so that the subject cannot write a command through them.
-        expanded = await self._with_inline_commands(skill.text, call.args)
-        text, bare = (
-            fill_arguments(expanded, each, effort=subject.request.effort) for each in (call.args, "")
-        )
+        expanded = replace(skill, text=await self._with_inline_commands(skill.text, call.args))
+        text, bare = (expanded.called_with(each, subject.request.effort).text for each in (call.args, ""))
         loaded = prompt("workspace-skill", skill=skill, text=text, arguments=call.args * (text == bare))
-        return with_attachments(loaded, [fill_arguments(skill.text, call.args)], self._workspace.scratch)
+        return with_attachments(loaded, [skill.called_with(call.args).text], self._workspace.scratch)
 
     async def _with_inline_commands(self, text: str, arguments: str = "") -> str:
         async def run(command: str) -> str:

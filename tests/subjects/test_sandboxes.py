@@ -148,3 +148,11 @@ def test_it_is_the_one_that_was_asked_for(sandbox):
 def test_doctor_tries_it(cli, server, sandbox):
     (checked,) = (case for case in cli("doctor --json").json["cases"] if case["id"] == "sandbox")
     assert (checked["status"], f"{sandbox} kept" in checked["message"]) == ("pass", True)
+
+
+def test_a_check_runs_in_the_sandbox_on_the_final_files(trial, repo):
+    secret = repo.write("secret.txt", "ZEBRA")
+    subject = {"checks": ("sh checks/a.sh", f"cat {secret}"), "check_files": files({"a.sh": "test -f made"})}
+    steps = [Use("Bash", {"command": "touch made; cat checks/a.sh"}), "Done."]
+    done = trial(*steps, subject=subject, allow_commands=True).transcript
+    assert ([check.status for check in done.checks], done.calls[0].failed) == ([0, 1], True)
