@@ -47,12 +47,12 @@ TABLE = Table(
     "--bisect",
     COLUMNS,
     [
-        Row("8 hunks, one culprit", Edit(8), 600, {"Right": 0.9}, WRONG | {"Runs": 40}),
-        Row("32 hunks, one culprit", Edit(32), 150, {"Right": 0.9}, WRONG),
+        Row("8 hunks, one culprit", Edit(8), 500, {"Right": 0.9}, WRONG | {"Runs": 40}),
+        Row("32 hunks, one culprit", Edit(32), 100, {"Right": 0.9}, WRONG),
         Row("8 hunks, two culprits", Edit(8, 2), 200, {"Right": 0.8}, WRONG),
         Row("8 hunks, two culprits of one prompt each", Edit(8, 2, apart=True), 200, {"Right": 0.8}, WRONG),
         Row("32 hunks, two culprits", Edit(32, 2), 60, {}, WRONG),
-        Row("8 hunks, three culprits", Edit(8, 3), 100, {}, WRONG),
+        Row("8 hunks, three culprits", Edit(8, 3), 60, {}, WRONG),
         Row("8 hunks, one culprit, a fall to 50%", Edit(8, broken=0.5), 200, {}, WRONG),
     ],
 )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from math import ceil, log, sqrt
 
-from agenteval.core.ab_test.design import Design, Sides, Step
+from agenteval.core.ab_test.design import ROUNDING, Design, Sides, Step
 from agenteval.core.ab_test.doubt import NEAR_CERTAIN
 from agenteval.core.ab_test.evidence import Evidence
 
@@ -22,7 +22,9 @@ def first_steps(evidence: Sequence[Evidence], design: Design) -> list[Step]:
     """The trials without which nothing can be said: the proposed side's, then the baseline's where it missed."""
     reached = {number: each for number, each in enumerate(evidence) if not 0 < each.ties == each.trials}
     fewest, steps = design.fewest_trials(len(reached)), []
-    poor = sum(each.new.total for each in evidence) < POOR * sum(each.new.runs for each in evidence)
+    poor = sum(each.new.total for each in evidence) + ROUNDING < POOR * sum(
+        each.new.runs for each in evidence
+    )
     catch_up: Sides = "both" if poor else "baseline"
     for number, each in reached.items():
         old, new = max(each.old.runs, each.baseline_trials), max(each.new.runs, each.trials)

@@ -18,7 +18,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
-from math import ceil, log, log2, sqrt
+from math import ceil, comb, log, log2, sqrt
 from statistics import fmean
 
 from agenteval.core.ab_test.design import Result
@@ -99,7 +99,7 @@ class Search:
         signals = (_Signal(index, each) for index, each in enumerate(fallen))
         telling = sorted((each for each in signals if each.good > each.bad), key=lambda each: each.overlap)
         self._hunks, self._signals, self._random = hunks, telling[:MOST_PROMPTS], random.Random(hunks)
-        self._belief, self._more = _prior(hunks, len(self._signals)), MORE
+        self._belief, self._more = _prior(hunks, len(self._signals)), MORE if hunks > 2 else 0.0
         self._culprits, self._confirmed = (1 if hunks == 1 else 0), (0, 0)
         self._runs = self._rounds = self._confirming = 0
         # A faint fall takes more trials.
@@ -143,9 +143,8 @@ class Search:
     def _update(self, signal: _Signal, reverted: int, met: bool) -> None:
         place, good, bad = self._signals.index(signal), _chance(signal.good, met), _chance(signal.bad, met)
         belief = {each: p * (bad if each[place] & ~reverted else good) for each, p in self._belief.items()}
-        covered = (
-            reverted.bit_count() / self._hunks
-        ) ** 3  # the chance that three unknown hunks are all reverted
+        # More than two culprits are taken to be three unknown hunks, which must all be reverted.
+        covered = comb(reverted.bit_count(), 3) / max(1, comb(self._hunks, 3))
         more = self._more * (covered * good + (1 - covered) * bad)
         total = sum(belief.values()) + more
         self._belief, self._more = {each: p / total for each, p in belief.items()}, more / total

@@ -145,19 +145,20 @@ class Runs:
 def expected_runs(design: Design, stored: Sequence[tuple[int, int]]) -> list[Runs]:
     """What each prompt will cost, given how many results of its baseline and its proposed side are stored.
 
-    The constants are fitted to `make simulate` on the judged noise.
+    The constants are fitted to `make simulate` on the judged noise. A side that never misses costs far less.
     """
     if not stored:
         return []
     fewest, most = design.fewest_trials(len(stored)), design.most_trials(len(stored))
     if design.trials:
         return [Runs((most, most), (most, most))] * len(stored)
-    follow_up = 0.8 + 4 / len(stored)
+    follow_up = 1.2 + 4 / len(stored) ** 2
 
     def likely(baseline: int, proposed: int) -> tuple[float, float]:
         if design.paired:
-            both = max(0, fewest - (0 if design.side_file else min(baseline, proposed))) + follow_up
+            both = max(0, fewest - (0 if design.side_file else min(baseline, proposed))) + 1.4 * follow_up
             return both, both
-        return 0.7 * max(0, fewest - baseline) + follow_up / 2, max(0, fewest - proposed) + follow_up
+        old = 0.9 * (fewest - baseline) + follow_up if baseline < fewest else follow_up / 3
+        return old, max(0, fewest - proposed) + follow_up
 
     return [Runs(likely(*counts), (most, most)) for counts in stored]

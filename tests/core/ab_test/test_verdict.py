@@ -1,3 +1,5 @@
+"""A heading's verdict from a fixed number of trials."""
+
 import random
 from itertools import product
 from math import ceil
@@ -6,11 +8,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agenteval.core.ab_test.verdict import FEWEST_TRIALS, missable_rate, trials_to_settle, verdict
+from agenteval.core.ab_test.design import Design, Prompt, Trial
+from agenteval.core.ab_test.experiment import replay
+from agenteval.core.ab_test.verdict import FEWEST_TRIALS, missable_rate, trials_to_settle
 from agenteval.core.stats.difference import Sample, difference, share, student_t
-from tests.simulation import fixed as simulation
+from tests.simulation.noise import Rates
 
 GOOD, BAD = (True,) * 17, (False,) * 17
+
+
+def decision(baseline, proposed, greens, margin):
+    size = len(next(filter(None, [*baseline, *proposed])))
+    prompt = Prompt([str(index) for index in range(size)], [index >= greens for index in range(size)])
+    design = Design(margin=margin, trials=len(proposed), verdicts=50, needs_every_green=True)
+    return replay([prompt], design, [list(map(Trial, baseline, proposed))])
+
+
+def verdict(*run):
+    return decision(*run).verdict
 
 
 def marks(text):
@@ -77,7 +92,10 @@ def test_a_wholly_broken_model_fails_at_every_number_that_is_accepted(trials):
     rng = random.Random(trials)
     empty = (False,) * 8 + (True,) * 9
     for broken, _ in product((BAD, empty), range(10)):
-        assert verdict([simulation.output(rng) for _ in range(trials)], [broken] * trials, 8, 10) == "FAIL"
+        assert (
+            verdict([Rates((0.95,) * 17).draw(rng) for _ in range(trials)], [broken] * trials, 8, 10)
+            == "FAIL"
+        )
     assert verdict([marks("+ -")] * trials, [marks("- +")] * trials, 1, 10) == "FAIL"
 
 
@@ -126,10 +144,24 @@ def test_order_is_no_evidence_and_an_unjudged_trial_never_passes(run, rng):
     assert verdict([None, *baseline[1:]], proposed, 1, 99) in ("FAIL", None)
 
 
-def test_the_simulation_meets_its_targets():
-    targeted = dict.fromkeys(model for model, *_ in simulation.TARGETS)
-    assert simulation.missed_targets({model: simulation.simulate(model, 10, 300) for model in targeted}) == []
-    assert 0.45 < simulation.simulate("identical", 1, 2000)["FAIL"] < 0.55
+@pytest.mark.parametrize(
+    ("baseline", "proposed", "reason", "criteria"),
+    [
+        ([lacking(2)], [lacking(2)], "seldom-met", [2]),
+        ([GOOD], [lacking(2)], "worse", []),
+        ([GOOD], [GOOD], "no-worse", []),
+        ([GOOD] * 10, [lacking(3)] * 7 + [GOOD] * 3, "worse", [3]),
+        ([GOOD] * 10, [lacking(12)] * 3 + [GOOD] * 7, "suspect", [12]),
+        ([lacking(0)] * 10, [lacking(0, 12)] * 3 + [lacking(0)] * 7, "seldom-met", [0]),
+        ([GOOD] * 5, [GOOD] * 5, "wide", []),
+        ([GOOD] * 3, [BAD] * 3, "seldom-met", [*range(8)]),  # p is exactly 0.05
+        ([GOOD] * 10, ["stopped"] + [GOOD] * 9, "no-worse", []),
+        ([GOOD] * 10, ["stopped"] * 7 + [GOOD] * 3, "worse", []),
+    ],
+)
+def test_the_reason_and_the_criteria_behind_it(baseline, proposed, reason, criteria):
+    found = decision(baseline, proposed, 8, 10)
+    assert (found.reason, found.open) == (reason, [(0, index) for index in criteria])
 
 
 def test_the_intervals_are_scipys():
