@@ -89,7 +89,7 @@ class FixedRule:
         return Decision("PASS", "no-worse")
 
     def _many_trials(self, strata: Sequence[Stratum]) -> Decision:
-        design, chance, (gain, low, high) = self._design, p_value(strata), pooled_difference(strata, 0.95)
+        design, chance, (gain, low, high) = self._design, p_value(strata), pooled_difference(strata)
         wide, margin = (
             Decision("INCONCLUSIVE", "wide", chance, _estimate(gain, low, high)),
             design.margin / 100,

@@ -1,60 +1,27 @@
-"""The A/B verdict. An output's outcomes list the `greens` GREEN criteria first, then the RED ones."""
+"""A heading's rule for a fixed number of trials, and what any PASS could have missed.
+
+An output's outcomes list the `greens` GREEN criteria first, then the RED indicators.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 from agenteval.core import limits
+from agenteval.core.ab_test.design import Verdict
 from agenteval.core.stats.difference import Sample, difference
-from agenteval.core.stats.permutation import Outcomes, Stratum, p_value, smallest_p_value, trials_to_show
+from agenteval.core.stats.permutation import ALPHA, Outcomes, smallest_p_value, trials_to_show
 
-Verdict = Literal["PASS", "FAIL", "INCONCLUSIVE"]
-
-SIGNIFICANCE = 0.05
 COLLAPSE_POINTS = 30
-FEWEST_TRIALS = next(
-    trials for trials in range(2, limits.TRIALS) if smallest_p_value(1, trials) < SIGNIFICANCE
-)
-
-
-def verdict(
-    baseline: Sequence[Outcomes | None], proposed: Sequence[Outcomes | None], greens: int, margin: float
-) -> Verdict | None:
-    """`margin` is in points. None, as an output or as the verdict, means not judged."""
-    base, new = judged(baseline), judged(proposed)
-    if len(base) < len(baseline) or len(new) < len(proposed):
-        return "FAIL" if base and new and p_value_at_best(baseline, proposed) < SIGNIFICANCE else None
-    if len(new) == 1:
-        return one_trial(base[0], new[0], greens)
-    if p_value([Stratum(base, new)]) < SIGNIFICANCE:
-        return "FAIL"
-    blocked = seldom_met(new, greens) or collapsed(base, new)
-    return "INCONCLUSIVE" if blocked or not within(Sample.of(base), Sample.of(new), margin) else "PASS"
+FEWEST_TRIALS = next(trials for trials in range(2, limits.TRIALS) if smallest_p_value(1, trials) < ALPHA)
 
 
 def one_trial(baseline: Outcomes, proposed: Outcomes, greens: int) -> Verdict:
+    """No statistics are possible, so the scores are taken as they stand."""
     more_red = sum(proposed[greens:]) < sum(baseline[greens:])
     if all(proposed[:greens]) and not more_red:
         return "PASS"
     lost_green = any(baseline[index] and not proposed[index] for index in range(greens))
     return "FAIL" if lost_green or more_red else "INCONCLUSIVE"
-
-
-def p_value_at_best(baseline: Sequence[Outcomes | None], proposed: Sequence[Outcomes | None]) -> float:
-    """The p-value with each unjudged output counted wholly in the proposed model's favour."""
-    criteria = len(judged([*baseline, *proposed])[0])
-    return p_value(
-        [
-            Stratum(
-                [output or (False,) * criteria for output in baseline],
-                [output or (True,) * criteria for output in proposed],
-            )
-        ]
-    )
-
-
-def judged(outputs: Sequence[Outcomes | None]) -> list[Outcomes]:
-    return [output for output in outputs if output is not None]
 
 
 def seldom_met(proposed: Sequence[Outcomes], greens: int) -> list[int]:
@@ -69,6 +36,7 @@ def collapsed(baseline: Sequence[Outcomes], proposed: Sequence[Outcomes]) -> lis
 
 
 def within(baseline: Sample, proposed: Sample, margin: float) -> bool:
+    """Non-inferiority: whether the interval rules out a drop of `margin` points."""
     return difference(baseline, proposed)[1] > -margin / 100
 
 
@@ -76,7 +44,7 @@ def trials_to_settle(
     baseline: Sequence[Outcomes], proposed: Sequence[Outcomes], greens: int, margin: float
 ) -> int | None:
     """About how many trials in all would give a PASS or a FAIL if the rates seen held. None if too many."""
-    needs = [trials_to_show(baseline, proposed, SIGNIFICANCE)]
+    needs = [trials_to_show(baseline, proposed, ALPHA)]
     if not seldom_met(proposed, greens) and not collapsed(baseline, proposed):
         base, new = Sample.of(baseline), Sample.of(proposed)
         more = range(len(proposed) + 1, limits.TRIALS + 1)
@@ -87,7 +55,7 @@ def trials_to_settle(
 
 def missable_rate(trials: int) -> float:
     """The highest rate of wholly bad outputs that this many trials miss at least one time in twenty."""
-    return float(1 - SIGNIFICANCE ** (1 / trials)) if trials else 1.0
+    return float(1 - ALPHA ** (1 / trials)) if trials else 1.0
 
 
 def _totals(outputs: Sequence[Outcomes]) -> list[int]:

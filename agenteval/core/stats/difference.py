@@ -66,7 +66,7 @@ def difference(baseline: Sample, proposed: Sample) -> tuple[float, float, float]
     return value, max(-1.0, low), min(1.0, high)
 
 
-def pooled_difference(strata: Sequence[Stratum], confidence: float) -> tuple[float, float, float]:
+def pooled_difference(strata: Sequence[Stratum]) -> tuple[float, float, float]:
     """The same over several prompts, each with two trials or more. Scores count by their weights.
 
     Only what varies between the trials of one prompt is noise: that some prompts are harder is not.
@@ -90,18 +90,18 @@ def pooled_difference(strata: Sequence[Stratum], confidence: float) -> tuple[flo
     # Welch's degrees of freedom need a spread to be worked out from.
     independent = seen**2 / sum(part**2 for part in parts) if seen > unseen else len(parts)
     freedom = min(int(independent * (trials - 1) + 1e-9), _NEARLY_NORMAL)
-    reach = student_t(freedom, confidence) * sqrt(max(seen, unseen)) / scores
+    reach = student_t(freedom) * sqrt(max(seen, unseen)) / scores
 
-    (base_in, base_out), (new_in, new_out) = (_wilson_reach(side, scores, confidence) for side in sides)
+    (base_in, base_out), (new_in, new_out) = (_wilson_reach(side, scores) for side in sides)
     low, high = value - max(reach, hypot(new_in, base_out)), value + max(reach, hypot(base_in, new_out))
     return value, max(-1.0, low), min(1.0, high)
 
 
-def _wilson_reach(side: Sequence[Sequence[Outcomes]], scores: int, confidence: float) -> tuple[float, float]:
+def _wilson_reach(side: Sequence[Sequence[Outcomes]], scores: int) -> tuple[float, float]:
     """How far Wilson's interval runs towards a half, and away, at the rate that is as noisy as these criteria."""
     spread = fmean(_variance(column) for outputs in side for column in zip(*outputs, strict=True))
     rate = (1 + sqrt(max(0.0, 1 - 4 * spread))) / 2
-    low, high = wilson(rate * scores, scores, confidence)
+    low, high = wilson(rate * scores, scores)
     return rate - low, high - rate
 
 
@@ -111,12 +111,12 @@ def _variance(values: Sequence[float]) -> float:
 
 
 @cache
-def student_t(freedom: int, confidence: float = 0.95) -> float:
-    """The t that holds this much of Student's distribution between -t and t, by bisection."""
+def student_t(freedom: int) -> float:
+    """The t that holds 95% of Student's distribution between -t and t, by bisection."""
     low, high = 0.0, 100.0
     for _ in range(50):
         middle = (low + high) / 2
-        low, high = (middle, high) if _within(middle, freedom) < confidence else (low, middle)
+        low, high = (middle, high) if _within(middle, freedom) < 0.95 else (low, middle)
     return high
 
 

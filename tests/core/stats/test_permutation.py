@@ -5,7 +5,7 @@ from statistics import pstdev
 import pytest
 from scipy import stats
 
-from agenteval.core.stats.difference import Sample, difference, pooled_difference, student_t
+from agenteval.core.stats.difference import Sample, difference, pooled_difference
 from agenteval.core.stats.permutation import Stratum, drop_p_value, p_value, rate_fell, smallest_p_value
 
 GOOD, BAD = (True, True), (False, False)
@@ -63,7 +63,7 @@ def test_criteria_that_always_fail_together_are_one_piece_of_evidence():
 def test_a_hard_prompt_beside_an_easy_one_is_neither_a_decline_nor_noise():
     easy, hard = stratum([GOOD] * 9, [GOOD] * 9), stratum([BAD] * 9, [BAD] * 9)
     assert p_value([easy, hard]) == 1
-    assert pooled_difference([easy, hard], 0.95) == pooled_difference([easy, easy], 0.95)
+    assert pooled_difference([easy, hard]) == pooled_difference([easy, easy])
 
 
 def test_a_criterion_that_prompts_share_is_tested_across_them():
@@ -78,17 +78,12 @@ def test_a_criterion_that_prompts_share_is_tested_across_them():
 def test_the_pooled_interval_of_one_prompt_is_welchs_when_criteria_fail_together():
     baseline, proposed = [(True,) * 9] * 8 + [(False,) * 9] * 2, [(True,) * 9] * 6 + [(False,) * 9] * 4
     expected = difference(Sample.of(baseline), Sample.of(proposed))
-    assert pooled_difference([stratum(baseline, proposed)], 0.95) == pytest.approx(expected)
+    assert pooled_difference([stratum(baseline, proposed)]) == pytest.approx(expected)
 
 
 def test_flawless_outputs_leave_wilsons_interval_open():
-    low = pooled_difference([stratum([GOOD] * 5, [GOOD] * 5)] * 2, 0.95)[1]
+    low = pooled_difference([stratum([GOOD] * 5, [GOOD] * 5)] * 2)[1]
     assert low == pytest.approx(stats.binomtest(20, 20).proportion_ci(method="wilson").low - 1)
-
-
-@pytest.mark.parametrize("freedom", [1, 2, 7, 200])
-def test_students_t_at_another_confidence(freedom):
-    assert student_t(freedom, 0.985) == pytest.approx(stats.t.ppf(0.9925, freedom))
 
 
 @pytest.mark.parametrize(
@@ -109,8 +104,8 @@ def test_a_rate_fell_if_its_p_value_is_alpha_or_less(before, after, alpha, fell)
 
 def test_weights_count_in_the_total():
     baseline, proposed = [(True, False, False, False)] * 4, [(False, True, True, True)] * 4
-    assert pooled_difference([Stratum(baseline, proposed)], 0.95)[0] == 0.5
-    assert pooled_difference([Stratum(baseline, proposed, weights=[10, 1, 1, 1])], 0.95)[0] == pytest.approx(
+    assert pooled_difference([Stratum(baseline, proposed)])[0] == 0.5
+    assert pooled_difference([Stratum(baseline, proposed, weights=[10, 1, 1, 1])])[0] == pytest.approx(
         -7 / 13
     )
     # A heavy criterion slips in every prompt while a light one gains: only the weighted total shows it.
