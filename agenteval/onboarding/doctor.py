@@ -121,6 +121,28 @@ def _sandbox(config: Config) -> Checked:
         return Checked(f"Subjects can have file tools, but not Bash. {fault}", applies=False)
 
 
+def _runners(config: Config) -> Checked:
+    """Each real program on PATH is started in the sandbox. Only the one in use must work."""
+    from agenteval.subjects.runners.real_program import PROGRAMS, RealProgram
+
+    working, notes, problems = [], [], []
+    for runner in map(RealProgram, PROGRAMS):
+        try:
+            asyncio.run(runner.probe(config))
+            working.append(runner.version())
+        except NotJudged as fault:
+            if runner.name == config.settings.runner:
+                problems.append(InputError(str(fault)))
+            else:
+                notes.append(f"--runner {runner.name} would not work. {fault}")
+    started = (
+        f"{' and '.join(working)} reached the relay from the sandbox."
+        if working
+        else "Only the loop can run."
+    )
+    return Checked(started, problems, notes, applies=bool(working))
+
+
 def _definitions(config: Config) -> Checked:
     if not (files := definition_files(config)):
         return Checked(f"No file matches {', '.join(config.settings.ab_test.definitions)}.", applies=False)
@@ -154,6 +176,7 @@ CHECKS: dict[str, Callable[[Config], Checked]] = {
     "extras": _extras,
     "credentials": _credentials,
     "sandbox": _sandbox,
+    "runners": _runners,
     "team": check_team,
     "scenarios": check_scenarios,
     "A/B definitions": _definitions,

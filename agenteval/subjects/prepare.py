@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from agenteval.cases.case import CaseError, EvalCase, Fixture, is_instruction_file
+from agenteval.cases.case import CaseError, EvalCase, Fixture, Unsupported, is_instruction_file
 from agenteval.cases.pending import pending
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.escape import one_line
@@ -30,8 +30,10 @@ from agenteval.library.version import (
     load_plugin,
     load_version,
 )
-from agenteval.subjects import project_instructions
+from agenteval.subjects import installing, project_instructions
 from agenteval.subjects.fixture import read_workspace
+from agenteval.subjects.installation import Installation
+from agenteval.subjects.installed_files import unloaded
 from agenteval.subjects.location import Location
 from agenteval.subjects.own_files import copied, own_files
 from agenteval.subjects.subject import Subject
@@ -73,9 +75,37 @@ class PreparedCase:
     _own_files: Files = field(default_factory=dict)  # the workspace's files that are the subject's own
     _instruction_files: list[InstructionFile] = field(default_factory=list)  # those that are not under test
     _runner: str = "loop"
+    _installed: Installation = field(default_factory=Installation)
 
     def subject(self, model: ModelRef, skill: bool = True) -> Subject:
         """Without `skill` it has the same request, files, tools and effort, and nothing of what is tested."""
+        subject, version = self._in_loop(model, skill), self.version
+        if self._runner == "loop":
+            return subject
+        assert version
+        installed = self._installed
+        if not skill:  # a plugin's own cases go without the whole plugin
+            whole = self.case.plugins or subject.stop_at
+            installed = Installation() if whole else installing.install_without(self._runner, version)
+        message = prompt("program-message", test_input=self.case.prompt, files=self._named_files)
+        return installing.on_program(
+            replace(subject, message=message),
+            self._runner,
+            subject.version,
+            installed=installed,
+            appended=self.case.system,
+            tools=self._granted,
+        )
+
+    @property
+    def _named_files(self) -> list[str]:
+        """Both sides get the same request, so it names only the files that both have."""
+        fixture, workspace = self.case.fixture, self._workspace
+        named = [*fixture.files, *fixture.texts] if fixture else []
+        shared = {each for name in workspace.files for each in lineage(name)} if workspace and named else ()
+        return [place or "." for place in named if place in shared]
+
+    def _in_loop(self, model: ModelRef, skill: bool) -> Subject:
         case, version, workspace = self.case, self.version, self._workspace
         assert version
         own, preloaded = (version.own, version.preloaded) if skill else (None, ())
@@ -89,11 +119,8 @@ class PreparedCase:
             one_turn=not self.tools,
             appended=case.system,
         )
-        named = [*case.fixture.files, *case.fixture.texts] if case.fixture else []
-        # Both sides get the same request, so it names only what both have.
-        shared = {each for name in workspace.files for each in lineage(name)} if workspace and named else ()
-        named = [place or "." for place in named if place in shared]
-        request = Request(system, prompt("ab-test", test_input=case.prompt, files=named), effort=self._effort)
+        asked = prompt("ab-test", test_input=case.prompt, files=self._named_files)
+        request = Request(system, asked, effort=self._effort)
         if workspace is None:
             return Subject(model, request, version=version if skill else None, message=case.prompt)
         if skill and self._own_files:
@@ -109,7 +136,6 @@ class PreparedCase:
             max_steps=TRIGGER_STEPS if is_trigger else case.max_steps,
             timeout=case.timeout,
             stop_at="Skill" if is_trigger else None,
-            runner=self._runner,
             version=version if skill else None,
             message=case.prompt,
         )
@@ -165,6 +191,8 @@ def prepare(
     if not prepared.problems:
         _grant_tools(config, prepared, version)
     try:
+        if runner != "loop" and not prepared.problems:
+            _install(prepared, version, today.library)
         if tools and not prepared.problems:
             _add_workspace(config, prepared, version, library)
         if version.kind == "instructions" and not prepared.problems:
@@ -211,7 +239,7 @@ def _adopt(prepared: PreparedCase, version: Version) -> None:
         version.fingerprint,
         case.model,
     )
-    prepared.notes += version.notes
+    prepared.notes += version.notes if prepared._runner == "loop" else installing.withheld_from(version)
     prepared.warnings += [InputError(each.removesuffix("."), file=version.file) for each in version.warnings]
     if loaded is None:
         return
@@ -233,6 +261,23 @@ def _adopt(prepared: PreparedCase, version: Version) -> None:
         prepared.warnings.append(CaseError(case, f"runs without `effort: {loaded.effort}`", remedy))
 
 
+def _install(prepared: PreparedCase, version: Version, today: Library) -> None:
+    case, runner = prepared.case, prepared._runner
+    if cause := unloaded(runner, today, version.file, version.kind):
+        prepared.problems.append(
+            Unsupported(
+                f"{case.name} is not run, because {cause}",
+                file=case.file,
+                line=case.line,
+                remedy=f"Test {version.file} with another --runner.",
+            )
+        )
+        return
+    install = installing.install if case.should_trigger is None else installing.install_listing
+    prepared._installed = install(runner, version)
+    prepared.files = list(dict.fromkeys([*prepared.files, *prepared._installed.sources]))
+
+
 def _grant_tools(config: Config, prepared: PreparedCase, version: Version) -> None:
     """A criterion that the subject could not meet with these tools would score it low for our own lack."""
     case = prepared.case
@@ -244,6 +289,9 @@ def _grant_tools(config: Config, prepared: PreparedCase, version: Version) -> No
             prepared.problems.append(
                 CaseError(case, f"has no tools, and {needing.text} needs them", remedy, needing.line)
             )
+        return
+    if prepared._runner != "loop":
+        _grant_programs_tools(prepared)
         return
     declared = [*READING, *case.tools] if case.tools is not None else version.tools
     given = grant(declared, version.disallowed_tools, commands=config.allow_commands)
@@ -260,6 +308,28 @@ def _grant_tools(config: Config, prepared: PreparedCase, version: Version) -> No
             if wanted[tool] and not criterion.id.startswith("R"):
                 prepared.skip(f"needs the tool {tool} for {criterion.id}", _how_to_get(config, tool))
             else:
+                prepared.notes.append(
+                    f"{criterion.id} of {case.name} cannot fail, since {tool} is not given."
+                )
+
+
+def _grant_programs_tools(prepared: PreparedCase) -> None:
+    """A real program has its own tools. A case that lists tools narrows Claude Code's, as `claude plugin eval` does."""
+    case, is_codex = prepared.case, prepared._runner == "codex"
+    if case.tools is not None and not is_codex:
+        listed = (tool.partition("(")[0] for tool in case.tools if not tool.startswith("mcp__"))
+        asking = ["AskUserQuestion"] if case.user else []
+        prepared._granted = tuple(dict.fromkeys([*READING, "Skill", "Agent", *asking, *listed]))
+    # These read and search with commands instead.
+    lacking = (
+        READING if is_codex else () if prepared._granted or prepared.kind == "agent" else ("Glob", "Grep")
+    )
+    for criterion in case.criteria:
+        for tool, wanted in tools_named(criterion.grader).items():
+            if tool in lacking and wanted and not criterion.id.startswith("R"):
+                remedy = f"Under --runner {prepared._runner} the subject uses Bash for that."
+                prepared.skip(f"needs the tool {tool} for {criterion.id}", remedy)
+            elif tool in lacking:
                 prepared.notes.append(
                     f"{criterion.id} of {case.name} cannot fail, since {tool} is not given."
                 )
@@ -316,7 +386,8 @@ def _add_workspace(config: Config, prepared: PreparedCase, version: Version, lib
         )
     if workspace.setup and not config.allow_commands:
         prepared.skip("has a set-up script, which is a command", _ALLOW)
-    if "Bash" not in prepared._granted and (binary := list(filter(_NOT_TEXT.search, inputs))):
+    has_bash = "Bash" in prepared._granted or prepared._runner != "loop"
+    if not has_bash and (binary := list(filter(_NOT_TEXT.search, inputs))):
         prepared.skip(f"needs Bash to open {first_few(binary, 3)}, as Read shows only text", _ALLOW)
 
 

@@ -69,6 +69,7 @@ class Relay:
         self._scope, self._label, self._wire = scope, label, wire
         self._provider, self._models = model.provider, {model.name, *models}
         self._path = "/v1" + wire.PATH.removeprefix("/v1")
+        self._closed = False
         self._calls: set[asyncio.Task[Any]] = set()
 
     def fail(self, fault: NotJudged) -> None:
@@ -77,7 +78,7 @@ class Relay:
 
     async def close(self) -> None:
         """Forward no more calls, and wait for those under way, so that all are paid for."""
-        self.most_calls = 0
+        self._closed = True
         if self._calls:
             await asyncio.wait(self._calls)
 
@@ -105,7 +106,7 @@ class Relay:
         if cause := too_long or refusal(body, self._models):
             self.trouble = NotJudged(f"agenteval did not forward a call: {cause}.", "request")
             await response.refuse(403, str(self.trouble))
-        elif self.started >= self.most_calls or self.fault:
+        elif self._closed or self.started >= self.most_calls or self.fault:
             self.turned_away = True
             await response.refuse(402, "The trial is over.")  # a program does not retry this status
         else:

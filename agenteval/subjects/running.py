@@ -27,6 +27,10 @@ T = TypeVar("T")
 
 def runner_for(subject: Subject) -> Runner:
     """The other runners are imported late, so that a one-turn run starts quickly."""
+    if subject.runner != "loop":
+        from agenteval.subjects.runners.real_program import RealProgram
+
+        return RealProgram(subject.runner)
     if subject.workspace is None:
         return OneTurn()
     from agenteval.subjects.runners.tool_loop import ToolLoop
@@ -85,7 +89,11 @@ async def ask_subject(
 
 
 def subject_notes(config: Config, subject: Subject) -> list[str]:
-    """What the subject would have in real life and lacks here."""
+    """Which real program runs the subject, or else what it would have in real life and lacks here."""
+    if subject.runner != "loop":
+        from agenteval.subjects.runners.real_program import RealProgram
+
+        return [f"Run by {RealProgram(subject.runner).version() or subject.runner}."]
     if not (commands := subject.inline_commands) or (config.allow_commands and subject.workspace):
         return []
     shown = ", ".join(f"`{one_line(command, 60)}`" for command in dict.fromkeys(commands))

@@ -11,6 +11,7 @@ from agenteval.files.contents import Files
 from agenteval.files.templates import prompt
 from agenteval.library.skill import Skill
 from agenteval.library.version import Version
+from agenteval.subjects.installation import Installation
 from agenteval.subjects.workspace import Workspace
 
 
@@ -40,13 +41,13 @@ class Subject:
     # Commands to run once it has finished, and the files of their checks/ folder. It is never shown these.
     checks: tuple[str, ...] = ()
     check_files: Files = field(default_factory=dict)
-    # A real program brings its own prompt, so it gets these in place of `request`, `skills` and `preloaded`.
     runner: str = "loop"
+    installed: Installation = field(default_factory=Installation)  # for a real program; see `on_program`
     version: Version | None = field(default=None, compare=False)
     message: str = ""  # as the user typed it
 
     def identity(self) -> dict[str, Any]:
-        """What our own loop acts on, which is how journals know a subject.
+        """What its runner acts on, which is how journals know a subject.
 
         A later field counts only when it is set, so that the keys of stored work stay valid.
         """
@@ -58,8 +59,9 @@ class Subject:
             "mocks": [replace(mock, file="") for mock in self.mocks],
             "checks": self.checks,
             "check_files": self.check_files,
+            "program": self.runner != "loop" and (self.runner, replace(self.installed, sources=())),
         }
-        left_out = {"runner", "version", "message", *later}
+        left_out = {"runner", "installed", "version", "message", *later}
         first = {key: value for key, value in vars(self).items() if key not in left_out}
         return first | {key: value for key, value in later.items() if value}
 

@@ -2,35 +2,9 @@
 
 import json
 import os
-import shutil
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import pytest
-
-from tests.support.repo import CHECKOUT
-
-VERSION = "2.1.358"
-_INSTALLED = CHECKOUT / ".tools" / f"claude-code-{VERSION}"
-# Read before the suite clears proxy variables, which npm may need.
-_ENVIRONMENT = dict(os.environ)
-
-
-def _install():
-    """Install beside the target and rename, so that a broken install is never mistaken for a whole one."""
-    if not (npm := shutil.which("npm")):
-        pytest.skip("npm is needed to install Claude Code")
-    _INSTALLED.parent.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=_INSTALLED.parent) as scratch:
-        prefix = Path(scratch, "prefix")
-        prefix.mkdir()
-        package = f"@anthropic-ai/claude-code@{VERSION}"
-        command = [npm, "install", "--prefix", prefix, "--no-audit", "--no-fund", package]
-        subprocess.run(command, env=_ENVIRONMENT, check=True)
-        if not _INSTALLED.exists():
-            prefix.rename(_INSTALLED)
 
 
 def _lead_path(monkeypatch, folder):
@@ -40,9 +14,9 @@ def _lead_path(monkeypatch, folder):
 @pytest.fixture
 def claude_program(repo, server, monkeypatch, tmp_path_factory):
     """The path of our own copy, first on PATH, with a scratch home. It talks to `server`, with a dummy key."""
-    if not _INSTALLED.exists():
-        _install()
-    folder, home = _INSTALLED / "node_modules/.bin", tmp_path_factory.mktemp("home")
+    from tests.support.programs import program_folder
+
+    folder, home = program_folder("claude-code"), tmp_path_factory.mktemp("home")
     _lead_path(monkeypatch, folder)
     for name in [name for name in os.environ if name.startswith("XDG_")]:
         monkeypatch.delenv(name)

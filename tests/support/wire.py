@@ -167,7 +167,14 @@ def _item(block, id, call):
         content = [{"type": "output_text", "text": block["text"], "annotations": []}]
         return {"type": "message", "id": f"msg_{id}", "role": "assistant", "content": content}
     use = {"id": f"fc_{id}", "call_id": block["id"], "name": block["name"], "status": "completed"}
-    if any(tool["type"] == "custom" and tool["name"] == use["name"] for tool in call.body.get("tools", ())):
+    # Codex lists a newer model's tools among the input, and an MCP server's in a namespace.
+    holders = [call.body, *(item for item in call.body["input"] if item.get("type") == "additional_tools")]
+    listed = [tool for holder in holders for tool in holder.get("tools", ())]
+    tools = [tool for group in listed for tool in group.get("tools", [group])]
+    namespace, _, name = use["name"].rpartition("__")
+    if any(group["type"] == "namespace" and group["name"] == namespace for group in listed):
+        use |= {"namespace": namespace, "name": name}
+    if any(tool["type"] == "custom" and tool["name"] == use["name"] for tool in tools):
         return {"type": "custom_tool_call", **use, "input": block["input"]}
     return {"type": "function_call", **use, "arguments": _json(block["input"])}
 

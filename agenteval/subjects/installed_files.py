@@ -1,0 +1,79 @@
+"""Which of a repository's files a real agent program is given with a subject, and which it never loads."""
+
+import posixpath
+import re
+from functools import lru_cache
+
+from agenteval.files.paths import lineage
+from agenteval.library.index import Entry, Library
+from agenteval.library.program_files import program_files
+
+# A plugin may be a whole repository. These are about the plugin, and no part of it.
+_PAPERWORK = re.compile(
+    r"(?:(?:readme|changelog|licen[cs]e|contributing|code_of_conduct|security|notice)(?:\.[\w.-]+)?|claude\.md"
+    r"|agents\.md|\.git\w+|\.pre-commit-config\.yaml|\.claude|\.claude-plugin/marketplace\.json)(?:/|\Z)",
+    re.IGNORECASE,
+)
+# Instruction files come with the workspace.
+_NOT_PROJECT = re.compile(r"(?:CLAUDE\.md|rules)(?:/|\Z)")
+
+
+def plugin_of(library: Library, entry: Entry) -> str | None:
+    """The folder of the plugin from which Claude Code would load the entry."""
+    plugin = None if entry.plugin_folder is None else library.plugins.get(entry.plugin_folder)
+    if (
+        plugin is None
+        or plugin.shares_folder
+        or set(plugin.places(f"{entry.kind}s")).isdisjoint(lineage(entry.file))
+    ):
+        return None
+    return plugin.folder
+
+
+def project_of(entry: Entry) -> str | None:
+    """The folder whose .claude/ holds the entry."""
+    above, found, _ = f"/{entry.file}".partition(f"/.claude/{entry.kind}s/")
+    return above.lstrip("/") if found else None
+
+
+@lru_cache(maxsize=64)
+def plugin_files(library: Library, folder: str) -> list[str]:
+    return [
+        name for name in _visible(library, folder) if not _PAPERWORK.match(name.removeprefix(f"{folder}/"))
+    ]
+
+
+@lru_cache(maxsize=16)
+def project_files(library: Library, folder: str) -> list[str]:
+    """Its .claude/ and .mcp.json, with the scripts that their hooks and servers name."""
+    source, top = library.source, posixpath.join(folder, ".claude")
+    files = [name for name in _visible(library, top) if not _NOT_PROJECT.match(name.removeprefix(f"{top}/"))]
+    named = [posixpath.join(folder, ".mcp.json")] if folder else program_files(source, None)
+    files += [name for name in named if source.is_file(name) and library.shows(name)]
+    return list(dict.fromkeys(files))
+
+
+def unloaded(runner: str, library: Library, file: str, kind: str) -> str | None:
+    """Why the program would never load this subject in the repository of `library`. None if it would."""
+    if kind in ("agent", "command"):
+        return f"Codex has no {kind}s of this form" if runner == "codex" else None
+    if kind in ("skill", "plugin"):
+        return None
+    source, folder = library.source, posixpath.dirname(file)
+    if runner == "codex":
+        read = next(filter(source.is_file, ("AGENTS.override.md", "AGENTS.md")), "AGENTS.md")
+        return None if source.real(read) == source.real(file) else f"Codex loads only {read} at the root"
+    if runner == "claude-code" and posixpath.basename(file) == "AGENTS.md":
+        others = [posixpath.join(folder, name) for name in ("CLAUDE.md", ".claude/CLAUDE.md")]
+        others = list(filter(source.is_file, others))
+        imported = re.compile(r"(?<!\S)@(?:\.{1,2}/)?AGENTS\.md\b")
+        if others and not any(
+            source.real(other) == source.real(file) or imported.search(source.read_text(other))
+            for other in others
+        ):
+            return f"Claude Code loads {others[0]} in its place, which does not import it with @AGENTS.md"
+    return None
+
+
+def _visible(library: Library, folder: str) -> list[str]:
+    return list(filter(library.source.is_file, library.hidden.below(folder).shown))
