@@ -43,8 +43,9 @@ def repo(request, tmp_path, tmp_path_factory, monkeypatch, nowhere):
         if (inherited and name != "GIT_SSL_CAINFO") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     empty = tmp_path_factory.mktemp("config")
-    (empty / "claude").write_text("#!/bin/sh\necho 'claude: hidden from tests' >&2\nexit 127\n")
-    (empty / "claude").chmod(0o755)
+    for program in ("claude", "codex"):
+        (empty / program).write_text(f"#!/bin/sh\necho '{program}: hidden from tests' >&2\nexit 127\n")
+        (empty / program).chmod(0o755)
     variables = {
         "PATH": os.pathsep.join([str(empty), os.path.dirname(sys.executable), os.environ["PATH"]]),  # noqa: PTH120
         "ANTHROPIC_CONFIG_DIR": empty,

@@ -57,6 +57,8 @@ def unloaded(runner: str, library: Library, file: str, kind: str) -> str | None:
     """Why the program would never load this subject in the repository of `library`. None if it would."""
     if kind in ("agent", "command"):
         return f"Codex has no {kind}s of this form" if runner == "codex" else None
+    if kind == "description":
+        return "Codex lists skills without their descriptions" if runner == "codex" else None
     if kind in ("skill", "plugin"):
         return None
     source, folder = library.source, posixpath.dirname(file)

@@ -77,7 +77,7 @@ def withheld_from(version: Version) -> list[str]:
     return [note for each in _entries(version) for note in withheld_notes(each.name, library.withheld(each))]
 
 
-def install_listing(runner: str, version: Version) -> Installation:
+def install_listing(version: Version) -> Installation:
     """For a trigger set: each listed skill with no body, so that only an edit to the list counts.
 
     The frontmatter stays as it was written, since it is the program that must be able to read it.
@@ -88,8 +88,8 @@ def install_listing(runner: str, version: Version) -> Installation:
         entry = neighbours.get(skill.name) or library.entry_at(version.file)
         assert entry
         plugin, _, name = skill.name.rpartition(":")
-        top = f"{PLUGINS}/{file_name(plugin)}" if plugin and runner == "claude-code" else STATE
-        if top != STATE:
+        top = f"{PLUGINS}/{file_name(plugin)}" if plugin else STATE
+        if plugin:
             plugins.add(top)
             files[f"{top}/{MANIFEST}"] = File(json.dumps({"name": plugin}).encode())
         files[f"{top}/skills/{file_name(name)}/SKILL.md"] = _listed(library, entry, name)

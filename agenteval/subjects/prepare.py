@@ -263,7 +263,8 @@ def _adopt(prepared: PreparedCase, version: Version) -> None:
 
 def _install(prepared: PreparedCase, version: Version, today: Library) -> None:
     case, runner = prepared.case, prepared._runner
-    if cause := unloaded(runner, today, version.file, version.kind):
+    is_trigger = case.should_trigger is not None
+    if cause := unloaded(runner, today, version.file, "description" if is_trigger else version.kind):
         prepared.problems.append(
             Unsupported(
                 f"{case.name} is not run, because {cause}",
@@ -273,8 +274,9 @@ def _install(prepared: PreparedCase, version: Version, today: Library) -> None:
             )
         )
         return
-    install = installing.install if case.should_trigger is None else installing.install_listing
-    prepared._installed = install(runner, version)
+    prepared._installed = (
+        installing.install_listing(version) if is_trigger else installing.install(runner, version)
+    )
     prepared.files = list(dict.fromkeys([*prepared.files, *prepared._installed.sources]))
 
 

@@ -254,14 +254,13 @@ def test_a_projects_agent_is_the_subject_with_its_skills_and_claude_md(run_case,
     assert all(f"{word} TEXT" in server.calls[0].everything for word in ("PRELOADED", "AGENT", "PROJECT"))
 
 
-@BOTH
+@CLAUDE
 def test_a_trigger_trial_ends_at_the_choice(run_case, repo, runner, server):
     plugin(repo, "notes", "other")
     suite(
         repo, [{"query": "Notes, please.", "should_trigger": True}], "skills/notes/evals/trigger-evals.json"
     )
-    read = runner.shell("cat $CODEX_HOME/skills/notes/SKILL.md")
-    output = run_case(read if runner.name == "codex" else Use("Skill", {"skill": "shop:notes"}), "Done.")
+    output = run_case(Use("Skill", {"skill": "shop:notes"}), "Done.")
     assert (output.error, output.transcript.ended, output.transcript.calls[-1].tool) == (
         None,
         "stopped",
