@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar, cast
 
 from pydantic import Field, SerializeAsAny
 
 from agenteval.core.errors import FailureKind
 from agenteval.core.gate import Notice, Row, obstacles, row_of_failure, status_of
+from agenteval.core.on_demand import joined, mapped
 from agenteval.core.records import FORMAT, Record
 from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import Estimate
@@ -176,9 +177,9 @@ class RunResult(Record, Generic[CaseT]):
         return self.exit_code == 0
 
     @property
-    def verdicts(self) -> list[Case]:
+    def verdicts(self) -> Sequence[Case]:
         """Everything that can gate the run."""
-        return [*self.skills, *self.cases]
+        return joined(self.skills, self.cases)
 
     @property
     def standing(self) -> list[Notice]:
@@ -204,6 +205,10 @@ class RunResult(Record, Generic[CaseT]):
             found.append(Notice(name="", row=row_of_failure(kind), message=self.error, error_kind=kind))
         return found
 
+    def set_cases(self, cases: Sequence[CaseT]) -> None:
+        """A large run of the command line has an `OnDemand` here, which reads each case back from disk."""
+        self.cases = cast(list[CaseT], cases)
+
     def status_of(self, row: Row) -> int:
         return status_of(row, strict=self.strict, require_cases=self.require_cases)
 
@@ -216,9 +221,14 @@ class RunResult(Record, Generic[CaseT]):
         if not (names := set(self.accept)):
             return
         skill_of = {id: skill for skill in self.skills for id in getattr(skill, "cases", ())}
-        for case in self.verdicts:
+
+        def marked(case: CaseT) -> CaseT:
             named = not names.isdisjoint([*case.names, *skill_of.get(case.id, case).names])
             case.failure_accepted = named and self.status_of(case.gate_row) > 0
+            return case
+
+        self.skills = list(map(marked, self.skills))  # type: ignore[arg-type]
+        self.set_cases(mapped(self.cases, marked))
         for notice in self.notices:
             notice.accepted |= notice.name in names and self.status_of(notice.row) > 0
 

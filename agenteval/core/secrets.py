@@ -3,6 +3,9 @@
 import json
 import re
 from collections.abc import Mapping
+from typing import TypeVar
+
+from pydantic import BaseModel
 
 _SECRET_NAME = re.compile(r"((^|_)(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK|SECRET)|APIKEY|PASSWORD)$", re.IGNORECASE)
 _KEY_HEADER = re.compile("auth|key|token|secret", re.IGNORECASE)
@@ -12,6 +15,8 @@ _ORDINARY = re.compile(
 )
 _LINE_OF_A_KEY = re.compile(r"^\S{20,}(?=\r?$)", re.MULTILINE)
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(:)?')
+
+RecordT = TypeVar("RecordT", bound=BaseModel)
 
 
 def secrets_in(environment: Mapping[str, str]) -> tuple[str, ...]:
@@ -50,3 +55,14 @@ def redact_json(text: str, secrets: tuple[str, ...]) -> str:
 
     suspect = any(secret in text or "\\" in secret for secret in secrets)
     return _JSON_STRING.sub(redacted, text) if suspect else text
+
+
+def redact_record(record: RecordT, secrets: tuple[str, ...], model: type[RecordT] | None = None) -> RecordT:
+    """Without a secret, or a character that cannot be stored. `model` reads it back, if its own class would not."""
+    try:
+        text, storable = record.model_dump_json(), True
+    except ValueError:
+        text = json.dumps(record.model_dump(), ensure_ascii=False).encode("utf-8", "replace").decode()
+        storable = False
+    clean = redact_json(text, secrets)
+    return record if storable and clean == text else (model or type(record)).model_validate_json(clean)

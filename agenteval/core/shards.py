@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from agenteval.core.errors import InputError
+from agenteval.core.on_demand import at, joined
 from agenteval.core.result import CaseT, RunResult, Shard
 
 
@@ -37,14 +38,15 @@ def join_shards(named: Sequence[tuple[str, RunResult[CaseT]]]) -> RunResult[Case
         names[shard.index] = name
     _require_all(shard.count, names)
     results = [result for _, result in sorted(named, key=lambda pair: _shard_of(*pair).index)]
-    cases = [case for result in results for case in result.cases]
-    held, wanted = Counter(case.id for case in cases), Counter(shard.case_ids)
+    cases = joined(*(result.cases for result in results))
+    ids = [case.id for case in cases]
+    held, wanted = Counter(ids), Counter(shard.case_ids)
     for case_id in (wanted - held) + (held - wanted):
         raise InputError(
             f"the shards hold {held[case_id]} results for {case_id}, and should hold {wanted[case_id]}",
             remedy="One was edited or damaged: run it again.",
         )
-    by_id = {case.id: case for case in cases}
+    held_at = {case_id: position for position, case_id in enumerate(ids)}
     places = {case_id: place for place, case_id in enumerate(shard.case_ids)}
     skills = [skill for result in results for skill in result.skills]
     skills.sort(
@@ -53,7 +55,7 @@ def join_shards(named: Sequence[tuple[str, RunResult[CaseT]]]) -> RunResult[Case
     return first.model_copy(
         update={
             "skills": skills,
-            "cases": [by_id[case_id] for case_id in shard.case_ids],
+            "cases": at(cases, [held_at[case_id] for case_id in shard.case_ids]),
             "shard": None,
             "run_id": None,
             "run_dir": None,

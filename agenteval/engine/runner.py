@@ -11,6 +11,7 @@ from agenteval import __version__
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.records import digest
 from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
+from agenteval.core.secrets import redact_record
 from agenteval.core.usage import plural
 from agenteval.engine.accepting import accepted_names
 from agenteval.engine.saving import redacted, store_result
@@ -30,7 +31,6 @@ from agenteval.runs.observer import Observer, current_observer
 from agenteval.runs.planning import Planned, make_plan
 from agenteval.runs.prices import Prices
 from agenteval.runs.scope import Run
-from agenteval.runs.shelf import Shelf
 from agenteval.runs.store import Store
 
 ASK_ABOVE_CALLS = 100
@@ -68,7 +68,8 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     try:
         observer.run_started(suite.kind.command, len(jobs))
         try:
-            result.cases, result.skills = scheduler.results()
+            cases, result.skills = scheduler.results()
+            result.set_cases(cases)
         finally:
             observer.run_finished()
         result.warnings += run.gateway.notes
@@ -175,7 +176,8 @@ def _dry_run(
         for ticket, job in jobs
     ]
     result.summary = Summary(headline=f"Dry run: {plural(result.plan.calls, 'call')} planned")
-    return redacted(suite.kind, result, config, Shelf(enabled=False))
+    result.cases = [redact_record(case, config.secrets) for case in result.cases]
+    return redacted(suite.kind, result, config)
 
 
 def _confirm_spending(
@@ -228,8 +230,7 @@ def _open_run(
     cache = JudgmentCache(store, enabled=config.settings.cache)
     gateway = Gateway(config, observer, journal.earlier_cost)
     batches = Batches(config, gateway, journal, observer)
-    shelf = Shelf(folder, enabled=not observer.wants_whole_result)
-    return Run(config, store, folder, journal, cache, gateway, batches, observer, shelf)
+    return Run(config, store, folder, journal, cache, gateway, batches, observer)
 
 
 def _began_on_other_inputs(folder: Path | None, manifest: folders.Manifest) -> bool:

@@ -1,14 +1,12 @@
 """The end of a run. The verdict stands, whatever happens to its files."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agenteval.core.errors import describe
 from agenteval.core.gate import exit_status
-from agenteval.core.records import Record
 from agenteval.core.result import CaseT, RunResult
-from agenteval.core.secrets import redact_json
+from agenteval.core.secrets import redact_record
 from agenteval.engine.scheduler import INTERRUPTED
 from agenteval.engine.suite import Kind, Suite, conclude
 from agenteval.files.config import Config
@@ -18,7 +16,6 @@ from agenteval.reports.views import store_report, write_junit
 from agenteval.runs.folder import MANIFEST, RESULT, Manifest
 from agenteval.runs.result_file import result_json
 from agenteval.runs.scope import Run
-from agenteval.runs.shelf import Shelf, whole
 
 
 def store_result(
@@ -45,7 +42,7 @@ def store_result(
             went_wrong(store.fault)
 
     conclude(suite.kind, result, suite.breaches)
-    result = redacted(suite.kind, result, config, run.shelf)
+    result = redacted(suite.kind, result, config)
     if interrupted:
         result.exit_code, result.error = 130, INTERRUPTED
     if store.fault:
@@ -64,24 +61,9 @@ def store_result(
     return result
 
 
-def redacted(kind: Kind[CaseT], result: RunResult[CaseT], config: Config, shelf: Shelf) -> RunResult[CaseT]:
-    """Without a key, or a character that cannot be stored, that came in with a file or a command's output."""
+def redacted(kind: Kind[CaseT], result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
+    """All but the cases, each of which is redacted as it finishes."""
     cases, result.cases = result.cases, []
-    for position, case in enumerate(cases):
-        if text := _cleaned(whole(case), config):
-            cases[position] = shelf.put(kind.case_type.model_validate_json(text))
-    if text := _cleaned(result, config):
-        result = kind.result_type.model_validate_json(text)
+    result = redact_record(result, config.secrets, kind.result_type)
     result.cases = cases
     return result
-
-
-def _cleaned(record: Record, config: Config) -> str | None:
-    """Its JSON, if there was anything to take out."""
-    try:
-        text, storable = record.model_dump_json(), True
-    except ValueError:
-        text = json.dumps(record.model_dump(), ensure_ascii=False).encode("utf-8", "replace").decode()
-        storable = False
-    clean = redact_json(text, config.secrets)
-    return None if storable and clean == text else clean

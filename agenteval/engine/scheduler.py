@@ -13,13 +13,14 @@ from typing import Generic
 
 from agenteval.core.errors import AgentevalError, FailureKind, NotJudged, describe, failure_kind
 from agenteval.core.result import Case, CaseT
+from agenteval.core.secrets import redact_record
 from agenteval.core.usage import Usage
 from agenteval.engine.cancellation import on_cancel
 from agenteval.engine.suite import AnyJob, Job, JointJob, Suite
 from agenteval.engine.tickets import Ticket, grouped
 from agenteval.files.concurrency import batching
+from agenteval.runs.record_file import RecordFile
 from agenteval.runs.scope import Run, Scope
-from agenteval.runs.shelf import whole
 
 INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
 
@@ -35,17 +36,18 @@ class Scheduler(Generic[CaseT]):
         self._jobs = suite.jobs
         self._tickets = tickets
         self._at_once = at_once
-        self._done: dict[str, CaseT] = {}
+        self._cases = RecordFile[CaseT](run.folder, enabled=not run.observer.wants_whole_result)
+        self._done: dict[str, int] = {}  # each finished case's number there
         self._verdicts: dict[int, Case] = {}
         self._workers: list[asyncio.Task[None]] = []
 
-    def results(self) -> tuple[list[CaseT], list[Case]]:
+    def results(self) -> tuple[Sequence[CaseT], list[Case]]:
         block_on(self._all())
         for group in grouped(self._tickets):
             if group[0].id not in self._done:
                 job = self._jobs[group[0].position]
                 self._finish(group, list(map(self._scope, group)), *_unjudged(job, group, INTERRUPTED))
-        cases = [self._done[ticket.id] for ticket in self._tickets]
+        cases = self._cases.read([self._done[ticket.id] for ticket in self._tickets])
         return cases, [self._verdicts[position] for position in sorted(self._verdicts)]
 
     async def _all(self) -> None:
@@ -102,7 +104,8 @@ class Scheduler(Generic[CaseT]):
 
     async def _advise(self, group: Group) -> None:
         (ticket,) = group
-        job, scope, case = self._jobs[ticket.position], self._scope(ticket), whole(self._done[ticket.id])
+        job, scope = self._jobs[ticket.position], self._scope(ticket)
+        case = self._cases.get(self._done[ticket.id])
         if isinstance(job, Job) and job.advise and case.status != "error":
             case.usage = scope.usage
             try:
@@ -110,7 +113,10 @@ class Scheduler(Generic[CaseT]):
             except Exception as error:
                 case.notes.append(_reason(error, scope))
             finally:
-                self._done[ticket.id] = self._run.shelf.put(case)
+                self._keep(ticket, case)
+
+    def _keep(self, ticket: Ticket, case: CaseT) -> None:
+        self._done[ticket.id] = self._cases.add(redact_record(case, self._run.config.secrets))
 
     def _scope(self, ticket: Ticket) -> Scope:
         return Scope(self._run, ticket.id, ticket.slug)
@@ -123,7 +129,7 @@ class Scheduler(Generic[CaseT]):
             self._verdicts[group[0].position] = verdict
         for ticket, scope, case in zip(group, scopes, cases, strict=True):
             case.id, case.usage, case.evidence = ticket.id, scope.usage, scope.evidence
-            self._done[ticket.id] = self._run.shelf.put(case)
+            self._keep(ticket, case)
             if not ticket.advises:
                 self._run.journal.usage.pop(ticket.id, None)  # the case has it now
 

@@ -1,6 +1,6 @@
 """What a workflow hands to the runner: its cases as jobs, and how to sum them up."""
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -98,6 +98,7 @@ class Suite(Generic[CaseT]):
     `breaches` fail the gate whatever the cases do. `notices` are what it found that has no case.
     `preflight` runs before anything is spent or stored, and
     raises if the run cannot work. With an `estimate_note`, even a small run shows its estimate first.
+    `jobs` may be an `OnDemand`, which must build the same job every time, and so read no file.
     `uses_judge` is false where the judge's model runs only as a subject.
     """
 
@@ -113,26 +114,6 @@ class Suite(Generic[CaseT]):
     estimate_note: str | None = None
     uses_judge: bool = True
     default_jobs: int | None = None  # in place of the command's own
-
-
-@dataclass(frozen=True)
-class JobsOnDemand(Sequence[AnyJob[CaseT]]):
-    """For a suite that can be large: `make` builds the job at a position each time that it is asked for.
-
-    It must build the same job every time, and so read no file.
-    """
-
-    size: int
-    make: Callable[[int], AnyJob[CaseT]]
-
-    def __len__(self) -> int:
-        return self.size
-
-    def __getitem__(self, position: int) -> AnyJob[CaseT]:  # type: ignore[override]
-        return self.make(range(self.size)[position])
-
-    def __iter__(self) -> Iterator[AnyJob[CaseT]]:
-        return map(self.make, range(self.size))
 
 
 def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str] = ()) -> None:

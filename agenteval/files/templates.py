@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 
 from agenteval.core import escape, usage
 from agenteval.core.errors import location
+from agenteval.core.on_demand import grouped_by, only
 from agenteval.core.result import worst_trials
 from agenteval.files.paths import bundled, inside
 from agenteval.files.text import read_text
@@ -92,5 +94,8 @@ def _environment(kind: type[Environment], loader: BaseLoader) -> Environment:
         plural=usage.plural,
         location=location,
         worst_trials=worst_trials,
+        # Unlike `selectattr | list` and `groupby`, these leave a large run's cases on disk.
+        having=lambda items, name: only(items, attrgetter(name)),
+        grouped_by=lambda items, name: grouped_by(items, attrgetter(name)),
     )
     return environment

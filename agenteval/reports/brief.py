@@ -1,12 +1,12 @@
 """The brief report, which fits a pull-request comment: failures first with their evidence, the rest counted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 from agenteval.core.check import Check, gate_status, has_news, suggested_names
+from agenteval.core.on_demand import at, joined, only
 from agenteval.core.result import Case, RunResult
 from agenteval.core.rubric import Score
 from agenteval.files.templates import render
@@ -57,29 +57,26 @@ def brief_report(result: RunResult[Any], gate: str | None = None, most_bytes: in
     """`gate` is the result's name in a check, which says by itself how to accept a failure."""
     # A skill's verdict speaks for its cases.
     spoken_for = {id: skill.message for skill in result.skills for id in getattr(skill, "cases", ())}
-    unsaid = [case for case in result.cases if case.message != spoken_for.get(case.id)]
-    cases = [case for case in result.cases if case.id not in spoken_for]
-    ranked = sorted(
-        (
-            (rank, case)
-            for is_skill, each in ((True, result.skills), (False, cases))
-            for case in each
-            if (rank := _rank(case, result, is_skill=is_skill)) is not None
-        ),
-        key=lambda pair: pair[0],
-    )
+    unsaid = only(result.cases, lambda case: case.message != spoken_for.get(case.id))
+    cases = only(result.cases, lambda case: case.id not in spoken_for)
+    alone = joined(result.skills, cases)
+    ranked = defaultdict(list)
+    for position, case in enumerate(alone):
+        if (rank := _rank(case, result, is_skill=position < len(result.skills))) is not None:
+            ranked[rank].append(position)
+    by_rank = {rank: at(alone, ranked[rank]) for rank in sorted(ranked)}
     values = {
         "result": result,
         "title": gate or result.command,
         "to_accept": [] if gate else suggested_names(result),
-        "outcome": _outcome(result, [*result.skills, *cases]),
-        "unjudged": _by_cause(case for case in (*result.skills, *unsaid) if case.status == "error"),
+        "outcome": _outcome(result, alone),
+        "unjudged": _by_cause(case for case in joined(result.skills, unsaid) if case.status == "error"),
         "skipped": _by_cause(case for case in cases if case.status == "skipped" and not result.blocks(case)),
         "passed": sum(case.status == "pass" and not case.findings for case in cases),
         "misses": _misses,
     }
     for room in _ROOMS:
-        text = render("reports/brief.md.j2", room=room, sections=_sections(ranked, room), **values)
+        text = render("reports/brief.md.j2", room=room, sections=_sections(by_rank, room), **values)
         if len(text.encode()) < most_bytes:
             break
     return text
@@ -98,17 +95,16 @@ def _rank(case: Case, result: RunResult[Any], *, is_skill: bool) -> int | None:
     return 4 if case.status == "pass" and (is_skill or case.findings) else None
 
 
-def _sections(ranked: list[tuple[int, Case]], room: int) -> list[Section]:
+def _sections(by_rank: dict[int, Sequence[Case]], room: int) -> list[Section]:
     sections, details, names = [], room, room * _NAMED
-    for rank, pairs in groupby(ranked, key=lambda pair: pair[0]):
-        cases = [case for _, case in pairs]
-        detailed, named = cases[:details], cases[details : details + names]
+    for rank, cases in by_rank.items():
+        detailed, named = list(cases[:details]), list(cases[details : details + names])
         details, names = details - len(detailed), names - len(named)
         sections.append(Section(_SECTIONS[rank], len(cases), detailed, named))
     return sections
 
 
-def _outcome(result: RunResult[Any], cases: list[Case]) -> str:
+def _outcome(result: RunResult[Any], cases: Sequence[Case]) -> str:
     """Exit status 0 is a pass only if nothing was left in doubt."""
     if result.exit_code:
         return {1: "failed", 2: "wrong input", 130: "interrupted"}.get(result.exit_code, "not all judged")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from agenteval.core.escape import printable
+from agenteval.core.on_demand import ordered
 from agenteval.core.result import RunResult
 from agenteval.files.paths import shown
 from agenteval.reports.skills import details, standing_alone
@@ -35,7 +36,7 @@ def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator
     for warning in result.warnings:
         yield command("warning", "warning", warning)
     said = {result.error}
-    for case in sorted(standing_alone(result), key=lambda case: not result.blocks(case)):
+    for case in ordered(standing_alone(result), key=lambda case: not result.blocks(case)):
         blocking = result.blocks(case)
         if case.status == "error" and case.message not in said:
             said.add(case.message)

@@ -33,12 +33,12 @@ def html_pieces(result: RunResult[Any], *, linked: bool = False) -> Iterator[str
     style = render("reports/html/style.css.j2", most_scores=most_scores)
     tone, outcome = _outcome(result)
     views = case_views(result)
-    by_id = {view.case.id: view for view in views}
+    positions = {view.case.id: position for position, view in enumerate(views)}
     page = render_pieces(
         "reports/html/page.html.j2",
         result=result,
         views=views,
-        views_of=lambda ids: [by_id[id] for id in ids if id in by_id],
+        views_of=lambda ids: [views[positions[id]] for id in ids if id in positions],
         counts=Counter(case.status for case in result.cases),
         tone=tone,
         outcome=outcome,

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from agenteval.core.on_demand import OnDemand, ordered
 from agenteval.core.result import Case, Output, RunResult, trouble
 from agenteval.core.rubric import Score
 from agenteval.core.transcript_text import sections, transcript_text
@@ -60,18 +61,16 @@ class CaseView:
         return _trials(self.case, self.id, unfold=self.unfold)
 
 
-def case_views(result: RunResult[Any]) -> list[CaseView]:
+def case_views(result: RunResult[Any]) -> Sequence[CaseView]:
     """What fails the gate comes first. Within a status, the suite's order stands."""
-    cases = sorted(result.cases, key=lambda case: (not result.blocks(case), _ORDER.index(case.status)))
-    return [
-        CaseView(
-            case,
-            f"c{number}",
-            result.blocks(case) or case.status in ("fail", "error"),
-            unfold=number < MOST_OPEN,
-        )
-        for number, case in enumerate(cases)
-    ]
+    cases = ordered(result.cases, key=lambda case: (not result.blocks(case), _ORDER.index(case.status)))
+
+    def view(number: int) -> CaseView:
+        case = cases[number]
+        failure = result.blocks(case) or case.status in ("fail", "error")
+        return CaseView(case, f"c{number}", failure, unfold=number < MOST_OPEN)
+
+    return OnDemand(len(cases), view)
 
 
 def column(output: Output, id: str) -> Column:

@@ -1,15 +1,17 @@
 """What every view says about a skill's verdict."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from agenteval.core.ab_test.skill import SkillVerdict
+from agenteval.core.on_demand import joined, only
 from agenteval.core.result import Case, RunResult
 
 
-def standing_alone(result: RunResult[Any]) -> list[Case]:
+def standing_alone(result: RunResult[Any]) -> Sequence[Case]:
     """The skills, and the cases that are not one of their prompts."""
     prompts = {name for skill in result.skills if isinstance(skill, SkillVerdict) for name in skill.cases}
-    return [*result.skills, *(case for case in result.cases if case.id not in prompts)]
+    return joined(result.skills, only(result.cases, lambda case: case.id not in prompts))
 
 
 def details(case: Case) -> list[str]:

@@ -1,12 +1,14 @@
 """The result on a screen. It ends on what failed, why, and where the evidence is."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import first_few, location
+from agenteval.core.on_demand import grouped_by, only
 from agenteval.core.result import Case, RunResult
 from agenteval.reports.console import Screen
 from agenteval.reports.skills import standing_alone
@@ -27,12 +29,13 @@ def show_result(
         show_problems(result, root, err)
         return
     cases = standing_alone(result)
-    failed = [case for case in cases if result.blocks(case)]
-    others = [case for case in cases if case.status != "error" and not result.blocks(case)]
+    failed = only(cases, result.blocks)
+    others = only(cases, lambda case: case.status != "error" and not result.blocks(case))
     if len(others) > MOST_LISTED:
-        others = [case for case in others if case.status != "pass" or case.findings or case in result.skills]
+        others = only(others, lambda case: case.status != "pass" or case.findings or case in result.skills)
+    cases_of = cache(lambda: grouped_by(result.cases, lambda case: getattr(case, "subject_file", None)))
     for case in _skips_joined(others) if "comparison" in result.params else others:
-        _show_case(case, result, out)
+        _show_case(case, cases_of, out)
     if others:
         out.line()
     _show_summary(result, out)
@@ -41,7 +44,7 @@ def show_result(
     show_problems(result, root, err, without=_unmeasured(result))
     for case in failed:
         out.line()
-        _show_case(case, result, out)
+        _show_case(case, cases_of, out)
         if evidence := _evidence(result, case, root):
             out.line(("Evidence:", "dim"), evidence)
     for breach in result.summary.breaches:
@@ -61,10 +64,7 @@ def show_problems(result: RunResult[Any], root: Path, err: Screen, without: Coll
         if warning not in without:
             err.line(("Warning:", "yellow"), warning)
     is_advice = result.exit_code == 0 and not result.accept
-    causes: dict[str, list[Case]] = defaultdict(list)
-    for case in result.cases:
-        if case.status == "error":
-            causes[case.message].append(case)
+    causes = grouped_by(only(result.cases, lambda case: case.status == "error"), lambda case: case.message)
     for message, cases in causes.items():
         names = first_few([case.id for case in cases], 3)
         err.line(("NOT JUDGED", "bold magenta"), f"{names}:", message)
@@ -80,7 +80,7 @@ def show_problems(result: RunResult[Any], root: Path, err: Screen, without: Coll
         err.line(("Error:", "bold red"), result.error)
 
 
-def _skips_joined(cases: list[Case]) -> list[Case]:
+def _skips_joined(cases: Sequence[Case]) -> list[Case]:
     """Cases that are skipped for one reason, such as all those of a new skill, share a line."""
     groups: dict[object, list[Case]] = defaultdict(list)
     for position, case in enumerate(cases):
@@ -92,7 +92,8 @@ def _skips_joined(cases: list[Case]) -> list[Case]:
     ]
 
 
-def _show_case(case: Case, result: RunResult[Any], out: Screen) -> None:
+def _show_case(case: Case, cases_of: Callable[[], dict[Any, Sequence[Any]]], out: Screen) -> None:
+    """`cases_of` gives the run's cases by their subject's file."""
     word = (case.verdict or case.status.upper()) + " (accepted)" * case.failure_accepted
     out.line(
         (word, f"bold {_COLOURS[case.status]}"),
@@ -102,7 +103,7 @@ def _show_case(case: Case, result: RunResult[Any], out: Screen) -> None:
     if isinstance(case, SkillVerdict):
         show_skill(case, out)
         if case.status != "pass":
-            show_worst_case([each for each in result.cases if each.subject_file == case.file], out)
+            show_worst_case(list(cases_of().get(case.file, ())), out)
         return
     for estimate in case.estimates if len(case.estimates) < 4 else ():
         out.line(f"{estimate.label}: {estimate.text}", indent=2)

@@ -9,7 +9,6 @@ from typing import Any, BinaryIO, get_args
 from agenteval.core.records import require_known_format
 from agenteval.core.result import RunResult
 from agenteval.runs.folder import RecordT, read_record
-from agenteval.runs.shelf import whole
 
 # No string in JSON holds a line break, so in our layout the indentation alone shows where a case ends.
 _CASES = '  "cases": ['
@@ -22,7 +21,7 @@ def result_json(result: RunResult[Any], *, ensure_ascii: bool = False) -> Iterat
     before, _, after = rest.partition(f"\n{_CASES}]")
     yield f"{before}\n{_CASES}"
     for number, case in enumerate(result.cases):
-        text = whole(case).model_dump_json(indent=2, ensure_ascii=ensure_ascii)
+        text = case.model_dump_json(indent=2, ensure_ascii=ensure_ascii)
         yield ("," if number else "") + _INDENT + text.replace("\n", _INDENT)
     yield ("\n  ]" if result.cases else "]") + after
 

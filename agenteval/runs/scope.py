@@ -20,7 +20,6 @@ from agenteval.runs.cache import JudgmentCache
 from agenteval.runs.gateway import Gateway, Send
 from agenteval.runs.journal import Journal
 from agenteval.runs.observer import Observer
-from agenteval.runs.shelf import Shelf
 from agenteval.runs.store import Store
 
 T = TypeVar("T")
@@ -38,7 +37,6 @@ class Run:
     gateway: Gateway
     batches: Batches
     observer: Observer
-    shelf: Shelf
 
 
 class Scope:

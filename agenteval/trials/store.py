@@ -18,9 +18,7 @@ from pydantic import Field
 from agenteval.core.records import FORMAT, Record
 from agenteval.core.result import Output
 from agenteval.files.config import Config
-from agenteval.runs.store import Store
-
-LIFETIME = 14 * 86_400  # seconds
+from agenteval.runs.store import TRIAL_LIFETIME, Store
 
 
 class Entry(Record):
@@ -78,7 +76,7 @@ class TrialStore:
     def get(self, name: str, kind: type[EntryT], *, any_age: bool = False) -> EntryT | None:
         path = self._folder / f"{name}.json"
         with suppress(OSError, ValueError):
-            if self.enabled and (any_age or self._age(name) < LIFETIME) and self._store.trusts(path):
+            if self.enabled and (any_age or self._age(name) < TRIAL_LIFETIME) and self._store.trusts(path):
                 entry = kind.model_validate_json(path.read_bytes())
                 return entry if (entry.format, entry.name) == (FORMAT, name) else None
         return None
@@ -93,7 +91,9 @@ class TrialStore:
     def trials_of(self, subject: str) -> list[str]:
         """The names of a subject's trials that were there when this run began, newest first."""
         ages = {name: self._age(name) for name in self._names.get(subject, ())}
-        return sorted((name for name in ages if ages[name] < LIFETIME), key=lambda name: (ages[name], name))
+        return sorted(
+            (name for name in ages if ages[name] < TRIAL_LIFETIME), key=lambda name: (ages[name], name)
+        )
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
@@ -107,4 +107,4 @@ class TrialStore:
     def _age(self, name: str) -> float:
         with suppress(OSError):
             return time.time() - (self._folder / f"{name}.json").stat().st_mtime
-        return LIFETIME
+        return TRIAL_LIFETIME

@@ -9,7 +9,7 @@ from agenteval.core.result import Case, Finding, Output, RunResult, Summary, Tab
 from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import Estimate
 from agenteval.reports.brief import brief_report
-from agenteval.runs import shelf
+from agenteval.runs import record_file
 from tests.reports.commands import COMMANDS, HOSTILE
 from tests.workflows.ab_test.cases import FILE, by_skill, prompts
 
@@ -107,7 +107,7 @@ def test_every_command_has_one(cli, project, command):
 def test_it_is_the_same_when_a_large_runs_cases_stay_on_disk(cli, project, monkeypatch):
     cli("ab-test --trials 1")
     cli("report --brief --markdown small.md")
-    monkeypatch.setattr(shelf, "IN_MEMORY", 0)
+    monkeypatch.setattr(record_file, "IN_MEMORY", 0)
     cli("report --brief --markdown large.md")
     assert (project / "large.md").read_text() == (project / "small.md").read_text()
 

@@ -9,11 +9,14 @@ import tracemalloc
 import pytest
 
 from agenteval import api
+from agenteval.core.on_demand import OnDemand
 from agenteval.core.result import Case, Output
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, JobsOnDemand, Suite
+from agenteval.engine.suite import Job, Suite
 from agenteval.files.config import configure
-from agenteval.runs import shelf
+from agenteval.reports.brief import brief_report
+from agenteval.reports.views import show
+from agenteval.runs import record_file
 from agenteval.runs.observer import Observer, observed_by
 from agenteval.runs.result_file import result_json
 from tests.conftest import KEY
@@ -24,7 +27,7 @@ from tests.support.suite import KIND
 
 @pytest.fixture(autouse=True)
 def large(monkeypatch):
-    monkeypatch.setattr(shelf, "IN_MEMORY", 0)
+    monkeypatch.setattr(record_file, "IN_MEMORY", 0)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -34,7 +37,7 @@ def test_every_view_is_the_same_as_from_memory(cli, project, monkeypatch, comman
     cli("report --markdown again.md --junit again.xml")
     assert (project / "again.md").read_text() == project.report
     assert (project / "again.xml").read_text() == (project / "first.xml").read_text()
-    monkeypatch.setattr(shelf, "IN_MEMORY", 10**9)
+    monkeypatch.setattr(record_file, "IN_MEMORY", 10**9)
     shutil.rmtree(project / ".agenteval")
     assert timeless(cli(COMMANDS[command], "--json").json) == timeless(on_disk.json)
 
@@ -97,11 +100,20 @@ def test_with_no_room_on_disk_the_cases_stay_in_memory(cli, project, monkeypatch
     def full(**_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(shelf.tempfile, "TemporaryFile", full)
+    monkeypatch.setattr(record_file.tempfile, "TemporaryFile", full)
     assert [case["verdict"] for case in cli("ab-test --trials 1 --json").json["cases"]] == [
         "PASS",
         "FAIL",
         "PASS",
+    ]
+
+
+def test_accept_marks_a_case_on_disk(cli, project):
+    ran = cli("ab-test --trials 1 --json")
+    (failed,) = (case for case in ran.json["cases"] if case["status"] == "fail")
+    ran = cli("ab-test --trials 1 --json --accept", (failed["acceptNames"] or [failed["id"]])[0])
+    assert ran.status == 0 and failed["id"] in [
+        case["id"] for case in ran.json["cases"] if case["failureAccepted"]
     ]
 
 
@@ -115,7 +127,7 @@ def test_memory_does_not_grow_with_the_texts(repo):
         text = f"{number} {words}"
 
         async def work(scope):
-            return Case(id="case", status="pass", message=words, outputs=[Output(label="text", text=text)])
+            return Case(id="case", status="pass", outputs=[Output(label="text", text=text * 2)])
 
         return Job(Case(id="case", status="error"), work, inputs=text)
 
@@ -123,7 +135,9 @@ def test_memory_does_not_grow_with_the_texts(repo):
         tracemalloc.start()
         try:
             with observed_by(Printing()):
-                run_suite(Suite(KIND, JobsOnDemand(cases, job)), configure({}))
+                result = run_suite(Suite(KIND, OnDemand(cases, job)), configure({}))
+            show(result, repo.path, as_json=False)
+            brief_report(result)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

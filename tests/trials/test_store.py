@@ -10,7 +10,7 @@ import pytest
 
 from agenteval import api
 from agenteval.core.gate import Row
-from agenteval.trials.store import LIFETIME
+from agenteval.runs.store import TRIAL_LIFETIME
 from tests.support.server import Fail, Say, Use
 from tests.workflows.ab_test.cases import FILE, prompts, subject_calls
 
@@ -110,7 +110,7 @@ def test_a_damaged_entry_is_only_a_miss(gate, repo, server, damage):
     assert gate().exit_code == 0 and len(subject_calls(server)) in (1, 2)
 
 
-@pytest.mark.parametrize(("age", "reused"), [(LIFETIME - 600, True), (LIFETIME + 1, False)])
+@pytest.mark.parametrize(("age", "reused"), [(TRIAL_LIFETIME - 600, True), (TRIAL_LIFETIME + 1, False)])
 def test_entries_last_fourteen_days(gate, repo, server, age, reused):
     gate()
     for path in (repo / ".agenteval/trials").iterdir():

@@ -12,8 +12,9 @@ from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import InputError
 from agenteval.core.escape import file_name
 from agenteval.core.gate import Row
+from agenteval.core.on_demand import OnDemand
 from agenteval.core.result import Output
-from agenteval.engine.suite import AnyJob, Job, JobsOnDemand, JointJob
+from agenteval.engine.suite import AnyJob, Job, JointJob
 from agenteval.files.config import Config
 from agenteval.graders.grading import CaseGrader, plan_scores, unanswered_note
 from agenteval.library.version import Version
@@ -66,7 +67,7 @@ def make_jobs(
             return replace(run.parts(config)[0], work=run.compare_models)
         return JointJob(unjudged_skill(records[0]), run.parts(config), run.compare_skill)
 
-    return JobsOnDemand(len(groups) + len(paired.broken), job)
+    return OnDemand(len(groups) + len(paired.broken), job)
 
 
 def _design_for(params: Mapping[str, Any], records: Sequence[AbTestCase]) -> Design:

@@ -11,17 +11,18 @@ from agenteval.core.acceptance.verdict import (
     acceptance_status,
 )
 from agenteval.core.errors import InputError
+from agenteval.core.on_demand import OnDemand
 from agenteval.core.records import Record, as_list
 from agenteval.core.result import RunResult, Summary, tally
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, JobsOnDemand, Kind, Suite
+from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
 from agenteval.graders.measurability import Measured, measurability_question, measure
 from agenteval.runs.planning import Planned
+from agenteval.runs.record_file import RecordFile
 from agenteval.runs.scope import Scope
-from agenteval.runs.shelf import Shelf, whole
 from agenteval.workflows.acceptance.cases import located, read_spec
 from agenteval.workflows.acceptance.coverage import add_coverage, coverage_question, gather_tests
 from agenteval.workflows.acceptance.sections import Section
@@ -66,9 +67,10 @@ def build_suite(
     specs, warnings = find_specs(config, paths, changes, by_name=only_specs)
     evidence = gather_tests(config, as_list(tests or settings.tests), test_content)
     remedy = f"Folders yield files named {', '.join(settings.spec_names)}. Name a file, or set acceptance.spec_names."
-    shelf = Shelf()
-    read = [shelf.put(_read(config, path, warnings, with_tests=bool(evidence.text))) for path in specs]
-    jobs = JobsOnDemand(len(read), lambda position: _job(config, whole(read[position]), evidence.text))
+    read = RecordFile[_Read]()
+    for path in specs:
+        read.add(_read(config, path, warnings, with_tests=bool(evidence.text)))
+    jobs = OnDemand(len(specs), lambda position: _job(config, read.get(position), evidence.text))
     warnings += [*(changes.warnings if changes else ()), *(evidence.warnings if specs else ())]
     return Suite(
         KIND,

@@ -7,11 +7,12 @@ from agenteval.core.acceptance.verdict import acceptance_authority, split_notes
 from agenteval.core.calibrate.verdict import KAPPA, SPECS, THRESHOLDS, CalibrationCase, verdict
 from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
+from agenteval.core.on_demand import OnDemand
 from agenteval.core.records import as_list
 from agenteval.core.result import Finding, Output, RunResult
 from agenteval.core.rubric import numbered
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, JobsOnDemand, Kind, Suite
+from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_input, read_text
@@ -72,7 +73,7 @@ def build_suite(
         case = _case(item, model, file, alone=len(models) == 1)
         return (_spec_job if item.label in SPECS else _scoring_job)(config, case, item, model)
 
-    jobs = JobsOnDemand(len(items) * len(models), job)
+    jobs = OnDemand(len(items) * len(models), job)
     params = {
         "labels": file and file.rpartition("/")[2],
         "judges": [str(model) for model in models],

@@ -12,6 +12,7 @@ from agenteval.core.calibrate.verdict import (
     share,
     standing,
 )
+from agenteval.core.on_demand import grouped_by
 from agenteval.core.result import Summary, Table, tally
 from agenteval.core.stats.agreement import grouped_gain
 from agenteval.core.stats.intervals import Estimate
@@ -21,7 +22,8 @@ Cases = Sequence[CalibrationCase]
 
 
 def summarize(cases: Cases, params: Mapping[str, Any]) -> Summary:
-    judges = {judge: [case for case in cases if case.judge == judge] for judge in params["judges"]}
+    by_judge = grouped_by(cases, lambda case: case.judge)
+    judges = {judge: by_judge.get(judge, ()) for judge in params["judges"]}
     judges = {judge: own for judge, own in judges.items() if own}  # a shard may lack one
     figures = {judge: _figures(own) for judge, own in judges.items()}
     summary = Summary(headline=tally(cases, passed="judgments agree with the labels", failed="do not"))

@@ -17,8 +17,8 @@ from agenteval.engine.suite import Kind
 from agenteval.files.paths import StrPath, expanded, shown
 from agenteval.runs.folder import MANIFEST, MERGED, RESULT
 from agenteval.runs.observer import current_observer
+from agenteval.runs.record_file import RecordFile
 from agenteval.runs.result_file import read_result
-from agenteval.runs.shelf import Shelf
 from agenteval.runs.store import Store
 from agenteval.workflows.registry import kind_of
 
@@ -97,8 +97,10 @@ def load(root: Path, file: Path) -> Stored:
             file=file,
             remedy="Upgrade agenteval.",
         )
-    shelf = Shelf(enabled=not current_observer().wants_whole_result)
-    result = read_result(file, kind.result_type, lambda case: shelf.put(_confined(case)))
+    cases = RecordFile[Case](enabled=not current_observer().wants_whole_result)
+    result = read_result(file, kind.result_type, lambda case: cases.add(_confined(case)))
+    if result.cases:  # their numbers, so far
+        result.set_cases(cases.read(result.cases))
     if result.plan:
         raise InputError("it is a dry run, so it holds no result", file=file, remedy="Run without --dry-run.")
     if fault := _damage(kind, result):

@@ -1,7 +1,7 @@
 """The results folder, where outputs and reports go beside their copies in the run folder."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.errors import InputError, StorageError
 from agenteval.core.escape import file_name
+from agenteval.core.on_demand import grouped_by
 from agenteval.core.result import Output, RunResult
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, expanded, inside, shown
@@ -65,9 +66,7 @@ class ResultsFolder:
             path = self.path / f"{result.params['comparison']}{self.part}-report.md"
             write_text(path, report)
             return [path]
-        sources: dict[str, list[AbTestCase]] = defaultdict(list)
-        for case in result.cases:
-            sources[case.file or ""].append(case)
+        sources = grouped_by(result.cases, lambda case: case.file or "")
         stems = Counter(PurePosixPath(source).stem.lower() for source in sources)
         written = []
         for source, cases in sources.items():

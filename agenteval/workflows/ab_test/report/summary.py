@@ -5,6 +5,7 @@ from typing import Any
 
 from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.ab_test.skill import SkillVerdict
+from agenteval.core.on_demand import only
 from agenteval.core.result import RunResult, Summary, Table, tally
 from agenteval.core.usage import plural
 
@@ -28,7 +29,7 @@ def summarize(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summary
             "trials, and RED the indicators triggered more often than by the baseline."
         )
     exempt = len(cases) - len(rows)
-    headline = tally([case for case in cases if not case.exempt]) + (f", {exempt} exempted" if exempt else "")
+    headline = tally(only(cases, lambda case: not case.exempt)) + (f", {exempt} exempted" if exempt else "")
     has_verdict = any(case.verdict for case in cases)
     return Summary(headline=headline, tables=[table] if rows else [], notes=[note] if has_verdict else [])
 
