@@ -9,7 +9,8 @@ import anthropic
 
 
 async def main(requests, at_once):
-    client, places = anthropic.AsyncAnthropic(), asyncio.Semaphore(at_once)
+    # With no timeout, the SDK refuses a long reply that is not streamed.
+    client, places = anthropic.AsyncAnthropic(timeout=300), asyncio.Semaphore(at_once)
 
     async def send(body):
         body.pop("stream", None)  # the SDK's cheapest way: it builds no object for each event
