@@ -129,7 +129,6 @@ class EvalCase:
     should_trigger: bool | None = None  # set if only the choice of skill is tested
     fixture: Fixture | None = None  # None: one turn and no tools
     tools: list[str] | None = None  # None: all that the subject has
-    expects_bash: bool = False  # its format takes a shell for granted
     model: str | None = None
     system: str = ""  # added to the system prompt
     env: dict[str, str] = field(default_factory=dict)

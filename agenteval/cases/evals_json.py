@@ -62,7 +62,7 @@ def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> lis
         )
     elif not case.prompt and not case.problems:
         case.skip("has no prompt", 'Add "prompt", with the request as one text.')
-    case.fixture, case.expects_bash = Fixture(), True
+    case.fixture = Fixture()
     # From the skill's folder, then the eval folder and each one above it.
     bases = [*([skill.folder] if skill and skill.folder is not None else []), *lineage(case.file)[1:]]
     for value, place in item.listed("files") + item.listed("fixtures"):

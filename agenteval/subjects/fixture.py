@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from agenteval.cases.case import EvalCase, Fixture
 from agenteval.core.errors import InputError
-from agenteval.files.contents import File
+from agenteval.files.contents import File, Files
 from agenteval.files.paths import lineage
 from agenteval.library.hidden import Hidden, Reason
 from agenteval.subjects.workspace import Workspace, read_fixture, read_once
@@ -59,3 +59,12 @@ def read_workspace(
         watched=tuple(dict.fromkeys(each.watched for each in case.criteria if each.watched)),
     )
     return workspace, withheld
+
+
+def read_checks(hidden: Hidden, case: EvalCase) -> Files:
+    """The checks/ folder, less its secrets, if the case has a `run:` criterion. Raises InputError."""
+    source, folder = hidden.source, case.checks
+    if not (folder and any(each.command for each in case.criteria) and source.is_folder(folder)):
+        return {}
+    names = source.files(folder, lambda name: hidden.reason(name, folder) == "secrets")
+    return read_once(source, tuple(names), folder)

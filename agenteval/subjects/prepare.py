@@ -1,19 +1,14 @@
 """How a case is put to the skill or agent that it tests, or why it cannot be."""
 
 import posixpath
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from agenteval.cases.case import CaseError, EvalCase, Fixture, Unsupported, is_instruction_file
-from agenteval.cases.pending import pending
 from agenteval.core.errors import InputError, first_few
-from agenteval.core.escape import one_line
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
-from agenteval.core.required_actions import needs_bash
-from agenteval.core.transcript import READING, WRITING
-from agenteval.core.transcript_checks import FileMade, SkillChosen, tools_named
+from agenteval.core.transcript_checks import SkillChosen
 from agenteval.files.config import Config
 from agenteval.files.contents import Files, read_files
 from agenteval.files.paths import lineage
@@ -31,20 +26,17 @@ from agenteval.library.version import (
     load_version,
 )
 from agenteval.subjects import installing, project_instructions
-from agenteval.subjects.fixture import read_workspace
+from agenteval.subjects.fixture import read_checks, read_workspace
+from agenteval.subjects.granting import ALLOW_COMMANDS, grant_tools, needs_tools
 from agenteval.subjects.installation import Installation
 from agenteval.subjects.installed_files import unloaded
 from agenteval.subjects.location import Location
 from agenteval.subjects.own_files import copied, own_files
 from agenteval.subjects.subject import Subject
-from agenteval.subjects.tools import TOOLS, grant
 from agenteval.subjects.workspace import Workspace, read_fixture
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
-TRIGGER_STEPS = 3  # a model may first try a tool that it does not have
-
-_ALLOW = "Pass --allow-commands, if you trust this repository."
-_NOT_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|pdf|docx?|xlsx?|pptx?|zip|mp[34]|wav|mov)\Z", re.IGNORECASE)
+TRIGGER_STEPS = 8  # a model may first look around, or load other skills
 
 
 @dataclass
@@ -73,6 +65,7 @@ class PreparedCase:
     _granted: tuple[str, ...] = ()
     _workspace: Workspace | None = None
     _own_files: Files = field(default_factory=dict)  # the workspace's files that are the subject's own
+    _check_files: Files = field(default_factory=dict)
     _instruction_files: list[InstructionFile] = field(default_factory=list)  # those that are not under test
     _runner: str = "loop"
     _installed: Installation = field(default_factory=Installation)
@@ -117,18 +110,28 @@ class PreparedCase:
             preloaded=preloaded,
             instruction_files=[*self._instruction_files, *(version.instruction_files if skill else ())],
             one_turn=not self.tools,
+            converses=bool(case.turns or case.user),
             appended=case.system,
         )
         asked = prompt("ab-test", test_input=case.prompt, files=self._named_files)
         request = Request(system, asked, effort=self._effort)
+        without_tools = Subject(
+            model,
+            request,
+            turns=tuple(case.turns),
+            user=case.user,
+            history=case.history,
+            version=version if skill else None,
+            message=case.prompt,
+        )
         if workspace is None:
-            return Subject(model, request, version=version if skill else None, message=case.prompt)
+            return without_tools
         if skill and self._own_files:
             workspace = replace(workspace, files={**workspace.files, **self._own_files})
         is_trigger = case.should_trigger is not None
-        return Subject(
-            model,
-            request,
+        chosen = (each.grader.skill for each in case.criteria if isinstance(each.grader, SkillChosen))
+        return replace(
+            without_tools,
             workspace=workspace,
             tools=self._granted,
             skills=version.listed if skill else (),
@@ -136,8 +139,10 @@ class PreparedCase:
             max_steps=TRIGGER_STEPS if is_trigger else case.max_steps,
             timeout=case.timeout,
             stop_at="Skill" if is_trigger else None,
-            version=version if skill else None,
-            message=case.prompt,
+            stop_skill=next(chosen, ""),
+            mocks=tuple(case.mocks),
+            checks=tuple(sorted({each.command for each in case.criteria if each.command})),
+            check_files=self._check_files,
         )
 
     def skip(self, predicate: str, remedy: str | None) -> None:
@@ -158,7 +163,7 @@ def prepare(
     In a comparison of two commits, `subject` is the version to run and `today` is today's version.
     """
     runner = config.settings.runner
-    tools = tools or case.fixture is not None or is_instruction_file(case.subject) or runner != "loop"
+    tools = tools or needs_tools(case) or is_instruction_file(case.subject) or runner != "loop"
     prepared = PreparedCase(
         case,
         tools,
@@ -170,7 +175,6 @@ def prepare(
     )
     if case.exempt or not case.subject:
         return prepared
-    prepared.problems += pending(case)
     for name in case.models or ():
         try:
             prepared.models.append(config.model(name))
@@ -189,7 +193,7 @@ def prepare(
     if case.should_trigger is not None and today.entry:
         _follow_rename(prepared, today.entry.qualified)
     if not prepared.problems:
-        _grant_tools(config, prepared, version)
+        _add_tools(config, prepared, version)
     try:
         if runner != "loop" and not prepared.problems:
             _install(prepared, version, today.library)
@@ -280,93 +284,19 @@ def _install(prepared: PreparedCase, version: Version, today: Library) -> None:
     prepared.files = list(dict.fromkeys([*prepared.files, *prepared._installed.sources]))
 
 
-def _grant_tools(config: Config, prepared: PreparedCase, version: Version) -> None:
-    """A criterion that the subject could not meet with these tools would score it low for our own lack."""
-    case = prepared.case
-    if case.should_trigger is not None:
-        return
-    if not prepared.tools:
-        if needing := next((each for each in case.criteria if each.grader), None):
-            remedy = "Add **Workspace:** and a folder to the case, or pass --tools."
-            prepared.problems.append(
-                CaseError(case, f"has no tools, and {needing.text} needs them", remedy, needing.line)
-            )
-        return
-    if prepared._runner != "loop":
-        _grant_programs_tools(prepared)
-        return
-    declared = [*READING, *case.tools] if case.tools is not None else version.tools
-    given = grant(declared, version.disallowed_tools, commands=config.allow_commands)
-    prepared._granted = given.tools
-    prepared.notes += given.notes
-    if case.expects_bash and not config.allow_commands:
-        _leave_out_commands(prepared)
-    has = {*prepared._granted, *(["Skill"] if case.plugins else [])}
-    for criterion in prepared.case.criteria:
-        wanted = tools_named(criterion.grader)
-        if isinstance(criterion.grader, FileMade) and has.isdisjoint([*WRITING, "Bash"]):
-            wanted = {"Write": criterion.grader.wanted}
-        for tool in [tool for tool in wanted if tool not in has]:
-            if wanted[tool] and not criterion.id.startswith("R"):
-                prepared.skip(f"needs the tool {tool} for {criterion.id}", _how_to_get(config, tool))
-            else:
-                prepared.notes.append(
-                    f"{criterion.id} of {case.name} cannot fail, since {tool} is not given."
-                )
-
-
-def _grant_programs_tools(prepared: PreparedCase) -> None:
-    """A real program has its own tools. A case that lists tools narrows Claude Code's, as `claude plugin eval` does."""
-    case, is_codex = prepared.case, prepared._runner == "codex"
-    if case.tools is not None and not is_codex:
-        listed = (tool.partition("(")[0] for tool in case.tools if not tool.startswith("mcp__"))
-        asking = ["AskUserQuestion"] if case.user else []
-        prepared._granted = tuple(dict.fromkeys([*READING, "Skill", "Agent", *asking, *listed]))
-    # These read and search with commands instead.
-    lacking = (
-        READING if is_codex else () if prepared._granted or prepared.kind == "agent" else ("Glob", "Grep")
-    )
-    for criterion in case.criteria:
-        for tool, wanted in tools_named(criterion.grader).items():
-            if tool in lacking and wanted and not criterion.id.startswith("R"):
-                remedy = f"Under --runner {prepared._runner} the subject uses Bash for that."
-                prepared.skip(f"needs the tool {tool} for {criterion.id}", remedy)
-            elif tool in lacking:
-                prepared.notes.append(
-                    f"{criterion.id} of {case.name} cannot fail, since {tool} is not given."
-                )
-
-
-def _leave_out_commands(prepared: PreparedCase) -> None:
-    case = prepared.case
-    green = [each for each in case.criteria if each.id.startswith("G")]
-    unmeetable = {
-        each.id: each for each in green if needs_bash(each.text) or tools_named(each.grader).get("Bash")
-    }
-    if unmeetable and len(unmeetable) == len(green):
-        prepared.skip("needs Bash for every criterion", _ALLOW)
-    elif unmeetable:
-        prepared.case = replace(case, criteria=[each for each in case.criteria if each.id not in unmeetable])
-        prepared.warnings += [
-            CaseError(case, f"runs without '{one_line(each.text, 60)}', which needs Bash", _ALLOW, each.line)
-            for each in unmeetable.values()
-        ]
-
-
-def _how_to_get(config: Config, tool: str) -> str:
-    if tool == "Skill":
-        return "Here the skill is put in the prompt. A trigger set tests whether it is chosen."
-    if tool not in TOOLS:
-        return f"agenteval has only {', '.join(TOOLS)}."
-    if tool == "Bash" and not config.allow_commands:
-        return _ALLOW
-    return "Add it to the agent's `tools:`."
+def _add_tools(config: Config, prepared: PreparedCase, version: Version) -> None:
+    granted = grant_tools(config, prepared.case, version, has_workspace=prepared.tools)
+    if granted.criteria != prepared.case.criteria and not granted.problems:
+        prepared.case = replace(prepared.case, criteria=granted.criteria)
+    prepared._granted = granted.tools
+    prepared.problems += granted.problems
+    prepared.warnings += granted.warnings
+    prepared.notes += granted.notes
 
 
 def _add_workspace(config: Config, prepared: PreparedCase, version: Version, library: Library) -> None:
     """A workspace may hold the skill's own files. Each side must then get its own, or none."""
     case, source = prepared.case, version.library.source
-    inputs = case.fixture.files if case.fixture else {}
     left_out = own = dict[str, str]()
     if copied(case) and version.kind != "instructions":
         written_for, home = version, Location.of(case, library)
@@ -377,7 +307,7 @@ def _add_workspace(config: Config, prepared: PreparedCase, version: Version, lib
         if written_for is not version:
             own = own_files(case, source, version, written_for)
     workspace, withheld = read_workspace(library.hidden, case, set(left_out.values()))
-    prepared._workspace = workspace
+    prepared._workspace, prepared._check_files = workspace, read_checks(library.hidden, case)
     prepared.notes += withheld_notes(f"the workspace of {case.name}", withheld)
     read = read_files(source, own.values())
     prepared._own_files = {place: for_programs(name, read[name]) for place, name in own.items()}
@@ -387,10 +317,7 @@ def _add_workspace(config: Config, prepared: PreparedCase, version: Version, lib
             "Each side gets its own version of them, or none."
         )
     if workspace.setup and not config.allow_commands:
-        prepared.skip("has a set-up script, which is a command", _ALLOW)
-    has_bash = "Bash" in prepared._granted or prepared._runner != "loop"
-    if not has_bash and (binary := list(filter(_NOT_TEXT.search, inputs))):
-        prepared.skip(f"needs Bash to open {first_few(binary, 3)}, as Read shows only text", _ALLOW)
+        prepared.skip("has a set-up script, which is a command", ALLOW_COMMANDS)
 
 
 def _add_repository(prepared: PreparedCase, version: Version, today: Library) -> None:

@@ -17,11 +17,11 @@ from agenteval.subjects.workspace import Workspace
 
 @dataclass(frozen=True)
 class Subject:
-    """A model and all that it is told and given. It is built without the criteria, so it cannot be shown them.
+    """A model and all that it is told and given. It holds no criterion, so it cannot be shown one.
 
-    With no `workspace` it has no tools. `skills` are listed by
-    description and loaded through the Skill tool. The text of the `preloaded` ones is already in the request.
-    The trial ends once the tool `stop_at` is called. A limit that is None is the run's own.
+    With no `workspace` it has no tools. `skills` are listed by description and loaded through the Skill tool.
+    The text of the `preloaded` ones is already in the request. The trial ends once the tool `stop_at` is called.
+    A limit that is None is the run's own.
     """
 
     model: ModelRef

@@ -15,8 +15,9 @@ SETUP_FILE = "agenteval-setup.sh"
 
 @dataclass(frozen=True)
 class Workspace:
-    """`files` go in /workspace, and each of `folders` in /folders/NAME, to be read only.
+    """The files and variables that a trial with tools starts from.
 
+    `files` go in /workspace, and each of `folders` in /folders/NAME, to be read only.
     `setup` is a bash script that runs first, in the sandbox. `setup_files` are in /setup until it ends.
     `env` is added to the environment of commands. The transcript holds the `watched` files even if unchanged.
     """

@@ -71,7 +71,7 @@ def test_which_graders_are_left_out_of_a_comparison_with_no_plugin(repo, graders
         (FOUND, {"plugins": ["../../docs"]}, "has no skill"),
         (FOUND, {"execution": {"env": {"LD_PRELOAD": "x"}}}, "start with EVAL_"),
         (FOUND, {"execution": {"max_turns": "many"}}, "max_turns"),
-        ({"type": "tool_used", "tool": "Bash"}, {}, "needs the tool Bash for G1. Pass --allow-commands"),
+        ({"type": "tool_used", "tool": "Bash"}, {}, "needs Bash for every criterion. Pass --allow-commands"),
         ({"type": "tool_order", "before": "Read", "after": "WebFetch"}, {}, "needs the tool WebFetch"),
         ({"type": "tool_used", "tool": "Read", "max": 0}, {}, "can never pass"),
         ({"type": "tool_used", "tool": "Read", "input_mach": "a"}, {}, "Did you mean 'input_match'?"),
@@ -109,12 +109,12 @@ def test_a_broken_grader_is_named_with_its_own_line(repo):
 
 def test_what_is_not_run_is_said(repo):
     plugin(repo, hooks="./hooks.json")
-    plugin_case(repo, {"type": "tool_used", "tool": "Bash", "min": 0, "max": 0})
+    plugin_case(repo, {"type": "tool_used", "tool": "WebFetch", "min": 0, "max": 0})
     (setup,) = setups()
     assert setup.problems == []
     assert setup.notes == [
         "The hooks of the plugin shop do not run.",
-        "G1 of first cannot fail, since Bash is not given.",
+        "G1 of first cannot fail, since WebFetch is not given.",
     ]
 
 
