@@ -17,7 +17,7 @@ from agenteval.subjects.installation import STATE
 from agenteval.subjects.runners.program import RELAY_SOCKET, RELAY_URL, Process, Program, Session
 from agenteval.subjects.subject import Subject
 
-_ARGUMENTS = (
+ARGUMENTS = (
     "--print",
     "--input-format=stream-json",
     "--output-format=stream-json",
@@ -27,7 +27,7 @@ _ARGUMENTS = (
     "--permission-prompt-tool=stdio",  # or it has no AskUserQuestion
     '--settings={"sandbox": {"enabled": false}}',  # a project's own cannot start inside ours
 )
-_VARIABLES = {
+VARIABLES = {
     "ANTHROPIC_API_KEY": "held-by-the-relay",
     "ANTHROPIC_BASE_URL": RELAY_URL,
     "ANTHROPIC_UNIX_SOCKET": RELAY_SOCKET,
@@ -64,7 +64,7 @@ class ClaudeCode(Program):
         tiers = {f"ANTHROPIC_DEFAULT_{tier.upper()}_MODEL": models[tier] for tier in TIERS if tier in models}
         reader, skill = EventReader(session.events), session.subject.installed.skill
         message: str | None = f"/{skill[0]} {session.request}" if skill else session.request
-        async with session.start(_arguments(session), _VARIABLES | tiers) as process:
+        async with session.start(_arguments(session), VARIABLES | tiers) as process:
             while message is not None:
                 process.send({"type": "user", "message": {"role": "user", "content": message}})
                 await self._turn(session, process, reader)
@@ -149,7 +149,7 @@ def _arguments(session: Session) -> list[str]:
     subject, installed = session.subject, session.subject.installed
     assert subject.workspace
     arguments = [
-        *_ARGUMENTS,
+        *ARGUMENTS,
         f"--model={subject.model.name}",
         f"--max-turns={session.most_steps}",
         *(f"--plugin-dir={folder}" for folder in installed.plugins),

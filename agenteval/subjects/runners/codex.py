@@ -16,9 +16,9 @@ from agenteval.subjects.installation import STATE
 from agenteval.subjects.runners.program import RELAY_URL, Program, Session
 from agenteval.subjects.scratch import WORKSPACE
 
-_ARGUMENTS = ("exec", "--dangerously-bypass-approvals-and-sandbox", "--json", "--skip-git-repo-check")
-_VARIABLES = {"CODEX_HOME": STATE, "RELAY_KEY": "held-by-the-relay"}
-_SETTINGS = {
+ARGUMENTS = ("exec", "--dangerously-bypass-approvals-and-sandbox", "--json", "--skip-git-repo-check")
+VARIABLES = {"CODEX_HOME": STATE, "RELAY_KEY": "held-by-the-relay"}
+SETTINGS = {
     "model_provider": "relay",
     "model_providers.relay.name": "relay",
     "model_providers.relay.base_url": f"{RELAY_URL}/v1",
@@ -80,7 +80,7 @@ class Codex(Program):
         relay = session.relay
         relay.most_calls = relay.started + session.most_steps
         async with session.start(
-            [*_ARGUMENTS, *(["resume", thread] if thread else []), "-"], _VARIABLES
+            [*ARGUMENTS, *(["resume", thread] if thread else []), "-"], VARIABLES
         ) as process:
             process.input.write(message.encode("utf-8", "replace"))
             process.input.close()
@@ -151,7 +151,7 @@ def _as_typed(command: str) -> str:
 
 
 def _settings(session: Session) -> str:
-    settings: dict[str, object] = {**_SETTINGS, "model": session.subject.model.name}
+    settings: dict[str, object] = {**SETTINGS, "model": session.subject.model.name}
     if appended := session.appended:
         settings["developer_instructions"] = appended
     for name, url in session.servers.items():
