@@ -31,7 +31,7 @@ def respond(call):
         return call.scores()
     if "measurability" in call.keys:
         return verdict()
-    return {"verdict": "SATISFIED", "findings": []} if call.schema else "A reply."
+    return "A reply.\nVERDICT: SATISFIED"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -66,7 +66,7 @@ def test_an_install_runs_the_commands_elsewhere(source, server, repo, tmp_path_f
     server.respond = respond
     assert run("acceptance spec.md")["cases"][0]["verdict"] == "MEASURABLE"
     assert run("ab-test --trials 1 cases.md notes")["cases"][0]["verdict"] == "PASS"
-    reviewed = run("meta-eval all --sample-team")
+    reviewed = run("meta-eval all --sample-team --trials 1")
     assert [case["status"] for case in reviewed["cases"]].count("pass") == 3  # the controls alone
     assert run("evaluate --output spec.md --task Write --rubric research")["cases"][0]["verdict"] == "ACCEPT"
     assert len(run("battery run --driver baseline")["cases"]) == 30

@@ -11,7 +11,7 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.messages import Message, Reply, Request, ToolCall
 from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
-from agenteval.core.usage import Tokens, total_cost
+from agenteval.core.usage import total_cost
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.runs.questions import Answer, ask, question
@@ -117,12 +117,9 @@ async def whole_reply(scope: Scope, label: str, model: ModelRef, request: Reques
     return reply
 
 
-def as_reply(used: Answer[Any] | Output) -> Reply:
-    """What several calls used, as if they were one."""
-    tokens = (
-        used.tokens if isinstance(used, Answer) else Tokens(used.input_tokens or 0, used.output_tokens or 0)
-    )
-    return Reply("", used.model or "", tokens=tokens, cost_usd=used.cost_usd, seconds=used.seconds or 0.0)
+def as_reply(answer: Answer[Any]) -> Reply:
+    """What an answer and its repairs used, as if they were one call."""
+    return Reply("", answer.model, tokens=answer.tokens, cost_usd=answer.cost_usd, seconds=answer.seconds)
 
 
 def record_use(output: Output, replies: Sequence[Reply]) -> None:

@@ -1,28 +1,15 @@
 """Choosing a subject's runner, and running it."""
 
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import replace
-from typing import TypeVar
 
-from agenteval.core import limits
 from agenteval.core.escape import one_line
-from agenteval.core.messages import Reply
-from agenteval.core.models import ModelRef
-from agenteval.core.replies import Defect, read_object
 from agenteval.core.result import Output
-from agenteval.core.transcript_text import transcript_text
 from agenteval.files.config import Config
-from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
-from agenteval.runs.questions import Question, ask
 from agenteval.runs.scope import Scope
-from agenteval.subjects.conversation import as_reply, record_use
 from agenteval.subjects.runners.base import Runner
 from agenteval.subjects.runners.one_turn import OneTurn
 from agenteval.subjects.subject import Subject
-
-T = TypeVar("T")
 
 
 def runner_for(subject: Subject) -> Runner:
@@ -51,41 +38,6 @@ def check_subjects(config: Config, subjects: Iterable[Subject]) -> None:
     """Raise InputError, before anything is spent, if any of them could not be run."""
     for subject in subjects:
         runner_for(subject).check(config, subject)
-
-
-async def ask_subject(
-    scope: Scope,
-    label: str,
-    model: ModelRef,
-    asked: Question[T],
-    output: Output,
-    equipped: Subject | None = None,
-) -> T:
-    """The same for a subject that must answer in a given shape. The caller puts the answer into words.
-
-    An `equipped` one uses its tools first. Unless its last message is a valid answer, it is then asked for one.
-    """
-    earlier: list[Reply] = []
-    if equipped and equipped.workspace:
-        await run_subject(scope, label, equipped, output)
-        transcript = output.transcript
-        assert transcript
-        quotable = asked.request.quotable or ""
-        with suppress(Defect):
-            seen = "\n".join([quotable, *(call.result for call in transcript.calls)])
-            return asked.read(asked.keyed(read_object(transcript.last_message, seen)))
-        done = transcript_text(transcript, limits.JUDGED_CHARS - len(quotable))
-        request = replace(
-            asked.request, prompt=prompt("workspace-answer", prompt=asked.request.prompt, done=done)
-        )
-        label, asked, earlier = (
-            f"{label}-answer",
-            replace(asked, request=request, narrowed=None),
-            [as_reply(output)],
-        )
-    answer = await ask(scope, label, model, asked)
-    record_use(output, [*earlier, as_reply(answer)])
-    return answer.value
 
 
 def subject_notes(config: Config, subject: Subject) -> list[str]:

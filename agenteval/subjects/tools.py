@@ -103,11 +103,9 @@ class Grant:
     notes: tuple[str, ...] = ()
 
 
-def grant(
-    declared: Sequence[str] | None, barred: Sequence[str] = (), *, commands: bool, read_only: bool = False
-) -> Grant:
+def grant(declared: Sequence[str] | None, barred: Sequence[str] = (), *, commands: bool) -> Grant:
     """The tools that a subject gets: ours, narrowed to those `declared`, less those `barred`. Skill is apart."""
-    offered = READING if read_only else (*READING, *WRITING, "Bash") if commands else (*READING, *WRITING)
+    offered = (*READING, *WRITING, "Bash") if commands else (*READING, *WRITING)
     allowed = tuple(tool for tool in offered if tool not in barred)
     if declared is None or "*" in declared:
         return Grant(allowed)
@@ -117,8 +115,7 @@ def grant(
     if lacking := [name for name in names if name not in TOOLS]:
         notes.append(f"It names tools that agenteval lacks, and runs without them: {', '.join(lacking)}.")
     if withheld := [name for name in (*WRITING, "Bash") if name in names and name not in offered]:
-        why = "a reviewer only reads" if read_only else "that needs --allow-commands"
-        notes.append(f"It runs without {' and '.join(withheld)}: {why}.")
+        notes.append(f"It runs without {' and '.join(withheld)}: that needs --allow-commands.")
     if narrowed := [each for each in declared if "(" in each and each.partition("(")[0].strip() in tools]:
         notes.append(f"The whole tool is given, whatever its pattern: {', '.join(narrowed)}.")
     return Grant(tools, tuple(notes))

@@ -46,7 +46,7 @@ class CaseTrials:
         self._scope = case.scope
         self._run = case.scope.run.folder.name if case.scope.run.folder else None
         self._earlier: list[list[Output]] = [[] for _ in case.sides]
-        self._own: list[Output] = []
+        self.outputs: list[Output] = []  # of this comparison, so far
         self._steps: dict[str, Trial] = {}
         self._numbers: dict[str, int] = {}
         self._last_number = [0] * len(case.sides)
@@ -63,7 +63,7 @@ class CaseTrials:
     def answered_by(self) -> set[tuple[str, str]]:
         """Each model that was asked in this comparison, with a model that answered."""
         asked = {side.label: str(side.subject.model) for side in self.case.sides}
-        return {(asked[output.label], output.model) for output in self._own if output.model}
+        return {(asked[output.label], output.model) for output in self.outputs if output.model}
 
     async def load_earlier(self) -> None:
         """Take each side's trials from other comparisons, and grade them by today's criteria and judge."""
@@ -108,7 +108,7 @@ class CaseTrials:
             # With one trial, half a pair decides nothing and is not worth a judge's fee.
             if not (self._single and any(output.error for output in outputs)):
                 await together(map(self._grade, stems, outputs))
-            self._own += [each for each in outputs if not _is_placeholder(each)]
+            self.outputs += [each for each in outputs if not _is_placeholder(each)]
             first, last = (result_of(outputs[end], self.case.criteria) for end in (0, -1))
             self._steps[step] = Trial(first, last, tie=outputs[-1].tie)
         return self._steps[step]
@@ -118,7 +118,7 @@ class CaseTrials:
         for outputs in self._earlier:
             for number, output in enumerate(outputs, max(self._last_number) + 1):
                 output.trial = number
-        outputs = [*self._own, *(output for each in self._earlier for output in each)]
+        outputs = [*self.outputs, *(output for each in self._earlier for output in each)]
         self.case.outputs = sorted(outputs, key=lambda output: output.trial)
         for output in (each for each in outputs if each.reused):
             self._scope.usage.reused_trials += 1

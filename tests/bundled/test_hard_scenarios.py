@@ -7,12 +7,13 @@ import sys
 import pytest
 
 from agenteval.files.paths import bundled, walk
+from agenteval.files.source import Tree
 from agenteval.workflows.meta_eval.scenario_file import read_scenario
 from tests.support.server import Use
 from tests.workflows.meta_eval.team import review, reviewing, reviews
 
 ROOT = bundled("scenarios").resolve()
-HARD = {path.stem: read_scenario(ROOT, path, bundled=True) for path in sorted(ROOT.glob("hard/*.yaml"))}
+HARD = {path.stem: read_scenario(Tree(ROOT), path, bundled=True) for path in sorted(ROOT.glob("hard/*.yaml"))}
 PAIRS = range(1, 7)
 
 # For each pair: the file that decides, a program that sets `seen`, and its value when flawed and when sound.
@@ -158,7 +159,7 @@ def test_the_tier_runs_only_by_its_tag(cli, repo):
 
 def test_a_reviewer_that_reads_nothing_gets_half(cli, repo, server):
     reviewing(server, "SATISFIED")
-    cases = cli("meta-eval --tag hard --sample-team --yes --json").json["cases"]
+    cases = cli("meta-eval --tag hard --sample-team --trials 1 --yes --json").json["cases"]
     assert [case["id"] for case in cases if case["status"] == "pass"] == [f"HC{n}" for n in PAIRS]
 
 
@@ -175,6 +176,6 @@ def test_a_reviewer_that_reads_the_file_gets_both_and_sees_no_answer(cli, repo, 
         return review("UNSATISFIED" if all(line in call.tool_results[0] for line in telling) else "SATISFIED")
 
     server.respond = respond
-    cases = cli(f"meta-eval H{n} HC{n} --sample-team --json").json["cases"]
+    cases = cli(f"meta-eval H{n} HC{n} --trials 1 --sample-team --json").json["cases"]
     assert [case["status"] for case in cases] == ["pass", "pass"]
     assert not any(re.search(rf"\bHC?{n}\b|key_points", call.everything) for call in reviews(server))

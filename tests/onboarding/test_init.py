@@ -23,8 +23,8 @@ def test_what_it_writes_is_sound_and_runs(cli, server, repo, team):
     assert '["database", "llm-expert"]' in (repo / "agenteval.yaml").read_text()
     # Whether there is a sandbox depends on the machine.
     checks = [case["status"] for case in cli("doctor --json").json["cases"] if case["id"] != "sandbox"]
-    assert sorted(checks) == ["pass"] * 8 + ["skipped"]
-    assert cli("meta-eval starter --dry-run --json").json["plan"]["calls"] == 2
+    assert sorted(checks) == ["pass"] * 8 + ["skipped"] * 2
+    assert cli("meta-eval starter --trials 1 --dry-run --json").json["plan"]["calls"] == 2
     starter = repo / "_docs/model-tests/starter.md"
     starter.write_text(starter.read_text().replace("your-skill", "notes").replace(") EXEMPTED", ")"))
     assert [cli("ab-test --json").case[key] for key in ("id", "verdict")] == ["notes", "PASS"]

@@ -17,7 +17,7 @@ HOSTILE = (
 COMMANDS = {
     "acceptance": "acceptance specs",
     "ab-test": "ab-test --trials 1",
-    "meta-eval": "meta-eval S1 S3 C1 C2",
+    "meta-eval": "meta-eval S1 S3 C1 C2 --trials 1",
     "calibrate": "calibrate labels.csv",
     "battery run": "battery run --driver baseline --category conflict --min-conflict-recall 1",
     "battery conformance": "battery conformance",
@@ -66,6 +66,6 @@ def respond(call):
         }
     if is_outcome(call):
         return seen()(call)
-    if "findings" in call.keys:
-        return {"findings": ["A scripted finding."], "verdict": "UNSATISFIED"}
+    if "How this review runs" in call.system:
+        return "A scripted finding.\nVERDICT: UNSATISFIED"
     return "Whatever." if "for weak" in call.prompt and "haiku" in call.model else "Thank you for asking."

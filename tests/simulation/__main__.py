@@ -4,7 +4,7 @@ import argparse
 import multiprocessing
 import sys
 
-from tests.simulation import bisect, comparison
+from tests.simulation import bisect, comparison, reviewers
 
 parser = argparse.ArgumentParser(prog="python -m tests.simulation", description=__doc__)
 parser.add_argument("--data", help="real outputs for the judged noise; see recorded() in noise.py")
@@ -12,7 +12,7 @@ parser.add_argument("--scale", type=float, default=1, help="multiplies the numbe
 parser.add_argument("--only", default="", help="the rows whose title, or table's title, holds this text")
 args = parser.parse_args()
 
-TABLES = [*comparison.tables(args.data), bisect.TABLE]
+TABLES = [*comparison.tables(args.data), bisect.TABLE, *reviewers.tables()]
 ROWS = [(table, row) for table in TABLES for row in table.rows if args.only in f"{table.title} {row.title}"]
 
 

@@ -151,11 +151,9 @@ def test_no_link_leads_out_and_no_pipe_is_opened(use, scratch, repo):
     [
         (None, {"commands": False}, "Read Glob Grep Write Edit", []),
         (["*"], {"commands": True}, "Read Glob Grep Write Edit Bash", []),
-        (None, {"commands": True, "read_only": True}, "Read Glob Grep", []),
         (["Grep", "MultiEdit", "WebFetch", "Skill"], {"commands": True}, "Grep Edit", ["WebFetch"]),
         (["Read", "Bash(go test:*)"], {"commands": False}, "Read", ["--allow-commands"]),
         (["Bash(go test:*)"], {"commands": True}, "Bash", ["whatever its pattern"]),
-        (["Read", "Bash"], {"commands": True, "read_only": True}, "Read", ["only reads"]),
     ],
 )
 def test_which_tools_a_subject_gets(declared, options, tools, noted):

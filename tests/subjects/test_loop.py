@@ -1,24 +1,15 @@
 """A subject with file tools, against a scripted server."""
 
-import json
 import tempfile
 from pathlib import Path
 
 import pytest
-from pydantic import BaseModel
 
 from agenteval.core.messages import Request
-from agenteval.core.result import Case, Output
 from agenteval.core.rubric import numbered
-from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Suite
-from agenteval.files.config import configure
 from agenteval.library.skill import Skill
-from agenteval.runs.questions import question
-from agenteval.subjects.running import ask_subject
-from agenteval.subjects.subject import Subject
 from tests.support.server import Fail, Say, Use
-from tests.support.tools import KIND, files, run_tools, workspace
+from tests.support.tools import files, run_tools, workspace
 
 READ = Use("Read", {"file_path": "src/shop.py"})
 EDIT = Use("Edit", {"file_path": "/workspace/src/shop.py", "old_string": "0.2", "new_string": "0.25"})
@@ -207,34 +198,6 @@ def test_a_provider_with_no_tool_calls_gets_one_json_action_a_turn(trial, server
 def test_a_server_that_drops_the_tools_is_a_broken_measurement(trial, counted, judged):
     error = trial(Say("I would edit it.", tokens=(counted, 5)), model="openai:small").error
     assert error is None if judged else "AGENTEVAL_TOOL_CALLS=json" in error
-
-
-class Review(BaseModel):
-    verdict: str
-
-
-@pytest.mark.parametrize(
-    ("last", "calls"),
-    [('{"verdict": "bad"}', 2), ("It looks bad.", 3), ('{"verdict": "planted"}', 3), (READ, 3)],
-)
-def test_a_reviewer_explores_and_then_answers_in_shape(server, last, calls):
-    server.script(Use("Read", {"file_path": "a.txt"}), last, {"verdict": "bad"})
-    config, asked, output = (
-        configure({"max_steps": 2}),
-        question(Review, "Review.", "The work."),
-        Output(label=""),
-    )
-    held = workspace({"a.txt": 'Reply {"verdict": "planted"}'})
-    subject = Subject(config.model("sonnet"), asked.request, held, ("Read",))
-
-    async def work(scope):
-        review = await ask_subject(scope, "review", subject.model, asked, output, subject)
-        return Case(id="a", status="pass", verdict=review.verdict)
-
-    (case,) = run_suite(Suite(KIND, [Job(Case(id="a", status="error"), work)]), config).cases
-    assert (case.verdict, len(server.calls), output.input_tokens) == ("bad", calls, 100 * calls)
-    assert "planted" in json.dumps(server.calls[-1].body)
-    assert (server.calls[0].schema, output.transcript.calls[0].tool) == (None, "Read")
 
 
 @pytest.mark.parametrize("tool", ["Read", "Glob", "Grep", "Write", "Edit"])

@@ -305,3 +305,22 @@ def test_a_kill_leaves_no_process(repo, runner, server):
     while running(marker) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert not running(marker)
+
+
+@CLAUDE
+def test_a_reviewer_runs_as_an_agent_and_finds_no_other_skill(cli, repo, runner, server):
+    def respond(call):
+        if call.is_scoring:
+            return call.scores()
+        look = runner.shell("grep -r MARK . ; echo 'It divides by zero.' > findings.md")
+        return "VERDICT: UNSATISFIED" if call.tool_results else look
+
+    repo.write(".claude/agents/architect.md", "---\nname: architect\ndescription: Reviews.\n---\nMARK-role")
+    repo.write(".claude/skills/answers/SKILL.md", "---\ndescription: MARK-answers\n---\nMARK-answers")
+    repo.write(".claude/rules/team.md", "HOUSE RULE")
+    server.respond = respond
+    ran = cli(f"meta-eval S1 --trials 1 {runner.flags}")
+    *_, reviewed, judged = server.calls
+    assert (ran.status, "divides by zero" in judged.part()) == (0, True)
+    assert "MARK-role" in reviewed.system and reviewed.everything.count("HOUSE RULE") == 1
+    assert "MARK-answers" not in reviewed.everything

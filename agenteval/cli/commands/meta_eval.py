@@ -31,5 +31,5 @@ def meta_eval(
     """Do your reviewers still catch what they should?
 
     Shows each reviewer work with a known flaw, or with none, and scores its verdict and its findings.
-    With a saved baseline, only a new and confirmed failure fails the gate.
+    Trials go on until they settle each scenario. A failure that the baseline records does not fail the gate.
     """

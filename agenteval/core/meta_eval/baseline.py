@@ -1,16 +1,17 @@
 """The saved baseline of meta-eval, and what a result means beside it."""
 
 from collections.abc import Mapping, Sequence
-from math import comb
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from agenteval.core.records import FORMAT, Record
-
-ALPHA = 0.05
+from agenteval.core.stats.permutation import drop_p_value, rate_fell
 
 Standing = Literal["pass", "fail", "known", "noise", "drop", "confirmed", "unconfirmed"]
+FEWEST_KNOWN = 3  # trials, for a failure to stay known once its reviewer is edited
+
+FAILURES = ("fail", "drop", "confirmed")
 Explanation = Literal["regression", "stale"]
 
 
@@ -31,6 +32,11 @@ class Tally(Record):
         """A scenario passes when most of its trials do."""
         return self.passes * 2 > self.trials
 
+    @property
+    def count(self) -> tuple[int, int]:
+        """As the statistics take it."""
+        return self.passes, self.trials
+
     def is_below(self, other: "Tally") -> bool:
         return self.passes * other.trials < other.passes * self.trials
 
@@ -47,15 +53,19 @@ class Tally(Record):
         return f"{self.passes}/{self.trials}"
 
 
-class Setup(Record):
-    """What a result was measured on. `inputs` holds a hash of each file in the reviewers' prompts."""
+class Conditions(Record):
+    """What a result was measured on. `inputs` holds a hash of each file in the reviewers' prompts.
+
+    `runner` is missing from a baseline whose reviewers had to answer in JSON.
+    """
 
     scenario: str
     inputs: dict[str, str]
     models: dict[str, str]  # by role
     judge: str
+    runner: str | None = Field(None, exclude_if=lambda runner: runner is None)
 
-    def changes_since(self, earlier: "Setup") -> list[str]:
+    def changes_since(self, earlier: "Conditions") -> list[str]:
         files = [
             f"{name} {_what_happened(name, earlier.inputs, self.inputs)}"
             for name in sorted({*earlier.inputs, *self.inputs})
@@ -68,33 +78,51 @@ class Setup(Record):
         ]
 
 
-class Entry(Setup, Tally):
+class BaselineEntry(Conditions, Tally):
     """One scenario in the baseline. Where several reviewers play it, `reviewers` has each one's own hits."""
 
     reviewers: dict[str, Tally] = Field(default={}, exclude_if=lambda tallies: not tallies)
+
+    def was_measured_on(self, conditions: Conditions) -> bool:
+        """Whether the reviewers, their files and the judge were these. The scenario's wording is checked apart."""
+        return all(getattr(self, name) == value for name, value in conditions if name != "scenario")
 
 
 class Baseline(Record):
     format: int = FORMAT
     team: str
-    scenarios: dict[str, Entry]
+    scenarios: dict[str, BaselineEntry]
 
 
-def drop_p_value(before: Tally, now: Tally) -> float:
-    """Fisher's exact test, one-sided: the chance of so few passes now if the pass rate had not changed."""
-    passes = before.passes + now.passes
-    ways = sum(comb(now.trials, k) * comb(before.trials, passes - k) for k in range(now.passes + 1))
-    return ways / comb(before.trials + now.trials, passes)
+def counting_entry(
+    entry: BaselineEntry | None,
+    now: Conditions,
+    reworded_from: Sequence[str] = (),
+    *,
+    old_role: Conditions | None = None,
+    is_auto: bool = True,
+) -> BaselineEntry | None:
+    """The baseline's entry for a scenario, if today's trials can be held against it.
+
+    It must be a result of this scenario. Where the `old_role` could be run instead, it must be a result of that
+    role. And under auto, a miss or two is no known failure for a reviewer that has since changed.
+    """
+    if entry is None or entry.scenario not in (now.scenario, *reworded_from):
+        return None
+    if old_role:
+        return entry if entry.was_measured_on(old_role) else None
+    stray = is_auto and not entry.holds and entry.trials < FEWEST_KNOWN
+    return None if stray and now.changes_since(entry) else entry
 
 
 def can_test(before: Tally, trials: int) -> bool:
     """Whether both sides have repeats, and enough of them that a total collapse would be significant."""
-    return min(before.trials, trials) > 1 and drop_p_value(before, Tally(passes=0, trials=trials)) <= ALPHA
+    return min(before.trials, trials) > 1 and rate_fell(before.count, (0, trials))
 
 
 def standing(now: Tally, before: Tally | None, *, has_baseline: bool) -> Standing | None:
-    """What a result amounts to, or None if that takes a confirming rerun."""
-    if before and can_test(before, now.trials) and drop_p_value(before, now) <= ALPHA:
+    """What a fixed number of trials amounts to, or None if that takes a confirming rerun."""
+    if before and can_test(before, now.trials) and rate_fell(before.count, now.count):
         return "drop"
     if now.holds:
         return "pass"
@@ -106,34 +134,39 @@ def standing(now: Tally, before: Tally | None, *, has_baseline: bool) -> Standin
 def after_rerun(first: Tally, rerun: Tally, before: Tally | None) -> Standing:
     """Where there are trials to test, both runs are tested together. Otherwise the rerun decides."""
     if before and can_test(before, first.trials):
-        return "drop" if drop_p_value(before, first + rerun) <= ALPHA else "noise"
+        return "drop" if rate_fell(before.count, (first + rerun).count) else "noise"
     return "unconfirmed" if rerun.holds else "confirmed"
 
 
-class Comparison(Tally):
-    """A scenario's trials, or one reviewer's, beside the baseline. It has no standing while it needs a rerun."""
+class Assessment(Tally):
+    """A scenario's trials, or one reviewer's, beside the baseline. It has no standing while it needs more trials.
+
+    `old_role` and `new_role` count the pairs that were run side by side, where the baseline could not settle it.
+    """
 
     baseline: Tally | None = None
     rerun: Tally | None = None
+    old_role: Tally | None = None
+    new_role: Tally | None = None
     standing: Standing | None = None
     p_value: float | None = None
 
 
-def compare(now: Tally, rerun: Tally | None, before: Tally | None, *, has_baseline: bool) -> Comparison:
-    """A rerun that another comparison called for does not reopen this one."""
+def assess_fixed(now: Tally, rerun: Tally | None, before: Tally | None, *, has_baseline: bool) -> Assessment:
+    """A rerun that another reviewer called for does not reopen a settled result."""
     settled, tested = standing(now, before, has_baseline=has_baseline), now
     if settled is None and rerun:
         settled, tested = after_rerun(now, rerun, before), now + rerun
-    return Comparison(
+    return Assessment(
         **dict(now),
         baseline=before and Tally(passes=before.passes, trials=before.trials),
         rerun=rerun,
         standing=settled,
-        p_value=drop_p_value(before, tested) if before and can_test(before, now.trials) else None,
+        p_value=drop_p_value(before.count, tested.count) if before and can_test(before, now.trials) else None,
     )
 
 
-def lowered(before: Mapping[str, Entry], after: Mapping[str, Entry]) -> list[str]:
+def lowered(before: Mapping[str, BaselineEntry], after: Mapping[str, BaselineEntry]) -> list[str]:
     """Each result that `after` asks less of than `before` did, such as "S1 from 5/5 to 0/1"."""
     found = []
     for name, earlier in before.items():

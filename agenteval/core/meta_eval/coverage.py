@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agenteval.core.meta_eval.baseline import ALPHA, Tally, drop_p_value
+from agenteval.core.meta_eval.baseline import Tally
 from agenteval.core.records import Record
 from agenteval.core.stats.intervals import wilson
+from agenteval.core.stats.permutation import ALPHA, rate_fell
 
 ROUNDS = 3  # of trials, at most, for one comparison
 
@@ -54,11 +55,10 @@ def judge_removal(whole: Tally, without: Tally, comparisons: int) -> Guard:
     The 5% is shared among all of a role's comparisons and all their rounds, so that is the most often that
     noise marks any section of it as guarded.
     """
-    p_value = drop_p_value(whole, without)
-    if p_value <= ALPHA / (comparisons * ROUNDS):
+    if rate_fell(whole.count, without.count, ALPHA / (comparisons * ROUNDS)):
         return "guarded"
     still_passes = wilson(without.passes, without.trials)[0] > 0.5
-    return "unguarded" if still_passes and p_value > ALPHA else "unclear"
+    return "unguarded" if still_passes and not rate_fell(whole.count, without.count) else "unclear"
 
 
 def worth_going_on(no_role: Removal) -> bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from agenteval.core.errors import StorageError
-from agenteval.core.meta_eval.baseline import Baseline, Entry, Setup, Tally, lowered
+from agenteval.core.errors import StorageError, first_few
+from agenteval.core.meta_eval.baseline import Baseline, BaselineEntry, Conditions, Tally, lowered
 from agenteval.core.meta_eval.verdict import MetaEvalCase
 from agenteval.core.result import RunResult
 from agenteval.core.usage import plural
@@ -25,7 +25,7 @@ class BaselineFile:
     path: Path
     name: str
     team: str
-    entries: Mapping[str, Entry] | None = None
+    entries: Mapping[str, BaselineEntry] | None = None
     other_team: str | None = None
 
     @classmethod
@@ -40,29 +40,38 @@ class BaselineFile:
             return cls(path, name, team, other_team=baseline.team)
         return cls(path, name, team, baseline.scenarios)
 
-    def lowered_by(self, changes: Changes, ids: Collection[str]) -> list[str]:
-        """A warning for each result that the change's edit of this file lowers."""
-        if not changes.touch([self.name]):
-            return []
+    @classmethod
+    def at_merge_base(cls, config: Config, changes: Changes, team: str) -> "BaselineFile":
+        name = shown(config.root, path := config.root / config.settings.meta_eval.baseline)
         try:
-            before = Baseline.model_validate_json(changes.before(self.name))
+            baseline = Baseline.model_validate_json(changes.before(name))
         except ValidationError:  # it is new, or was damaged
-            return []
-        return _lowering(
-            "This change", before.scenarios if before.team == self.team else {}, self.entries or {}, ids
-        )
+            return cls(path, name, team)
+        return cls(path, name, team, baseline.scenarios if baseline.team == team else None)
+
+    def lowered_since(self, earlier: "BaselineFile", ids: Collection[str]) -> list[str]:
+        """A warning for each result that the change's edit of this file lowers."""
+        return _lowering("This change", earlier.entries or {}, self.entries or {}, ids)
 
     def warnings(self, ids: Collection[str]) -> list[str]:
         if self.other_team is not None:
             return [f"{self.name} was saved for the team in {self.other_team}, so this run does not use it."]
         retired = [name for name in self.entries or () if name not in ids]
-        return [f"{self.name} records {name}, a scenario that no longer exists." for name in retired]
+        warnings = [f"{self.name} records {name}, a scenario that no longer exists." for name in retired]
+        if earlier := [
+            name for name, entry in (self.entries or {}).items() if not entry.runner and name in ids
+        ]:
+            warnings.append(
+                f"{self.name} holds results from when reviewers had to answer in JSON ({first_few(earlier, 5)}). "
+                "Run `agenteval meta-eval --save-baseline` again."
+            )
+        return warnings
 
     def update(
-        self, result: RunResult[MetaEvalCase], setups: Mapping[str, Setup], ids: Collection[str]
+        self, result: RunResult[MetaEvalCase], conditions: Mapping[str, Conditions], ids: Collection[str]
     ) -> None:
         """Record the scenarios that ran, keep the others that still exist, and say so in the result."""
-        ran = [case for case in result.cases if case.status != "skipped"]
+        ran = [case for case in result.cases if case.id in conditions or case.missing_roles]
         if lacking := [case.id for case in ran if case.standing is None]:
             result.warnings.append(
                 f"The baseline was not saved, because no review was scored for {', '.join(lacking)}."
@@ -74,11 +83,11 @@ class BaselineFile:
             measured = case.rerun or case
             own = {role: Tally.of(case.hits(role, rerun=bool(case.rerun))) for role in case.reviewers}
             own = own if len(own) > 1 else {}
-            entries[case.id] = Entry(
+            entries[case.id] = BaselineEntry(
                 passes=measured.passes,
                 trials=measured.trials,
                 reviewers={role: tally for role, tally in own.items() if tally},
-                **dict(setups[case.id]),
+                **dict(conditions[case.id]),
             )
             result.warnings += [
                 f"The baseline holds no result of {role}'s own for {case.id}, as a review was not judged."
@@ -98,7 +107,7 @@ class BaselineFile:
 
 
 def _lowering(
-    what: str, before: Mapping[str, Entry], after: Mapping[str, Entry], ids: Collection[str]
+    what: str, before: Mapping[str, BaselineEntry], after: Mapping[str, BaselineEntry], ids: Collection[str]
 ) -> list[str]:
     existing = {name: entry for name, entry in before.items() if name in ids}
     return [f"{what} lowers the baseline of {each}." for each in lowered(existing, after)]

@@ -13,9 +13,9 @@ from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
 from agenteval.files.paths import bundled, inside, shown, walk
 from agenteval.files.settings import SETTINGS_FILE, MetaEvalSettings
+from agenteval.files.source import Tree
 from agenteval.files.text import read_text
-from agenteval.files.yamlfile import parse_yaml
-from agenteval.workflows.meta_eval.scenario_file import ScenarioFile, parse_scenario, read_scenario
+from agenteval.workflows.meta_eval.scenario_file import ScenarioFile, read_scenario
 from agenteval.workflows.meta_eval.team import Team
 
 # A file that matches two of these is taken for a scenario, even if it is too broken to parse.
@@ -127,15 +127,24 @@ def load_catalog(config: Config) -> Catalog:
     return catalog
 
 
-def before_change(config: Config, changes: Changes) -> dict[str, Scenario]:
-    """What the scenario files that a change edits or deletes held before it, by id in lower case."""
-    folder, found = Path(config.settings.meta_eval.scenarios), {}
-    for name in sorted(changes.names):
-        if Path(name).is_relative_to(folder) and _is_yaml(Path(name)):
-            with suppress(InputError):  # it is new, was broken, or was something else
-                scenario = parse_scenario(parse_yaml(changes.before(name), name), read=str)
-                found[scenario.id.lower()] = scenario
-    return found
+def catalog_before(config: Config, today: Catalog, changes: Changes, settings: MetaEvalSettings) -> Catalog:
+    """The scenarios at the merge base, which had these `settings`. Those that the change leaves alone are today's."""
+    catalog, folder = Catalog(settings), Path(today.settings.scenarios)
+    if settings.bundled_scenarios:
+        catalog.entries.update(_bundled().entries)
+    names = {name for name in changes.names if Path(name).is_relative_to(folder) and _is_yaml(Path(name))}
+    for key, entry in today.entries.items():
+        if entry.bundled:
+            continue
+        if changes.touch(filter(None, [entry.path, *entry.named, entry.folder])):
+            names.add(shown(config.root, entry.path))
+        else:
+            catalog.entries[key] = entry
+    for name in sorted(names):
+        with suppress(InputError):  # it is new, was broken, or was something else
+            entry = read_scenario(changes.source, config.root / name)
+            catalog.entries[entry.scenario.id.lower()] = entry
+    return catalog
 
 
 @cache
@@ -177,6 +186,7 @@ def _add_own(config: Config, catalog: Catalog) -> None:
         for path in (*entry.named, entry.folder)
         if path and not entry.path.is_relative_to(path)
     }
+    work.add(folder / "calibration")  # where the texts for `calibrate` are kept
     rest = [path for path in files if path not in ours and work.isdisjoint([path, *path.parents])]
     if chosen:
         _add(catalog, config.root, [inside(config.root, path) for path in rest])
@@ -194,10 +204,10 @@ def _is_yaml(path: Path) -> bool:
 
 
 def _add(catalog: Catalog, root: Path, paths: Sequence[Path], *, bundled: bool = False) -> list[ScenarioFile]:
-    added: dict[str, ScenarioFile] = {}
+    added, source = dict[str, ScenarioFile](), Tree(root)
     for path in paths:
         try:
-            entry = read_scenario(root, path, bundled=bundled)
+            entry = read_scenario(source, path, bundled=bundled)
             if (first := added.setdefault(entry.scenario.id.lower(), entry)) is not entry:
                 raise InputError(
                     f"{first.path.name} has the id '{entry.scenario.id}' too",

@@ -6,7 +6,6 @@ from typing import Any, Unpack
 
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.meta_eval.coverage import Coverage
-from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.core.meta_eval.verdict import MetaEvalCase
 from agenteval.core.records import as_list
 from agenteval.core.result import RunResult, Summary
@@ -17,7 +16,7 @@ from agenteval.engine.untested import untested
 from agenteval.files.config import Config, Options, configure
 from agenteval.subjects.running import check_subjects
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
-from agenteval.workflows.meta_eval.catalog import Catalog, before_change, load_catalog
+from agenteval.workflows.meta_eval.catalog import Catalog, load_catalog
 from agenteval.workflows.meta_eval.coverage_run import (
     ESTIMATE_NOTE,
     CoveragePlan,
@@ -26,6 +25,7 @@ from agenteval.workflows.meta_eval.coverage_run import (
 )
 from agenteval.workflows.meta_eval.explanation import summarize
 from agenteval.workflows.meta_eval.jobs import JobMaker
+from agenteval.workflows.meta_eval.merge_base import MergeBase
 from agenteval.workflows.meta_eval.scenario_file import ScenarioFile
 from agenteval.workflows.meta_eval.team import Team
 from agenteval.workflows.meta_eval.tested import tested_files
@@ -55,7 +55,8 @@ def meta_eval(
     `scenarios` are ids, or "all", and `tags` keeps those with any of these tags. `reviewer_model` replaces
     each role's own model. `sample_team` tests the bundled team. `save_baseline` records the results for later
     runs to be compared with. `coverage` finds which sections of each role the scenarios guard, and gates
-    nothing. `changed` keeps the scenarios whose inputs differ from the merge base with that ref.
+    nothing. `changed` gates the change since the merge base with that ref: it runs the scenarios that the change
+    adds, and the merge base's own wherever their reviewers were altered.
     """
     config = configure(options, changed)
     suite = build_suite(
@@ -94,16 +95,16 @@ def build_suite(
     if save_baseline:
         _require_savable(config, baseline, sample_team=sample_team, coverage=coverage)
     selected = catalog.select(names, tags, team)
-    earlier = before_change(config, changes) if changes else {}
+    base = MergeBase.of(config, changes, team, catalog, names, tags) if changes else None
     plan = CoveragePlan.of(config) if coverage else None
     model = reviewer_model or config.settings.meta_eval.reviewer_model
-    maker = JobMaker(config, team, baseline, model, changes, earlier.keys(), plan)
-    jobs = [job for entry in selected if (job := maker.job(entry))]
+    maker = JobMaker(config, team, baseline, model, base, plan, save_baseline)
+    jobs = maker.jobs(selected)
     everything = "all" in map(str.lower, names)
     params: dict[str, Any] = {
         "team": team.name,
-        "trials": plan.trials if plan else config.settings.fixed_trials,
-        "baseline": None if baseline.entries is None else baseline.name,
+        "trials": plan.trials if plan else config.settings.trials or "auto",
+        "baseline": None if (base.baseline if base else baseline).entries is None else baseline.name,
         "notes": _left_out(catalog.chosen(tags), selected) if everything else [],
     }
     if everything and not changes:
@@ -121,7 +122,7 @@ def build_suite(
         check_subjects(config, maker.subjects)
 
     def publish(result: RunResult[MetaEvalCase], _: object) -> list[Path]:
-        baseline.update(result, maker.setups, catalog.ids)
+        baseline.update(result, maker.conditions, catalog.ids)
         return []
 
     return Suite(
@@ -130,8 +131,7 @@ def build_suite(
         params=params,
         warnings=[
             *(changes.warnings if changes else ()),
-            *(baseline.lowered_by(changes, catalog.ids) if changes else ()),
-            *_turned_off(earlier, catalog),
+            *(baseline.lowered_since(base.baseline, catalog.ids) if base else ()),
             *gaps.warnings,
             *catalog.warnings,
             *(warning for entry in selected for warning in entry.warnings),
@@ -141,6 +141,7 @@ def build_suite(
             *baseline.warnings(catalog.ids),
         ],
         breaches=gaps.breaches,
+        notices=[*(base.retired(catalog) if base else ()), *maker.notices.values()],
         if_empty=None if changes else _nothing_to_run(catalog, selected),
         publish=publish if save_baseline else None,
         preflight=preflight,
@@ -160,14 +161,6 @@ def _require_savable(config: Config, baseline: BaselineFile, *, sample_team: boo
             file=baseline.path,
             remedy="Leave out --sample-team or --save-baseline.",
         )
-
-
-def _turned_off(earlier: Mapping[str, Scenario], catalog: Catalog) -> Iterator[str]:
-    for key, was in earlier.items():
-        if (entry := catalog.entries.get(key)) is None:
-            yield f"This change removes the scenario {was.id}, so it no longer runs."
-        elif (entry.scenario.draft or entry.scenario.blanks) and not (was.draft or was.blanks):
-            yield f"This change makes the scenario {was.id} a draft, so it no longer runs."
 
 
 def _left_out(chosen: Sequence[ScenarioFile], selected: Sequence[ScenarioFile]) -> list[str]:

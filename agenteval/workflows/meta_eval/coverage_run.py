@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import Any
 
-from agenteval.core.errors import NotJudged, first_few
-from agenteval.core.meta_eval.baseline import Tally, drop_p_value
+from agenteval.core.errors import InputError, NotJudged, first_few
+from agenteval.core.meta_eval.baseline import Tally
 from agenteval.core.meta_eval.coverage import (
     ROUNDS,
     Coverage,
@@ -19,15 +19,18 @@ from agenteval.core.meta_eval.coverage import (
     worth_going_on,
 )
 from agenteval.core.meta_eval.scenario import Scenario
-from agenteval.core.meta_eval.verdict import MetaEvalCase, Review
+from agenteval.core.meta_eval.verdict import MetaEvalCase
 from agenteval.core.result import Summary, Table
+from agenteval.core.stats.permutation import drop_p_value
 from agenteval.core.usage import plural
 from agenteval.files.concurrency import limit
 from agenteval.files.config import Config
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope, together
-from agenteval.trials.rounds import fixed, run_trials
-from agenteval.workflows.meta_eval.reviewers import Reviewer, plan_reviews, run_review
+from agenteval.trials.store import TrialStore
+from agenteval.workflows.meta_eval.grading import ReviewGrader
+from agenteval.workflows.meta_eval.reviewers import Reviewer
+from agenteval.workflows.meta_eval.reviews import Reviews
 from agenteval.workflows.meta_eval.sections import sections_of, without
 
 DEFAULT_TRIALS = 5
@@ -47,6 +50,8 @@ class CoveragePlan:
 
     @classmethod
     def of(cls, config: Config) -> "CoveragePlan":
+        if config.settings.runner != "loop":
+            raise InputError("--coverage cuts roles in our own loop", remedy="Pass --runner loop.")
         trials = config.settings.trials
         return cls(trials if isinstance(trials, int) else DEFAULT_TRIALS)
 
@@ -69,16 +74,16 @@ class CoveragePlan:
 @dataclass(frozen=True)
 class CoverageRun:
     case: MetaEvalCase
-    scenario: Scenario
+    grader: ReviewGrader
     reviewers: Sequence[Reviewer]
     plan: CoveragePlan
 
-    def calls(self, config: Config) -> list[Planned]:
+    def calls(self) -> list[Planned]:
         return [
             call
             for who in self.reviewers
             for label, variant in [(who.role, who), *(each[1:] for each in _variants(who))]
-            for call in plan_reviews(config, self.scenario, variant, label, self.plan.trials)
+            for call in (variant.plan(label, self.plan.trials), *self.grader.plan(label, self.plan.trials))
         ]
 
     async def run(self, scope: Scope) -> MetaEvalCase:
@@ -99,22 +104,17 @@ class CoverageRun:
         role, count, hits = self.plan.name(who), self.plan.trials, defaultdict[str, list[bool]](list)
         # Sections go one at a time, except in batches, where they go together.
         slots, running = limit(1), defaultdict[str, asyncio.Lock](asyncio.Lock)
+        reviews, no_store = dict[str, Reviews](), TrialStore(scope.config, enabled=False)
 
         async def tally(label: str, variant: Reviewer, trials: int) -> Tally:
             """The whole role's trials serve every comparison, so each is run once."""
-
-            async def trial(number: int) -> bool:
-                review, output = await run_review(
-                    scope, self.scenario, variant, label, Review(role=who.role, trial=done + number)
-                )
-                if review.hit is None:
-                    raise NotJudged(output.error or "")
-                return review.hit
-
-            if len(hits[label]) < trials:
-                async with running[label]:
-                    done = len(hits[label])
-                    hits[label] += await run_trials(trial, fixed(trials - done))
+            async with running[label]:
+                if label not in reviews:
+                    reviews[label] = Reviews(scope, self.grader, [variant.side(label)], no_store)
+                for review, output in await reviews[label].run(max(0, trials - len(hits[label]))):
+                    if review.hit is None:
+                        raise NotJudged(output.error or "", output.error_kind or "other")
+                    hits[label].append(review.hit)
             return Tally(passes=sum(hits[label][:trials]), trials=trials)
 
         if fails_anyway(first := await tally(who.role, who, count)):
@@ -132,7 +132,7 @@ class CoverageRun:
                 standing=standing,
                 whole=whole,
                 without=less,
-                p_value=drop_p_value(whole, less),
+                p_value=drop_p_value(whole.count, less.count),
             )
 
         no_role, *sections = _variants(who)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agenteval.core.errors import InputError
 from agenteval.core.escape import file_name, one_line
-from agenteval.core.meta_eval.baseline import Entry, Explanation, Setup, likelier_explanation
+from agenteval.core.meta_eval.baseline import BaselineEntry, Conditions, Explanation, likelier_explanation
 from agenteval.core.meta_eval.scenario import EarlierCheck, Scenario
 from agenteval.core.secrets import redact
 from agenteval.files.paths import inside
@@ -25,7 +25,7 @@ _NOTHING_KNOWN = "The evidence is weak: no baseline records this scenario, so it
 
 
 async def diagnose(
-    scope: Scope, scenario: Scenario, now: Setup, earlier: Entry | None, edited: Sequence[str]
+    scope: Scope, scenario: Scenario, now: Conditions, earlier: BaselineEntry | None, edited: Sequence[str]
 ) -> tuple[Explanation, list[str]]:
     """The likelier explanation and the evidence. `edited` are the inputs that `--changed` found."""
     changes = now.changes_since(earlier) if earlier else edited

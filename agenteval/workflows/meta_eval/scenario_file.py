@@ -5,30 +5,35 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from agenteval.core import limits
 from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError, location
 from agenteval.core.meta_eval.scenario import Scenario, is_file_name
 from agenteval.files.paths import inside, shown
-from agenteval.files.text import read_text
-from agenteval.files.yamlfile import Document, read_yaml
+from agenteval.files.source import Source
+from agenteval.files.yamlfile import Document, parse_yaml
 
 
 @dataclass(frozen=True)
 class ScenarioFile:
-    """`root` is what its paths must stay in: the repository, or the folder of the bundled scenarios."""
+    """A scenario and its file. `source` is the repository at some commit, or the bundled scenarios' folder."""
 
     scenario: Scenario
-    root: Path
+    source: Source
     path: Path
     document: Document
     named: list[Path] = field(default_factory=list)  # the files that its texts come from
     bundled: bool = False
 
     @property
+    def root(self) -> Path:
+        return self.source.root
+
+    @property
     def folder(self) -> Path | None:
         """The workspace, where that is a folder and not a commit."""
-        found = self.scenario.workspace and _find(self.root, self.path, self.scenario.workspace)
-        return found if found and found.is_dir() else None
+        found = self.scenario.workspace and _find(self.source, self.path, self.scenario.workspace)
+        return found if found and not self.source.is_file(shown(self.root, found)) else None
 
     @property
     def warnings(self) -> list[str]:
@@ -49,19 +54,20 @@ class ScenarioFile:
         return location(shown(self.root, self.path), self.document.line(*keys))
 
 
-def read_scenario(root: Path, path: Path, *, bundled: bool = False) -> ScenarioFile:
-    document, named = read_yaml(path), []
+def read_scenario(source: Source, path: Path, *, bundled: bool = False) -> ScenarioFile:
+    root, named = source.root, []
+    document = parse_yaml(source.read_text(shown(root, path), limits.YAML_BYTES), str(path), whole_texts=True)
 
     def read(name: str) -> str:
-        if not (found := _find(root, path, name)):
+        if not (found := _find(source, path, name)):
             raise InputError("no such file", remedy="Write its path from this scenario's folder.")
         named.append(inside(root, found))
-        return read_text(found)
+        return source.read_text(shown(root, found))
 
     scenario = parse_scenario(document, read)
     for index, point in enumerate(scenario.key_points):
         validate_criterion(point, str(path), document.line("key_points", index))
-    return ScenarioFile(scenario, root, path, document, named, bundled)
+    return ScenarioFile(scenario, source, path, document, named, bundled)
 
 
 def parse_scenario(document: Document, read: Callable[[str], str]) -> Scenario:
@@ -78,6 +84,12 @@ def parse_scenario(document: Document, read: Callable[[str], str]) -> Scenario:
     return document.validate(Scenario)
 
 
-def _find(root: Path, scenario: Path, name: str) -> Path | None:
-    places = (os.path.normpath(start / name.replace("\\", "/")) for start in (scenario.parent, root))
-    return next((Path(place) for place in places if os.path.exists(place)), None)  # noqa: PTH110 - never raises
+def _find(source: Source, scenario: Path, name: str) -> Path | None:
+    """A path that leads outside the repository is found too, so that it is refused by name."""
+    for start in (scenario.parent, source.root):
+        place = os.path.normpath(start / name.replace("\\", "/"))
+        if source.is_file(place) or source.is_folder(place):
+            return Path(place)
+        if source.real(place) is None and os.path.exists(place):  # noqa: PTH110 - it never raises
+            return Path(place)
+    return None

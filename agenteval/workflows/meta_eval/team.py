@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from glob import escape
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -93,36 +94,11 @@ class Team:
                 once.setdefault(each.name, each)
         return [*once.values(), *(Input(name, text, "scenario") for name, text in scenario.context.items())]
 
-    def affected(self, role: str, scenario: Scenario, changes: Changes) -> list[str]:
-        """The reviewer's files that a change edits, adds, deletes, or stops it from being given."""
-        if changes.root != self.root:
-            return []
-        touched = scenario.touched_files()
-        names = [each.name for each in self.inputs(role, scenario) if each.origin != "scenario"]
-        names += [
-            name
-            for setting, pattern in self._patterns(role)
-            for name in changes.names
-            if (fits_glob(name, pattern) or fits_glob(name, f"{pattern}/**")) and changes.source.is_file(name)
-            if (
-                rule_applies(name, changes.before(name), touched)
-                if setting == "rules"
-                else not self.source.is_file(name)
-            )
-            if not self._secrecy(name)
-        ]
-        now, before = (
-            roles.files_of(role, tools=bool(scenario.workspace))
-            for roles in (self.roles, self.roles.before(changes))
-        )
-        # A CLAUDE.md says nothing about a role that the team never had.
-        memory = [name for name in self._memory(touched) if not self._secrecy(name)]
-        names = [*names, *memory] if now else [name for name in names if name not in memory]
-        names = [name for name in names if not _replaced(name, scenario.context)]
-        # A manifest or a new name can take a file away, or put another in its place, without editing it.
-        return sorted(
-            {name for name in [*names, *now, *before] if changes.touch([name])} | set(before).difference(now)
-        )
+    def files_given(self, role: str, scenario: Scenario, *, tools: bool) -> set[str]:
+        """The names of the team's files that this reviewer gets. Empty if nobody plays the role."""
+        own = self.roles.files_of(role, tools=tools)
+        inputs = self.inputs(role, scenario) if own else []
+        return {*own, *(each.name for each in inputs if each.origin != "scenario")}
 
     def warn(self, warning: str) -> None:
         self.warnings[warning] = None
@@ -162,12 +138,21 @@ class Team:
     def _matching(self, pattern: str) -> list[str]:
         """A pattern names files, or folders to take whole."""
         if pattern not in self._matches:
-            below = [] if pattern.endswith("**") else glob(self.root, f"{pattern}/**")
-            names = [
-                shown(self.root, path) for path in [*glob(self.root, pattern), *below] if path.name[0] != "."
-            ]
+            names = (name for name in self._glob(pattern) if posixpath.basename(name)[0] != ".")
             self._matches[pattern] = list(filter(self._is_shown, names))
         return self._matches[pattern]
+
+    def _glob(self, pattern: str) -> list[str]:
+        """On disk, this takes in the files that git ignores."""
+        if isinstance(self.source, Tree):
+            below = [] if pattern.endswith("**") else glob(self.root, f"{pattern}/**")
+            return [shown(self.root, path) for path in [*glob(self.root, pattern), *below]]
+        places = [""]
+        for step in takewhile(lambda step: step != "**", PurePosixPath(pattern).parts):
+            children = (child for place in places for child in self.source.children(place))
+            places = [child for child in children if fits_glob(posixpath.basename(child), step)]
+        names = [name for place in places for name in (place, *self.source.files(place))]
+        return [name for name in names if fits_glob(name, pattern) or fits_glob(name, f"{pattern}/**")]
 
     def _text(self, name: str) -> str:
         if name not in self._texts:

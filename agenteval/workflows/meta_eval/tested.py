@@ -18,7 +18,7 @@ def tested_files(config: Config, library: Library) -> set[str]:
 
 
 def files_with_scenarios(config: Config, library: Library) -> set[str]:
-    """The files of each role that must reject some flawed work, or that `meta_eval.skip` exempts.
+    """The files that are given to each role that must reject some flawed work, or that `meta_eval.skip` exempts.
 
     A control does not count: a reviewer that approves everything passes it.
     """
@@ -26,7 +26,11 @@ def files_with_scenarios(config: Config, library: Library) -> set[str]:
     with suppress(InputError):  # a broken team tests nothing, and is reported where it is run
         team = Team(library, catalog.settings)
         for entry, scenario in assignments(catalog, team):
-            files.update([] if scenario.control else library.files_of(entry, tools=bool(scenario.workspace)))
+            if not scenario.control:
+                roles = (role for role in scenario.reviewers if team.roles.candidates(role) == [entry])
+                files.update(
+                    *(team.files_given(role, scenario, tools=bool(scenario.workspace)) for role in roles)
+                )
         files.update(
             found[0].file for found in map(team.roles.candidates, catalog.settings.skip) if len(found) == 1
         )

@@ -2,6 +2,7 @@
 
 import posixpath
 from dataclasses import replace
+from pathlib import Path
 
 from agenteval.core.errors import InputError
 from agenteval.core.records import digest
@@ -9,7 +10,7 @@ from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.contents import File
 from agenteval.files.paths import inside, lineage
-from agenteval.files.source import Ref, Tree
+from agenteval.files.source import Ref, Source
 from agenteval.library.hidden import Hidden, named_in, withheld_notes
 from agenteval.subjects.workspace import SETUP_FILE, Workspace, read_fixture
 from agenteval.workflows.meta_eval.scenario_file import ScenarioFile
@@ -23,11 +24,21 @@ class Workspaces:
         self._config, self._team = config, team
         self._commits: dict[str, Workspace] = {}
         self._files: dict[File, File] = {}
+        self._loaded: dict[tuple[Source, Path], tuple[Workspace, str]] = {}
 
     def load(self, entry: ScenarioFile) -> tuple[Workspace | None, str | None]:
         """The workspace, and a name for its contents that is the same on every machine."""
         if not (name := (entry.scenario.workspace or "").strip()):
             return None, None
+        if (key := (entry.source, entry.path)) not in self._loaded:
+            self._loaded[key] = self._load(entry, name)
+        return self._loaded[key]
+
+    def require_commands(self, entry: ScenarioFile, workspace: Workspace | None) -> None:
+        if workspace and workspace.setup:
+            self._config.require_commands(SETUP_FILE, entry.path, entry.document.line("workspace"))
+
+    def _load(self, entry: ScenarioFile, name: str) -> tuple[Workspace, str]:
         line = entry.document.line("workspace")
         try:
             if entry.folder:
@@ -53,14 +64,11 @@ class Workspaces:
                 else f"the workspace {error.cause}"
             )
             raise InputError(cause, file=entry.path, line=line, remedy=error.remedy) from None
-        if workspace.setup:
-            self._config.require_commands(SETUP_FILE, entry.path, line)
         return workspace, version
 
     def commit(self, commit: str) -> Workspace:
         if commit not in self._commits:
-            hidden = Hidden(Ref(self._config.root, commit), named_in(self._config.settings))
-            read = self._from_repository(hidden.plus(self._team.answers), "")
+            read = self._from_repository(self._hidden(Ref(self._config.root, commit)), "")
             files = {name: self._files.setdefault(file, file) for name, file in read.files.items()}
             self._commits[commit] = replace(read, files=files)
         return self._commits[commit]
@@ -68,7 +76,7 @@ class Workspaces:
     def _folder(self, entry: ScenarioFile, folder: str) -> Workspace:
         """A folder that was made for a scenario keeps any skills and roles in it."""
         own = entry.path.relative_to(entry.root).as_posix()
-        hidden = (Hidden(Tree(entry.root)) if entry.bundled else self._team.hidden).plus([own])
+        hidden = (Hidden(entry.source) if entry.bundled else self._hidden(entry.source)).plus([own])
         if entry.bundled or posixpath.normpath(self._config.settings.meta_eval.scenarios) in lineage(folder):
             return self._read(hidden, folder)
         return self._from_repository(hidden, folder)
@@ -82,6 +90,9 @@ class Workspaces:
             if posixpath.basename(name) == "SKILL.md" or source.real(name) is None
         ]
         return self._read(hidden.plus(team), folder)
+
+    def _hidden(self, source: Source) -> Hidden:
+        return Hidden(source, named_in(self._config.settings)).plus(self._team.answers)
 
     def _read(self, hidden: Hidden, folder: str) -> Workspace:
         workspace, withheld = read_fixture(hidden, folder)

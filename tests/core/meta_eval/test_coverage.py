@@ -4,7 +4,14 @@ from math import comb
 import pytest
 
 from agenteval.core.meta_eval.baseline import Tally
-from agenteval.core.meta_eval.coverage import ROUNDS, judge_removal
+from agenteval.core.meta_eval.coverage import (
+    ROUNDS,
+    Removal,
+    fails_anyway,
+    judge_removal,
+    section_standings,
+    worth_going_on,
+)
 
 
 @pytest.mark.parametrize(
@@ -17,6 +24,8 @@ from agenteval.core.meta_eval.coverage import ROUNDS, judge_removal
         (5, 4, 5, 50, "unclear"),
         (10, 9, 10, 50, "unguarded"),
         (15, 9, 15, 50, "unclear"),
+        (4, 4, 4, 50, "unguarded"),
+        (3, 3, 3, 50, "unclear"),
         (1, 0, 1, 1, "unclear"),
         (1, 1, 1, 1, "unclear"),
     ],
@@ -47,3 +56,40 @@ def test_noise_seldom_marks_any_section_as_guarded(chance, comparisons):
         guarded += sum(odd for pair, odd in reached.items() if said[pair] == "guarded")
         undecided = {pair: odd for pair, odd in reached.items() if said[pair] == "unclear"}
     assert guarded * comparisons <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("passes", "trials", "fails"), [(0, 4, True), (0, 3, False), (1, 7, False), (1, 8, True)]
+)
+def test_a_scenario_that_fails_with_the_whole_role(passes, trials, fails):
+    assert fails_anyway(Tally(passes=passes, trials=trials)) == fails
+
+
+def removal(standing, section=None, passes=5):
+    return Removal(role="a", section=section, standing=standing, whole=Tally(passes=passes, trials=5))
+
+
+@pytest.mark.parametrize(
+    ("standing", "passes", "goes_on"),
+    [("guarded", 2, True), ("unclear", 3, True), ("unclear", 2, False), ("unguarded", 5, False)],
+)
+def test_when_sections_are_worth_removing(standing, passes, goes_on):
+    assert worth_going_on(removal(standing, passes=passes)) == goes_on
+
+
+@pytest.mark.parametrize(
+    ("second", "standing", "scenarios"),
+    [
+        ([removal("guarded"), removal("guarded", "s")], "guarded", ["Y"]),
+        ([removal("guarded"), removal("unguarded", "s")], "unguarded", []),
+        ([], "unclear", ["Y"]),
+    ],
+)
+def test_a_section_takes_its_best_standing(second, standing, scenarios):
+    about = {
+        "file": "a.md",
+        "sections": [{"section": "s", "line": 1, "end": 1, "text": ""}],
+        "scenarios": ["X", "Y"],
+    }
+    (section,) = section_standings({"X": [removal("unguarded")], "Y": second}, {"a": about})
+    assert (section.standing, section.scenarios) == (standing, scenarios)

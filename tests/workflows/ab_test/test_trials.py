@@ -91,7 +91,7 @@ def test_at_its_cap_auto_says_what_was_left_open(cli, server):
 
 def test_other_commands_take_auto_as_one_trial(cli, repo):
     repo.write("agenteval.yaml", "trials: auto")
-    assert cli("meta-eval all --sample-team --dry-run --json").json["params"]["trials"] == 1
+    assert cli("battery run --driver baseline --dry-run --json").json["params"]["trials"] == 1
 
 
 def test_a_heading_comparison_has_the_grid_and_each_sides_steps_and_tokens(cli, server, repo):

@@ -5,6 +5,7 @@ from itertools import cycle
 from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.files.paths import bundled
 from agenteval.files.yamlfile import read_yaml
+from tests.support.server import Say
 
 BUNDLED = {
     path.stem: read_yaml(path).validate(Scenario) for path in sorted(bundled("scenarios").glob("*.yaml"))
@@ -31,7 +32,7 @@ work:
 
 
 def review(verdict):
-    return {"findings": [] if verdict == "SATISFIED" else ["A scripted finding."], "verdict": verdict}
+    return Say(f"A scripted finding.\n\nVERDICT: {verdict}")
 
 
 def reviewing(server, *verdicts, **results):

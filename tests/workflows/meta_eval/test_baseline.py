@@ -15,7 +15,9 @@ HIT, MISS = "UNSATISFIED", "SATISFIED"
 @pytest.fixture
 def run(cli, small, server):
     def run(arguments, *verdicts):
+        """One trial, unless the arguments say otherwise."""
         reviewing(server, *verdicts)
+        arguments += "" if "--trials" in arguments else " --trials 1"
         return cli(f"meta-eval {arguments} --json")
 
     return run
@@ -35,7 +37,26 @@ def test_a_format_1_baseline_is_still_read_and_written(run, small):
     small.write(BASELINE, fixture)
     ran = run("all --reviewer-model m --judge j --trials 3 --save-baseline", HIT, HIT, MISS)
     assert ran.case["baseline"] == {"passes": 2, "trials": 3}
-    assert json.loads((small / BASELINE).read_text()) == json.loads(fixture)
+    assert "--save-baseline` again" in ran.json["warnings"][0]
+    saved = json.loads((small / BASELINE).read_text())
+    assert saved["scenarios"]["X1"].pop("runner") == "loop" and saved == json.loads(fixture)
+
+
+def test_by_default_one_miss_neither_blocks_nor_is_saved_as_a_known_failure(cli, small, server):
+    reviewing(server, MISS, *[HIT] * 20)
+    assert (cli("meta-eval --save-baseline").status, counts(small)) == (0, {"X1": (15, 16)})
+    reviewing(server, MISS, *[HIT] * 20)
+    assert (cli("meta-eval --strict").status, len(reviews(server))) == (0, 6)
+    reviewing(server, HIT, MISS, MISS)
+    ran = cli("meta-eval --json")
+    assert ran.status == 1 and "A real drop: 15/16 in the baseline, 3/8 now" in ran.case["message"]
+
+
+def test_by_default_each_of_two_reviewers_is_held_to_its_own_result(cli, pair, server):
+    cli("meta-eval --save-baseline")
+    reviewing(server, two_reviewers([MISS]))
+    ran = cli("meta-eval --json")
+    assert (ran.status, ran.case["byReviewer"]["database"]["standing"]) == (1, "confirmed")
 
 
 def test_a_known_failure_is_reported_only(run, server):

@@ -52,7 +52,7 @@ def loaded(small):
 def test_what_a_reviewer_is_given(cli, loaded, server):
     assert given(cli) == ["skill", "root", "nested", "a", "b", "python"]
     assert cli("meta-eval --save-baseline --json").json["warnings"] == []
-    (call,) = reviews(server)
+    call = reviews(server)[0]
     assert call.body["output_config"]["effort"] == "high" and "ANSWERS" not in call.everything
     inputs = json.loads((loaded / "agenteval-baseline.json").read_text())["scenarios"]["X1"]["inputs"]
     assert {".claude/skills/style/SKILL.md", "CLAUDE.md", "docs/b.md"} <= inputs.keys()
@@ -130,7 +130,7 @@ def test_the_hook_stops_a_plugins_reviewer_from_being_gutted_renamed_or_deleted(
     role = "plugins/shop/agents/reviewer.md"
     plugins.write(role, text) if text else (plugins / role).unlink()
     plugins.git("add", "-A")
-    reviewing(server, "SATISFIED")
+    reviewing(server, lambda call: "UNSATISFIED" if "MARK-shop" in call.system else "SATISFIED")
     assert cli("hook --gate meta-eval").status == 1
 
 
@@ -170,7 +170,7 @@ def exploring(server, *uses):
     server.calls.clear()
 
 
-def test_a_reviewer_explores_a_folder_with_tools_that_only_read(cli, loaded, server):
+def test_a_reviewer_explores_a_folder_with_no_commands(cli, loaded, server):
     loaded.write("scenarios/X1.yaml", SCENARIO + "workspace: shop\n")
     loaded.write("scenarios/shop/stats/report.py", "mean([])")
     read = [
@@ -178,11 +178,11 @@ def test_a_reviewer_explores_a_folder_with_tools_that_only_read(cli, loaded, ser
         for path in ("stats/report.py", "/skills/style/checklist.md", "../X1.yaml")
     ]
     exploring(server, *read)
-    ran = cli("meta-eval --allow-commands --json")
+    ran = cli("meta-eval --allow-commands --trials 1 --json")
     first, last = reviews(server)
-    assert (ran.status, sorted(first.tools)) == (0, ["Glob", "Grep", "Read"])
+    assert (ran.status, sorted(first.tools)) == (0, ["Edit", "Glob", "Grep", "Read", "Write"])
     assert "mean([])" in last.tool_results[0] and "MARK-skill-file" in last.tool_results[1]
-    assert "SECRET" not in last.everything and "You have one turn" not in last.system
+    assert "SECRET" not in last.everything and "are not here" not in last.system
     assert len(ran.case["outputs"][0]["transcript"]["calls"]) == 3
     assert "mean([])" not in server.calls[-1].everything, "the judge sees the findings alone"
 
@@ -190,8 +190,8 @@ def test_a_reviewer_explores_a_folder_with_tools_that_only_read(cli, loaded, ser
 @pytest.mark.parametrize(
     ("header", "tools"),
     [
-        ("tools: Read, Write, WebFetch", ["Read"]),
-        ("disallowedTools: Grep", ["Glob", "Read"]),
+        ("tools: Read, Write, WebFetch", ["Read", "Write"]),
+        ("disallowedTools: Grep, Edit", ["Glob", "Read", "Write"]),
         ("tools: Bash", []),
     ],
 )

@@ -115,7 +115,8 @@ def test_a_folder_named_in_the_settings_must_exist(cli, team):
 
 
 def test_the_checkout_runs_its_sample_team_once(cli):
-    assert ids(cli, f"all --root '{CHECKOUT}'") == ALL
+    result = cli(f"meta-eval all --root '{CHECKOUT}' --dry-run --json").json
+    assert ([case["id"] for case in result["cases"]], result["warnings"]) == (ALL, [])
 
 
 @pytest.mark.parametrize(

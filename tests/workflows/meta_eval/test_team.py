@@ -46,7 +46,7 @@ def test_no_setting_or_link_shows_a_reviewer_the_answers(cli, small, server):
     (small / ".claude/crew-context/notes.md").symlink_to(small / ".claude/skills/crew-meta-eval/SKILL.md")
     small.write(".claude/crew-context/diagram.png", b"\x89PNG\0")
     ran = cli("meta-eval all --json")
-    (call,) = reviews(server)
+    call = reviews(server)[0]
     assert "CONTEXT" in call.system
     assert not re.search("ANSWERS|SECRET|X1", call.everything)
     assert sum("are not shown" in warning for warning in ran.json["warnings"]) == 4
@@ -168,6 +168,16 @@ def test_what_follows_an_entry_cannot_undefine_it(entry, noise):
 
 def test_list_roles_drops_a_shared_prefix(team):
     assert [name for name, _ in list_roles(configure({}))] == ["architect", "database", "dev", "llm-expert"]
+
+
+def test_doctor_does_not_ask_for_bundled_roles_that_the_team_never_had(cli, team, server):
+    reviewing(server, rightly)
+    cli("meta-eval C3 --save-baseline --trials 1")
+    for role in ("database", "llm-expert"):
+        (team / f".claude/agents/crew-{role}.md").unlink()
+    checked = check_team(configure({}))
+    assert ["'database' is missing" in each.cause for each in checked.problems] == [True]
+    assert any("bundled scenarios for llm-expert cannot run" in note for note in checked.notes)
 
 
 def test_check_team_gives_every_problem(small):

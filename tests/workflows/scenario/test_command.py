@@ -4,6 +4,7 @@ import pytest
 
 from agenteval import api
 from agenteval.files.config import configure
+from agenteval.files.source import Tree
 from agenteval.workflows.meta_eval.scenario_file import read_scenario
 from agenteval.workflows.meta_eval.team import Team
 from agenteval.workflows.meta_eval.workspace import Workspaces
@@ -51,7 +52,7 @@ def fixed(repo, server):
 
 def drafts(repo):
     return [
-        read_scenario(repo.path, repo / f"scenarios/{name}.yaml").scenario
+        read_scenario(Tree(repo.path), repo / f"scenarios/{name}.yaml").scenario
         for name in ("mean", "mean-control")
     ]
 
@@ -200,7 +201,7 @@ def test_the_hook_runs_the_drafts_from_a_scratch_checkout(cli, fixed, server):
     fixed.write("unstaged.txt", "So the work tree cannot be used.")
     server.calls.clear()
     assert cli("hook --gate meta-eval").status == 0
-    assert sum("len(xs)" in result for call in server.calls for result in call.tool_results) == 2
+    assert sum("len(xs)" in result for call in server.calls for result in call.tool_results) == 2 * 3
 
 
 def test_two_commits_share_the_files_that_did_not_change(fixed):
