@@ -60,7 +60,7 @@ def check_change(
     names: Sequence[str],
     flags: Flags,
     *,
-    fan_out: int = 0,
+    attended: bool = True, fan_out: int = 0,
     more_accepted: MoreAccepted | None = None,
 ) -> Check:
     """Run every gate to its end, whatever the others find.
@@ -80,7 +80,7 @@ def check_change(
         if more_accepted:
             accept = (*config.accept, *more_accepted(change, gates, config))
             gates = [replace(gate, config=replace(gate.config, accept=accept)) for gate in gates]
-        allowance = Allowance(ask_on_terminal)
+        allowance = Allowance(lambda question: attended and ask_on_terminal(question))
         allowance.agree(gates)
         check.shards = shard_count(gates, fan_out) if fan_out else 1
         for gate in gates if check.shards == 1 else ():

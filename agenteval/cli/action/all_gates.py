@@ -51,6 +51,7 @@ def _run(root: Path, github: GitHub) -> Check:
     base = ref_with_history(root, named) if named else base_of(github, root)
     labels = Labels(github, root, base)
     flags: dict[str, Any] = {
+        "yes": True,
         "allow_commands": is_true("allow-commands"),
         "require_cases": is_true("require-cases") or None,
         "max_cost": given("max-cost") or None,
@@ -59,7 +60,7 @@ def _run(root: Path, github: GitHub) -> Check:
     }
     if flags["allow_commands"]:
         set_up_sandbox(root)
-    check = check_change(base, (), flags, fan_out=int(fan_out or 0), more_accepted=labels.accepted)
+    check = check_change(base, (), flags, attended=False, fan_out=int(fan_out or 0), more_accepted=labels.accepted)
     check.notes += labels.notes
     return check
 

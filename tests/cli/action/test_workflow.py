@@ -13,6 +13,7 @@ import sys
 import pytest
 from ruamel.yaml import YAML
 
+from agenteval.core.escape import without_colour
 from agenteval.onboarding.workflow import WORKFLOW
 from tests.support.github import REPOSITORY
 from tests.support.repo import CHECKOUT, Repo
@@ -88,7 +89,7 @@ def act(cli, repo, server, github, tmp_path_factory):
             text=True,
             check=False,
         )
-        return done.returncode, done.stdout
+        return done.returncode, without_colour(done.stdout)
 
     return run
 

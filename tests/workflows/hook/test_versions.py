@@ -45,7 +45,7 @@ def test_a_budget_that_runs_out_on_the_way_stops_git(cli, repo, monkeypatch):
     monkeypatch.setattr(budget, "likely_cost", lambda gates: 0)
     ran = hook(cli, repo, "--max-cost 0.01")
     costs = [cli("report --json", run).json["usage"]["costUsd"] for run in repo.runs]
-    assert ran.status == 3 and 0 < sum(costs) < 0.02
+    assert (ran.status, "To allow more: " in ran.err) == (3, True) and 0 < sum(costs) < 0.02
 
 
 def test_a_case_with_no_models_is_only_for_comparing_versions(cli, repo):
