@@ -60,7 +60,8 @@ def check_change(
     names: Sequence[str],
     flags: Flags,
     *,
-    attended: bool = True, fan_out: int = 0,
+    attended: bool = True,
+    fan_out: int = 0,
     more_accepted: MoreAccepted | None = None,
 ) -> Check:
     """Run every gate to its end, whatever the others find.

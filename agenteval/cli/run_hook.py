@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from agenteval.cli import command_line
@@ -28,10 +29,21 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
     rerun, allowance, known = _Rerun(flags, push=push), Allowance(ask_on_terminal), set[str]()
     try:
         steps, root = steps_of(names or HOOK_GATES), resolve_root(flags.get("root"))
-        with closing(incoming(root, files, sys.stdin.read() if push else None)) as changes:
+        options = gate_options(flags)
+
+        @cache
+        def prepared(change: Change, count: int) -> list[Gate]:
+            return prepare_gates(change, steps, replace(configure_gates(change, options), share=1 / count))
+
+        def is_idle(change: Change) -> bool:
+            with suppress(InputError):  # the fault may be in a file that is no part of the change
+                return all(gate.is_idle for gate in prepared(change, 1))
+            return False
+
+        with closing(incoming(root, files, sys.stdin.read() if push else None, is_idle)) as changes:
             for number, (change, count) in enumerate(changes, 1):
-                config = replace(configure_gates(change, gate_options(flags)), share=1 / count)
-                gates = prepare_gates(change, steps, config)
+                gates = prepared(change, count)
+                config = gates[0].config
                 known |= _names(change, gates, config)
                 if number == count:
                     require_known(config.accept, known)

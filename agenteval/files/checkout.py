@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,14 +18,17 @@ _WHOLE = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
 
 
 @contextmanager
-def checked_out(top: Path, change: Incoming) -> Iterator[tuple[Path, str]]:
+def checked_out(
+    top: Path, change: Incoming, will_do: Callable[[str], bool] | None = None
+) -> Iterator[tuple[Path, str]]:
     """A work tree that holds the change and nothing else, and the ref that it differs from.
 
     That is the user's own where possible, and otherwise a scratch one. The user's is never touched.
+    If the user's holds the change and other edits besides, `will_do` gets the ref and says whether to use it anyway.
     """
     hidden = {name: os.environ.pop(name) for name in _HOOK_VARIABLES if name in os.environ}
     try:
-        if change.base and _is_work_tree(top, change.base, change.tree):
+        if change.base and _is_usable(top, change.base, change.tree, will_do):
             yield top, change.base
         else:
             base = change.base or commit_of(top, git(top, "mktree").strip())
@@ -35,13 +38,12 @@ def checked_out(top: Path, change: Incoming) -> Iterator[tuple[Path, str]]:
         os.environ.update(hidden)
 
 
-def _is_work_tree(top: Path, base: str, tree: str) -> bool:
-    return (
-        ask(top, "merge-base", base, "HEAD") == base
-        and not index(top).absent
-        and not differences(top, tree)
-        and not untracked(top)
-    )
+def _is_usable(top: Path, base: str, tree: str, will_do: Callable[[str], bool] | None) -> bool:
+    if ask(top, "merge-base", base, "HEAD") != base or index(top).absent:
+        return False
+    if not (others := {*differences(top, tree), *untracked(top)}):
+        return True
+    return will_do is not None and others.isdisjoint(differences(top, base, tree)) and will_do(base)
 
 
 @contextmanager

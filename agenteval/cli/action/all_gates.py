@@ -60,7 +60,9 @@ def _run(root: Path, github: GitHub) -> Check:
     }
     if flags["allow_commands"]:
         set_up_sandbox(root)
-    check = check_change(base, (), flags, attended=False, fan_out=int(fan_out or 0), more_accepted=labels.accepted)
+    check = check_change(
+        base, (), flags, attended=False, fan_out=int(fan_out or 0), more_accepted=labels.accepted
+    )
     check.notes += labels.notes
     return check
 

@@ -58,6 +58,15 @@ class Gate:
         return names_in(self.suite) if self.suite else set()
 
     @property
+    def is_idle(self) -> bool:
+        """Whether it has nothing to judge or to say."""
+        suite = self.suite
+        return not (
+            self.config.notices
+            or (suite and (suite.jobs or suite.notices or suite.warnings or suite.breaches))
+        )
+
+    @property
     def samples(self) -> bool:
         """Whether it runs trials, and so can block by chance."""
         return bool(self.suite and not self.suite.kind.advisory) and any(each.works for each in self.tickets)

@@ -1,7 +1,7 @@
 """`hook`: exactly what a commit, merge or push brings in."""
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 
 from agenteval.core.errors import InputError
@@ -16,11 +16,12 @@ HOOK_GATES = ("acceptance", "meta-eval", "ab-test")
 
 
 def incoming(
-    root: Path, files: Sequence[str], pushes: str | None
+    root: Path, files: Sequence[str], pushes: str | None, is_idle: Callable[[Change], bool]
 ) -> Generator[tuple[Change, int], None, None]:
     """Each change to be judged, and how many there are. Its files are there until the next is asked for.
 
     `pushes` is what git gives a pre-push hook. pre-commit reads that itself, and sets variables instead.
+    `is_idle` says that a change affects no gate. If that holds with the user's other edits, no checkout is made.
     """
     if not in_repository(root):
         raise InputError("this is not in a git repository", file=root, remedy="Run it from a git hook.")
@@ -32,7 +33,7 @@ def incoming(
         ref = variable("PRE_COMMIT_REMOTE_BRANCH", local)
         changes = [commits.pushed(top, ref, local, variable("PRE_COMMIT_FROM_REF", ""))]
     elif files and not variable("GIT_INDEX_FILE"):  # which git sets when it is about to commit
-        yield Change("the files named", root, root, "HEAD", files), 1
+        yield Change("the files named", root, root, "HEAD", tuple(files)), 1
         return
     else:
         changes = [commits.staged(top)]
@@ -40,7 +41,11 @@ def incoming(
     # What differs only outside the root needs no checkout.
     judged = [each for each in distinct if each.base is None or differences(root, each.base, each.tree)]
     for change in judged:
-        with checked_out(top, change) as (folder, base):
+
+        def will_do(base: str, name: str = change.name) -> bool:
+            return is_idle(Change(name, root, root, base))
+
+        with checked_out(top, change, will_do) as (folder, base):
             inner = folder / root.relative_to(top)
             inner.mkdir(parents=True, exist_ok=True)
             yield Change(change.name, inner, root, base), len(judged)

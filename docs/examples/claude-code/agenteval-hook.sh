@@ -7,6 +7,8 @@ cd "${CLAUDE_PROJECT_DIR:-.}" || exit 1
 
 report=$(agenteval "$@" 2>&1 </dev/null)
 status=$?
+# Only a person may accept a failure, so the model is not told how.
+report=$(printf '%s\n' "$report" | grep -v '^To accept this:')
 
 finish() {
   printf 'agenteval: %s\n%s\n' "$2" "$report" >&2

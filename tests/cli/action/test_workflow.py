@@ -23,13 +23,15 @@ from tests.workflows.meta_eval.team import SCENARIO
 pytestmark = pytest.mark.system
 
 NOTES, ROLE = "skills/notes/SKILL.md", ".claude/agents/architect.md"
-COPY = 'while read -r folder; do if [ -d "{0}" ]; then mkdir -p "{1}"; cp -pR "{0}/." "{1}"; fi; done <<<"${{FOLDERS%?}}"'
+COPY = 'for folder in $FOLDERS; do mkdir -p "{0}" "{1}"; cp -pR "{0}/." "{1}"; done'
 KEPT = "$STAND_IN_CACHE/${folder##*/}"
 
 
 def stand_in(script):
     step = {"shell": "bash", "env": {"FOLDERS": "${{ inputs.path }}"}, "run": script}
-    return json.dumps({"name": "Stand-in", "inputs": {"path": {}}, "runs": {"using": "composite", "steps": [step]}})
+    return json.dumps(
+        {"name": "Stand-in", "inputs": {"path": {}}, "runs": {"using": "composite", "steps": [step]}}
+    )
 
 
 def respond(call):
@@ -64,15 +66,30 @@ def act(cli, repo, server, github, tmp_path_factory):
     outside.write("cache/restore/action.yml", stand_in(COPY.format(KEPT, "$folder")))
     outside.write("cache/save/action.yml", stand_in(COPY.format("$folder", KEPT)))
     outside.write("artifact/action.yml", stand_in('ls "$FOLDERS"'))
-    actions = {"YOUR-ORG/agenteval@main": "agenteval", "actions/cache@v5": "cache", "actions/upload-artifact@v7": "artifact"}
+    actions = {
+        "YOUR-ORG/agenteval@main": "agenteval",
+        "actions/cache@v5": "cache",
+        "actions/upload-artifact@v7": "artifact",
+    }
 
     def run(event, name="pull_request"):
         outside.write("event.json", json.dumps({"repository": {"default_branch": "main"}, **event}))
-        variables = {"GITHUB_API_URL": github.url, "GITHUB_REPOSITORY": REPOSITORY, "STAND_IN_CACHE": outside / "kept"}
+        variables = {
+            "GITHUB_API_URL": github.url,
+            "GITHUB_REPOSITORY": REPOSITORY,
+            "STAND_IN_CACHE": outside / "kept",
+        }
         secrets = {"ANTHROPIC_API_KEY": os.environ["ANTHROPIC_API_KEY"], "GITHUB_TOKEN": "dummy-token"}
         done = subprocess.run(
             [
-                *("act", name, "--eventpath", outside / "event.json", "--platform", "ubuntu-latest=-self-hosted"),
+                *(
+                    "act",
+                    name,
+                    "--eventpath",
+                    outside / "event.json",
+                    "--platform",
+                    "ubuntu-latest=-self-hosted",
+                ),
                 *("--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-"),
                 *(f"--local-repository={used}={outside / folder}" for used, folder in actions.items()),
                 *(f"--env={key}={value}" for key, value in variables.items()),
@@ -111,7 +128,9 @@ def test_a_weakened_reviewer_is_red(act, repo, github):
     assert "agenteval-accept:architect" in github.comments[0]["body"].replace("\\", "")
 
 
-def test_a_gutted_skill_is_red_until_a_label_accepts_it_at_no_cost_and_then_passes_the_queue(act, repo, github, server):
+def test_a_gutted_skill_is_red_until_a_label_accepts_it_at_no_cost_and_then_passes_the_queue(
+    act, repo, github, server
+):
     status, log = act(push(repo, github, NOTES, "junk\n"))
     assert (status, "FAIL notes" in log, "check.json" in log) == (1, True, True), log
     calls = len(server.calls)
@@ -123,7 +142,11 @@ def test_a_gutted_skill_is_red_until_a_label_accepts_it_at_no_cost_and_then_pass
     base = repo.git("rev-parse", "main")
     repo.git("switch", "-q", "--detach", "main")
     repo.git("merge", "-q", "--no-ff", "-m", "Merge pull request #7 from team/topic", "topic")
-    group = {"base_sha": base, "base_ref": "refs/heads/main", "head_ref": f"gh-readonly-queue/main/pr-7-{base}"}
+    group = {
+        "base_sha": base,
+        "base_ref": "refs/heads/main",
+        "head_ref": f"gh-readonly-queue/main/pr-7-{base}",
+    }
     status, log = act({"action": "checks_requested", "merge_group": group}, "merge_group")
     assert (status, "Accepted: notes" in log) == (0, True), log
 

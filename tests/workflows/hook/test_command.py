@@ -5,6 +5,7 @@ import os
 import pytest
 from junitparser import JUnitXml
 
+from agenteval.files import checkout
 from tests.reports.commands import GOOD, VAGUE, furnish
 from tests.support.docs import tested_commands
 from tests.support.server import Fail
@@ -39,6 +40,15 @@ def test_the_index_is_judged_and_not_the_working_tree(cli, repo, staged, unstage
     assert cli("hook").status == status
     assert (repo.git("status", "--porcelain"), (repo / "spec.md").read_text()) == (before, unstaged)
     assert len(repo.git("worktree", "list").splitlines()) == 1
+
+
+def test_a_change_that_affects_nothing_needs_no_checkout(cli, repo, monkeypatch):
+    monkeypatch.setattr(checkout, "_scratch", None)
+    repo.write("app.py", "LIMIT = 2\n")
+    repo.git("add", "app.py")
+    repo.write("README.md", "An unstaged edit.\n")
+    repo.write("stray.txt", "An untracked file.\n")
+    assert cli("hook").status == 0
 
 
 def test_a_pushed_commit_is_judged_whatever_is_checked_out_and_its_evidence_stays(cli, repo, server):

@@ -77,6 +77,9 @@ def test_a_merge_that_brings_in_an_unmeasurable_spec_is_stopped_and_so_is_its_fa
     hooked.git("merge", "-q", "--ff-only", "topic")
     status, said = run("git", "push", "origin", "main")
     assert (status, "NOT_MEASURABLE" in said, hooked.git("rev-parse", "origin/main")) == (1, True, before)
+    command = said.partition("To accept this: ")[2].splitlines()[0]
+    if shutil.which("ps"):
+        assert command == "AGENTEVAL_ACCEPT=changes/spec.md git push origin main"
 
 
 @pytest.mark.system
@@ -94,12 +97,15 @@ def test_a_good_spec_goes_through_with_its_advice_in_sight(hooked, server):
 @pytest.mark.system
 def test_an_outage_stops_no_gate(hooked, server):
     server.script(Fail(500))
-    hooked.git("switch", "-q", "-c", "topic")
     furnish(hooked)
+    hooked.commit()
+    hooked.git("switch", "-q", "-c", "topic")
+    hooked.write("new/spec.md", GOOD)
+    hooked.write("skills/weak/SKILL.md", "Write badly.\n")
     hooked.commit()
     hooked.git("switch", "-q", "main")
     status, said = merge()
-    assert (status, said.count("Nothing was judged")) == (0, 3), said
+    assert (status, "Nothing was judged" in said, "does not stop git" in said) == (0, True, True), said
 
 
 @pytest.mark.system

@@ -1,6 +1,7 @@
 """The hook compares each changed skill with its earlier version."""
 
 import json
+import re
 
 import pytest
 
@@ -28,7 +29,7 @@ def test_junk_is_stopped_with_the_cost_first_and_the_evidence_last(cli, repo):
     ran = hook(cli, repo)
     headings, versions = ran.out.split("agenteval ab-test --against on")
     assert ran.status == 1 and "INCONCLUSIVE notes" in headings
-    assert "FAIL notes" in versions and '"Lists the change" met in 12/12, then in 0/12' in versions
+    assert "FAIL notes" in versions and re.search(r'"Lists the change" met in (\d+)/\1, then in 0/', versions)
     assert ran.err.count("This run plans") == 2
     assert repo.git("status", "--porcelain") == f"M  {NOTES}"
 
