@@ -146,7 +146,7 @@ def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str
             f"This is shard {result.shard.index}/{result.shard.count}. `agenteval report` merges the shards."
         )
     result.mark_accepted()
-    let_through = (each for each in result.standing if each.accepted and result.status_of(each.row))
+    let_through = (each for each in result.standing if each.accepted)
     if accepted := ", ".join(dict.fromkeys(each.name for each in let_through)):
         result.summary.headline = f"{result.summary.headline.removesuffix('.')}. Accepted: {accepted}."
     failing = [each for each in result.notices if not each.accepted and result.status_of(each.row) == 1]
