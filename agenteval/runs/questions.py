@@ -89,8 +89,10 @@ def validated(model: type[ModelT], data: Any) -> ModelT:
         raise Defect("; ".join(map(_describe, error.errors()[:5]))) from None
 
 
-async def ask(scope: Scope, label: str, model: ModelRef, asked: Question[T]) -> Answer[T]:
-    """A fresh, validated answer, or NotJudged."""
+async def ask(
+    scope: Scope, label: str, model: ModelRef, asked: Question[T], *, is_subject: bool = False
+) -> Answer[T]:
+    """A fresh, validated answer, or NotJudged. A subject that is cut off or refused gives its own kind."""
     request = asked.request
     if len(request.quotable or "") > limits.JUDGED_CHARS:
         raise NotJudged(
@@ -120,7 +122,8 @@ async def ask(scope: Scope, label: str, model: ModelRef, asked: Question[T]) -> 
         request = replace(request, prompt=render_prompt("repair", prompt=request.prompt, defect=problem))
     scope.discard(replies)
     tries = f" in {len(replies)} tries" if len(replies) > 1 else ""
-    raise NotJudged(f"{model} gave no usable reply{tries}: {problem}.{reply.remedy}", "reply")
+    kind = reply.failure_kind if is_subject else "reply"
+    raise NotJudged(f"{model} gave no usable reply{tries}: {problem}.{reply.remedy}", kind)
 
 
 def _describe(fault: Any) -> str:

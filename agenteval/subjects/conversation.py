@@ -98,7 +98,7 @@ async def run_json_loop(
     while toolbox.is_open and text is not None:
         step += 1
         asked = question(shape, request.system, text, history=history)
-        answer = await ask(scope, step_label(label, step), model, asked)
+        answer = await ask(scope, step_label(label, step), model, asked, is_subject=True)
         history += (asked.request.messages[-1], Message.of("assistant", answer.text))
         call = answer.value.as_call(toolbox)
         if isinstance(call, str):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from agenteval.core.errors import InputError
+from agenteval.core.errors import FailureKind, InputError
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
@@ -47,6 +47,7 @@ class Ending(Record):
     log: Any = None
     output: str = ""
     fault: str | None = None
+    kind: FailureKind = "other"  # of the fault
     out_of_money: bool = False
     out_of_turns: bool = False
     turns: list[Turn] = Field(default_factory=list)
@@ -80,11 +81,11 @@ class ClaudeCode:
                 variables=_without_proxy(),
             )
         except TimeoutError:
-            return Ending(fault=_timed_out("claude", self.seconds)), Reply("", "")
+            return Ending(fault=_timed_out("claude", self.seconds), kind="cut_off"), Reply("", "")
         except ProviderError as error:
             if not server.calls:
                 raise
-            return Ending(fault=f"{self.source.provider}: {error}."), Reply("", "")
+            return Ending(fault=f"{self.source.provider}: {error}.", kind=error.kind), Reply("", "")
         ending = Ending(
             output="\n".join(json.dumps(e) for e in session.events if e.get("type") != "stream_event"),
             out_of_money=session.result.get("subtype") == "error_max_budget_usd",
@@ -92,14 +93,15 @@ class ClaudeCode:
             turns=_turns(session, {f"mcp__{server.name}__{tool.name}" for tool in server.toolbox.tools}),
         )
         if ending.out_of_money and left < own:  # the run's limit says nothing about the subject
-            ending.out_of_money = False
+            ending.out_of_money, ending.kind = False, "budget"
             ending.fault = "The --max-cost limit was reached during this trial. Raise it and add --resume."
         elif stop := session.broken_stop:
-            ending.fault = f"{self.source}: {Reply('', '', stop).fault}."
+            broken = Reply("", "", stop)
+            ending.fault, ending.kind = f"{self.source}: {broken.fault}.", broken.failure_kind
         elif not ending.out_of_money and (failure := session.error):
             if not session.messages:
                 raise failure  # nothing was spent, and the gateway decides whether other calls could work
-            ending.fault = f"{self.source.provider}: {failure}."
+            ending.fault, ending.kind = f"{self.source.provider}: {failure}.", failure.kind
         return ending, Reply("", session.model or "", tokens=session.tokens)
 
 

@@ -72,6 +72,13 @@ def test_a_broken_turn_is_an_error_and_resume_repeats_only_that(trial, server, r
     assert "RATE = 0.25" in output.transcript.calls[2].result
 
 
+@pytest.mark.parametrize("style", ["native", "json"])
+@pytest.mark.parametrize(("stop", "kind"), [("max_tokens", "cut_off"), ("refusal", "refused")])
+def test_a_reply_that_is_cut_off_or_refused_has_its_own_kind(trial, monkeypatch, style, stop, kind):
+    monkeypatch.setenv("AGENTEVAL_TOOL_CALLS", style)
+    assert trial(Say("Half", stop=stop)).error_kind == kind
+
+
 def test_time_running_out_is_an_error(trial):
     output = trial(READ, subject={"timeout": 1e-6})
     assert "did not finish within" in output.error and output.error_kind == "cut_off"

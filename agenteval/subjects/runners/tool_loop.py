@@ -51,7 +51,6 @@ class ToolLoop:
             subject,
             request=replace(subject.first_request(), tools=_tools(subject, config.allow_commands)),
             tools=(),
-            preloaded=tuple(replace(skill, description="") for skill in subject.preloaded),
             max_steps=subject.max_steps or config.settings.max_steps,
         )
         runs_inline = config.allow_commands and bool(subject.inline_commands)
@@ -151,7 +150,7 @@ async def _through_claude_code(
         )
     if toolbox.fault or ending.fault:
         scope.discard([label])
-        raise toolbox.fault or NotJudged(ending.fault or "")
+        raise toolbox.fault or NotJudged(ending.fault or "", ending.kind)
     if subject.checks and not ran_now:
         raise WorkspaceLost
     await workspace.record_checks(output.transcript)
