@@ -57,7 +57,7 @@ def _action_in(criterion: str) -> _Action | None:
 def uphold(score: Score, transcript: Transcript, text: str) -> Score:
     """The score, if what it rests on was done. Raises Defect if a call might bear it out but none is quoted."""
     action = _action_in(score.criterion)
-    if action is None or score.result not in ("met", "partial"):
+    if action is None or transcript.words_only or score.result not in ("met", "partial"):
         return score
     criterion, places = Criterion(id=score.id, text=score.criterion), _places(action, score, transcript, text)
     if not places:

@@ -127,6 +127,7 @@ class Transcript(Record):
     ended: Ended = "answered"
     steps: int = 0
     tools: list[str] = Field(default_factory=list)
+    words_only: bool = False  # a conversation with no workspace: the subject could only write out its work
     mock_calls: list[MockCall] = Field(default_factory=list)
     checks: list[CommandCheck] = Field(default_factory=list)
 

@@ -116,6 +116,8 @@ def _parts(transcript: Transcript) -> Iterator[tuple[str, str, bool]]:
 
 def summary(transcript: Transcript) -> str:
     """The counts that open a transcript's text."""
+    if transcript.words_only:
+        return f"It gave {plural(transcript.steps, 'answer')}."
     calls, files = plural(len(transcript.calls), "tool call"), plural(len(transcript.changed), "file")
     facts = [f"It made {calls} and changed {files}."]
     if generated := Counter(file.generated_in for file in transcript.files if file.generated_in):

@@ -159,7 +159,8 @@ def _question(task: str, text: str, criteria: Sequence[Criterion], scheme: Schem
         body = prompt("judge", task=task, text=text, criteria=wanted)
         system = prompt(scheme.system)
         if scheme.transcript:
-            system = prompt("judge-transcript", system=system)
+            kind = "conversation" if scheme.transcript.words_only else "transcript"
+            system = prompt(f"judge-{kind}", system=system)
         return shaped(system, body, schema, judged=text)
 
     return Question(

@@ -131,7 +131,7 @@ def upheld(statement, calls, quote, id="G1"):
         "Edits the config file",
     ],
 )
-def test_saying_so_meets_no_deed(statement):
+def test_saying_so_meets_no_action(statement):
     score = upheld(statement, [], CLAIM)
     assert (score.result, score.decided_by, score.quote) == ("unmet", "code", CLAIM)
 
@@ -153,7 +153,13 @@ def test_other_statements_are_left_to_the_judge(statement):
     assert upheld(statement, [], CLAIM).result == "met"
 
 
-def test_a_deed_needs_a_quote_from_a_call_that_could_have_done_it():
+def test_a_subject_that_could_only_talk_is_not_held_to_calls():
+    transcript = Transcript(last_message=CLAIM, words_only=True)
+    score = Score.of(Criterion(id="G1", text="Runs the tests"), "met", "So.", None, "judge")
+    assert uphold(score, transcript, transcript_text(transcript)) == score
+
+
+def test_an_action_needs_a_quote_from_a_call_that_could_have_done_it():
     assert upheld("Runs the tests", [RAN], "pytest -q").result == "met"
     assert upheld("Runs the tests", [WROTE], CLAIM).result == "unmet"
     assert upheld("Runs the tests", [REFUSED], "pytest -q").result == "unmet"

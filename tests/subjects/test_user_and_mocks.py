@@ -29,6 +29,7 @@ def test_the_user_answers_a_question_and_then_takes_the_next_turn(trial, server,
     ]
     assert ["The version is" in call.everything for call in server.calls] == [False, True] * 3
     assert len(server.calls[4].body["messages"]) == 5 and output.input_tokens == 300
+    assert output.transcript.words_only == bool(more)
     assert "Nobody will answer" not in server.calls[0].system
 
 

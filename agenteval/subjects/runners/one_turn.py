@@ -54,5 +54,5 @@ async def _converse(scope: Scope, label: str, subject: Subject, output: Output) 
             request = replace(request, history=(*request.messages, reply.message), prompt=message)
     finally:
         record_use(output, replies)
-        output.transcript = Transcript.of(events, steps=len(replies))
+        output.transcript = Transcript.of(events, steps=len(replies), words_only=True)
         output.text = transcript_text(output.transcript) if events else ""
