@@ -20,7 +20,14 @@ from agenteval.reports.console import Screen, ignoring_write_errors
 from agenteval.reports.views import show, write_junit
 from agenteval.runs.result_file import result_json
 from agenteval.workflows.check.budget import Allowance, OverBudget, shard_count
-from agenteval.workflows.check.gates import Change, Gate, configure_gates, prepare_gates, steps_of
+from agenteval.workflows.check.gates import (
+    Change,
+    Gate,
+    comparing_versions,
+    configure_gates,
+    prepare_gates,
+    steps_of,
+)
 
 Flags = dict[str, Any]
 # Gives further names to accept, once the gates are known.
@@ -75,6 +82,7 @@ def check_change(
             f"the change from {ref[:8] if len(ref) >= 40 and ref.isalnum() else ref}", root, root, ref
         )
         config = configure_gates(change, gate_options({**flags, "shard": "1/1"} if fan_out else flags))
+        config = comparing_versions(config)
         default = [name for name in GATES if name != "outcome" or config.settings.outcome.gate]
         gates = prepare_gates(change, steps_of(names or default), config)
         require_known(config.accept, {name for gate in gates for name in gate.names})
@@ -92,7 +100,7 @@ def check_change(
     except AgentevalError as error:
         check.stopped = problem_result("check", error)
         if isinstance(error, OverBudget):
-            check.notes.append(f"A budget of ${error.enough} would do: --max-cost, or the action's max-cost.")
+            check.budget_needed = error.enough
     return check
 
 
@@ -143,6 +151,8 @@ def run_check(arguments: Flags, flags: Flags) -> int:
                 write_folder(check, resolve_root(flags.get("root")), out)
     if flags["json"]:
         _print_json(check)
+    if check.budget_needed:
+        say_how("To allow the cost:", command_line.with_flags("--max-cost", str(check.budget_needed)))
     if "against" in arguments and (names := names_to_accept(check.obstacles)):
         say_how("To accept this:", command_line.accepting(names, flags.get("accept")))
     return check.exit_status()

@@ -18,6 +18,7 @@ class Check:
     gates: dict[str, RunResult[Any]] = field(default_factory=dict)
     stopped: RunResult[Any] | None = None
     notes: list[str] = field(default_factory=list)
+    budget_needed: int | None = None  # in US dollars, if it stopped for its likely cost
     shards: int = 1  # over 1: nothing ran, as the work is for that many CI jobs
 
     @property

@@ -75,7 +75,7 @@ def _totals(suites: list[Element], seconds: float) -> dict[str, str]:
 def _outcome(case: Case, result: RunResult[Any]) -> str | None:
     if case.failure_accepted:
         return "skipped"
-    if case.status == "error":
+    if case.status == "error" or result.status_of(case.gate_row) == 3:
         return "error"
     return "failure" if result.blocks(case) else None if case.status == "pass" else "skipped"
 

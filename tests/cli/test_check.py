@@ -1,7 +1,10 @@
 """`agenteval check`, and the budget and --accept that it shares with the hook."""
 
 import json
+import os
 import shlex
+import subprocess
+import sys
 
 import pytest
 from junitparser import JUnitXml
@@ -11,6 +14,7 @@ from agenteval.core.models import ModelRef
 from agenteval.core.usage import Tokens
 from agenteval.files.config import configure
 from agenteval.runs.budget import budget_prices
+from agenteval.workflows.check.budget import Allowance
 from agenteval.workflows.check.gates import Change, configure_gates, prepare_gates, steps_of
 from tests.reports.commands import GOOD, VAGUE, furnish, respond
 from tests.support.outcome import is_outcome
@@ -96,8 +100,11 @@ def costly(repo):
     repo.git("add", "-A")
 
 
-def test_the_hook_stops_before_passing_its_budget_and_prints_the_command_that_allows_it(cli, server, costly):
-    ran = cli("hook")
+@pytest.mark.parametrize("command", [CHECK, "hook"])
+def test_a_run_stops_before_passing_its_budget_and_prints_the_command_that_allows_it(
+    cli, server, costly, command
+):
+    ran = cli(command)
     assert (ran.status, "over the budget of $5.00" in ran.err, server.calls) == (3, True, [])
     assert (cli(last_command(ran)).status, len(server.calls)) == (0, 1)
 
@@ -153,3 +160,33 @@ def test_the_gates_that_sample_share_the_chance_of_a_false_block(repo):
     repo.write("skills/weak/SKILL.md", "Write badly.\n")
     found = shares()
     assert len(found) > 1 and sum(found) == pytest.approx(1)
+
+
+def test_the_check_compares_versions_even_where_the_hook_does_not(cli, repo):
+    repo.write("agenteval.yaml", "ab_test: {hook_compares_versions: false}")
+    repo.commit()
+    assert "ab-test --against" in cli(f"{CHECK} --gate ab-test --json").json["gates"]
+
+
+def test_the_shards_divide_one_budget(repo):
+    for name in "abc":
+        repo.write(f"{name}/spec.md", GOOD)
+    change, limits = Change("it", repo.path, repo.path, "main"), []
+    for shard in ("1/2", "2/2"):
+        allowance = Allowance(lambda question: False)
+        allowance.agree(prepare_gates(change, ["acceptance"], configure_gates(change, {"shard": shard})))
+        limits.append(allowance.limit)
+    assert sorted(limits) == pytest.approx([5 / 3, 10 / 3])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it takes a terminal as Linux gives one")
+def test_the_question_is_put_on_the_terminal_whatever_standard_input_is():
+    asking = "from agenteval.cli.run_gates import ask_on_terminal as ask; raise SystemExit(7 * ask('Spend?'))"
+    ours, theirs = os.openpty()
+    os.write(ours, b"y\n")
+    # Opening a terminal makes it that of a new session.
+    line = ["sh", "-c", f'exec 2<>{os.ttyname(theirs)}; exec "$0" -c "$1"', sys.executable, asking]
+    done = subprocess.run(line, stdin=subprocess.DEVNULL, start_new_session=True, timeout=60, check=False)
+    shown = os.read(ours, 1000)
+    os.close(ours), os.close(theirs)
+    assert (done.returncode, b"Spend? [y/N]" in shown) == (7, True)

@@ -33,8 +33,9 @@ def main() -> int:
             from agenteval.cli.action.all_gates import run_all_gates
 
             status, is_outage = run_all_gates(results, github)
-    except InputError as error:
-        status, is_outage, forgives, problem = 2, False, False, describe(error)
+    except Exception as error:
+        status, is_outage, forgives = 2 if isinstance(error, InputError) else 3, False, False
+        problem = describe(error)
         annotate("error", problem)
     if not (results / BRIEF).is_file():  # or an earlier push's comment would stand
         failed = RunResult[Case](

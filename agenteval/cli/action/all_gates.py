@@ -29,7 +29,7 @@ def run_all_gates(results: Path, github: GitHub) -> tuple[int, bool]:
     root = resolve_root(None)
     check = merge_check(Path(given("merge")), {}) if given("merge") else _run(root, github)
     if not given("shard") and not given("fan-out"):
-        check.notes += _advice(check, github)
+        check.notes[:0] = _advice(check, github)
     show_check(check)
     if check.stopped:
         annotate("error", check.stopped.error or "")
@@ -63,6 +63,8 @@ def _run(root: Path, github: GitHub) -> Check:
     check = check_change(
         base, (), flags, attended=False, fan_out=int(fan_out or 0), more_accepted=labels.accepted
     )
+    if check.budget_needed:
+        check.notes.append(f"To allow the cost, give the action `max-cost: {check.budget_needed}`.")
     check.notes += labels.notes
     return check
 

@@ -16,6 +16,7 @@ from agenteval.runs.planning import Planned
 from agenteval.workflows.check.gates import DEFAULT_BUDGET, Gate
 
 SHARD_COST = 2.0  # US dollars of planned work that are worth another CI job
+_LEAST_PART = 1e-6  # of the budget, for a shard whose models are free: with nothing left, no call is made
 
 
 class OverBudget(NotJudged):
@@ -56,8 +57,8 @@ class Allowance:
                 self.limit = enough
             else:
                 raise OverBudget(likely, left, enough)
-        if config.shard and likely:
-            self.limit *= likely_cost(gates, config.shard) / likely
+        if config.shard and (whole := _planned_cost(gates)):
+            self.limit *= max(_planned_cost(gates, config.shard) / whole, _LEAST_PART)
 
     def run(self, gate: Gate) -> RunResult[Any]:
         assert gate.suite and self.limit is not None
@@ -67,20 +68,22 @@ class Allowance:
         return result
 
 
-def likely_cost(gates: Sequence[Gate], shard: tuple[int, int] | None = None) -> float:
+def likely_cost(gates: Sequence[Gate]) -> float:
     """What is left to pay, given the store."""
     prices = budget_prices(gates[0].config)
-    return sum(
-        call.likely * (prices.cost(call.model, call.likely_tokens) or 0) for call in _calls(gates, shard)
-    )
+    return sum(call.likely * (prices.cost(call.model, call.likely_tokens) or 0) for call in _calls(gates))
 
 
 def shard_count(gates: Sequence[Gate], most: int) -> int:
-    """How many CI jobs the work is worth. It ignores the store, so that a rerun deals out the same shards."""
-    prices = budget_prices(gates[0].config)
-    cost = sum(call.times * (prices.cost(call.model, call.tokens) or 0) for call in _calls(gates))
+    """How many CI jobs the work is worth."""
     jobs = max(len({each.position for each in gate.tickets if each.works}) for gate in gates)
-    return max(1, min(most, jobs, ceil(cost / SHARD_COST)))
+    return max(1, min(most, jobs, ceil(_planned_cost(gates) / SHARD_COST)))
+
+
+def _planned_cost(gates: Sequence[Gate], shard: tuple[int, int] | None = None) -> float:
+    """The cost with nothing stored. It is the same on every machine, so a rerun deals out the same shards."""
+    prices = budget_prices(gates[0].config)
+    return sum(call.times * (prices.cost(call.model, call.tokens) or 0) for call in _calls(gates, shard))
 
 
 def _calls(gates: Sequence[Gate], shard: tuple[int, int] | None = None) -> Iterable[Planned]:

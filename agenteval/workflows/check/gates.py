@@ -90,6 +90,12 @@ def configure_gates(change: Change, options: Options) -> Config:
     return replace(config, among_gates=True)
 
 
+def comparing_versions(config: Config) -> Config:
+    """`ab_test.hook_compares_versions` spares a local hook the cost. `check` is the last gate, and always compares."""
+    ab_test = config.settings.ab_test.model_copy(update={"hook_compares_versions": True})
+    return replace(config, settings=config.settings.model_copy(update={"ab_test": ab_test}))
+
+
 def prepare_gates(change: Change, steps: Sequence[str], config: Config) -> list[Gate]:
     """Those that sample share the chance of a false block. Only one reports on the settings."""
     gates = [_gate(change, step, config) for step in steps]

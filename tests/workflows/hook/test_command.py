@@ -134,7 +134,7 @@ def test_a_link_cannot_steer_the_ab_test_results_outside(cli, repo, tmp_path_fac
     assert (ran.status, "leads outside the repository" in ran.err) == (2, True)
 
 
-@pytest.mark.parametrize("gate", ["acceptance", "ab-test"])
+@pytest.mark.parametrize("gate", ["acceptance", "meta-eval", "ab-test"])
 @pytest.mark.parametrize(("failure", "status"), [(500, 0), (401, 3), (None, 0)])
 def test_only_an_outage_or_no_key_lets_git_go_on_unjudged(
     cli, repo, server, monkeypatch, gate, failure, status
