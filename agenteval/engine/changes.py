@@ -29,10 +29,9 @@ class Changes:
         self.unseen = [
             each for each in submodules if self._tree.is_folder(each) and not self._tree.children(each)
         ]
-        own = (SETTINGS_FILE, Path(config.settings.meta_eval.baseline).as_posix())
-        self.gate_files = tuple(name for name in own if self.touch([name]))
+        self._baseline = Path(config.settings.meta_eval.baseline).as_posix()
         # Those with another value, such as "tiers" or "meta_eval.rules".
-        self.edited_settings = frozenset(self._edited_settings() if SETTINGS_FILE in self.gate_files else ())
+        self.edited_settings = frozenset(self._edited_settings() if self.touch([SETTINGS_FILE]) else ())
 
     @classmethod
     def since(cls, config: Config, ref: str) -> "Changes":
@@ -89,7 +88,8 @@ class Changes:
         return [
             *(
                 f"This change edits {name}, which sets the gate itself. Review that edit."
-                for name in self.gate_files
+                for name in [self._baseline]
+                if self.touch([name])
             ),
             *(
                 f"This change moves the submodule {name}, whose files are not here, so nothing in it is judged. "

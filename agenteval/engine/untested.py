@@ -2,11 +2,11 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agenteval.core.checked import Checked
 from agenteval.core.errors import InputError, first_few
+from agenteval.core.gate import Notice, Row
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
@@ -15,7 +15,7 @@ from agenteval.library.index import Entry, Library
 # Gives the files that some case or scenario, of any command, puts before a model.
 Tested = Callable[[Config, Library], set[str]]
 
-_NO_CASE = "has no case or scenario that can run"
+NO_CASE = "has no case or scenario that can run"
 
 
 @dataclass
@@ -24,38 +24,26 @@ class Gaps:
     breaches: list[str] = field(default_factory=list)
 
 
-def untested(
-    config: Config, changes: Changes | None, tested: Tested, roles: Iterable[str] | None = None
-) -> Gaps:
-    """What a change alters and nothing tests: among `roles`, which are files, or else in the whole library."""
-    gaps = Gaps()
-    if changes is None or not (changes.names or changes.unseen):
-        return gaps
-    library, required = changes.library, config.settings.require_cases
-    entries = library.entries if roles is None else _as_entries(library, roles)
-    if required:  # otherwise the change's own warnings name them
-        gaps.breaches += [f"No case can run in the submodule {name}." for name in changes.unseen]
-    gaps.warnings += _library_problems(changes)
-    changed, named = altered(changes, entries), gaps.breaches if required else gaps.warnings
-    covered = _real(library, tested(config, library)) if changed else set()
-    for entry in changed:
+def untested_roles(config: Config, changes: Changes, tested: Tested, roles: Iterable[str]) -> list[Notice]:
+    """The roles, given by file, that a change alters and nothing tests."""
+    library = changes.library
+    edited = (
+        [each for each in _as_entries(library, roles) if changes.alters(each, tools=True)]
+        if changes.names
+        else []
+    )
+    covered = _real(library, tested(config, library)) if edited else set()
+    notices = unseen_submodules(changes)
+    for entry in (each for each in edited if library.source.real(each.file) not in covered):
         name = library.name_of(entry) or entry.name
-        if library.source.real(entry.file) not in covered:
-            remedy = _remedy(entry, name) if required else "So this change to it is not tested."
-            named.append(f"The {entry.kind} {name} changed ({entry.file}), and {_NO_CASE}. {remedy}")
-        elif entry.kind == "skill":
-            own = [file for file in library.folder_files(entry) if changes.touch([file])]
-            own = [file for file in own if library.source.real(file) not in covered]
-            if unread := [file for file in own if not _moved_along(changes, entry, file)]:
-                named.append(
-                    f"The skill {name} changed in {first_few(unread, 3)}, which only a case with tools can read. "
-                    "Give one of its cases a **Workspace:**."
-                )
-    return gaps
+        message = f"The {entry.kind} {name} changed ({entry.file}), and {NO_CASE}. {how_to_test(entry, name)}"
+        notices.append(Notice(name=name, row=Row.UNTESTED, message=message, file=entry.file))
+    return notices
 
 
-def altered(changes: Changes, entries: Iterable[Entry]) -> list[Entry]:
-    return [entry for entry in entries if _may_differ(changes, entry) and changes.alters(entry, tools=True)]
+def untested(config: Config, changes: Changes | None, tested: Tested, roles: Iterable[str]) -> Gaps:
+    messages = [each.message for each in untested_roles(config, changes, tested, roles)] if changes else []
+    return Gaps(breaches=messages) if config.settings.require_cases else Gaps(warnings=messages)
 
 
 def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Checked:
@@ -72,7 +60,7 @@ def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Check
     notes += _faults(library, names)
     if config.settings.require_cases:
         problems = [
-            InputError(f"{name} {_NO_CASE}", file=entry.file, remedy=_remedy(entry, name))
+            InputError(f"{name} {NO_CASE}", file=entry.file, remedy=how_to_test(entry, name))
             for entry in bare
             if (name := names[entry])
         ]
@@ -84,9 +72,18 @@ def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Check
     return Checked(message, notes=notes)
 
 
-def _remedy(entry: Entry, name: str) -> str:
-    as_role = ", or list it under meta_eval.skip" if entry.kind == "agent" else ""
-    return f"Write one, or exempt it with a heading `### {name} EXEMPTED` in a definition file{as_role}."
+def how_to_test(entry: Entry, name: str) -> str:
+    as_role = " or under meta_eval.skip" if entry.kind == "agent" else ""
+    return f"`agenteval draft {name}` writes cases. To go without, exempt it with `### {name} EXEMPTED`{as_role}."
+
+
+def unseen_submodules(changes: Changes) -> list[Notice]:
+    """The submodules that a change moves, and whose files are not here."""
+    message = (
+        "This change moves the submodule {}, whose files are not here, so nothing in it is judged. "
+        "Run `git submodule update --init --recursive`."
+    )
+    return [Notice(name=name, row=Row.UNTESTED, message=message.format(name)) for name in changes.unseen]
 
 
 def _faults(library: Library, names: Mapping[Entry, str]) -> list[str]:
@@ -102,7 +99,7 @@ def _faults(library: Library, names: Mapping[Entry, str]) -> list[str]:
     return faults
 
 
-def _library_problems(changes: Changes) -> list[str]:
+def library_problems(changes: Changes) -> list[str]:
     """Those in a file that the change touches, and those that it causes elsewhere, as by deleting a listed path."""
     return [
         str(problem)
@@ -110,21 +107,6 @@ def _library_problems(changes: Changes) -> list[str]:
         if (problem.file and changes.touch([problem.file]))
         or str(problem) not in map(str, changes.earlier.problems)
     ]
-
-
-def _moved_along(changes: Changes, entry: Entry, file: str) -> bool:
-    """Whether a file is as it was, in a skill whose whole folder moved."""
-    return changes.earlier.entry_at(entry.file) is None and file in changes.moved
-
-
-def _may_differ(changes: Changes, entry: Entry) -> bool:
-    """A quick test, which spares reading every skill's folder at two commits."""
-    if entry.folder is None:
-        return True
-    with suppress(InputError):  # the folder is past a limit
-        files = changes.library.source.files(entry.folder)
-        return changes.touch([entry.folder, *files])
-    return False
 
 
 def _as_entries(library: Library, files: Iterable[str]) -> Sequence[Entry]:

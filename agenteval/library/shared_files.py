@@ -64,7 +64,7 @@ def with_shared_files(library: Library, entry: Entry, skill: Skill) -> Skill:
         if place.endswith(".md"):
             text = from_above(file.data.decode(errors="surrogateescape"), f"{entry.folder}/{place}")
             files[place] = File(text.encode(errors="surrogateescape"), file.executable)
-    text = from_above(skill.text, entry.file)
+    text = from_above(skill.text.replace(f"{skill.path}/../", "../"), entry.file)
     return replace(
         skill, text=text if entry.plugin_folder is None else _PATH.sub(from_plugin, text), files=files
     )

@@ -109,7 +109,7 @@ def build_suite(
         make_jobs(config, paired, params, folder),
         params=params,
         warnings=paired.warnings,
-        breaches=paired.breaches,
+        notices=paired.notices,
         if_empty=paired.if_empty,
         publish=folder.publish if folder else None,
         preflight=preflight,
@@ -126,7 +126,7 @@ def _too_few_trials(
     for group in groups:
         if comparison.mode == "headings" and design.trials:
             return next(iter(check_trials(config)), None)
-        if not can_fail(design, len(group)):
+        if not group[0].added and not can_fail(design, len(group)):
             return InputError(
                 f"with {design.trials} trials of {plural(len(group), 'prompt')}, {group[0].setup.name} could not FAIL "
                 "even if it were wholly broken, because chance could explain it",

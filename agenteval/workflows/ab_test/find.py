@@ -1,8 +1,8 @@
 """The cases that the arguments name: by file or folder, by name, and by tag."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from agenteval.cases.case import CaseFile, EvalCase, split_tags
@@ -18,13 +18,14 @@ MOST_NAMED = 20
 
 @dataclass(frozen=True)
 class Found:
-    """`read` is all that the files hold, and `cases` those of them that the name and the tags keep."""
+    """The cases that the arguments name. `read` is all that their files hold, before any name or tag applies."""
 
     path: Path | None
     name: str | None
     read: CaseFile
     cases: list[EvalCase]
     has_headings: bool  # whether these are Markdown definitions, asked for as such
+    earlier: list[EvalCase] = field(default_factory=list)  # the merge base's, that the change may affect
 
 
 def find_cases(
@@ -35,22 +36,24 @@ def find_cases(
     tags: Sequence[str],
     *,
     every_format: bool,
-    may_be_none: bool,
+    at_merge_base: Callable[[Found], list[EvalCase]] | None = None,
 ) -> Found:
-    """`file` may also be a folder, or the name itself."""
+    """`file` may also be a folder, or the name itself. With a change to test, it is no fault to find no case."""
     if isinstance(file, str) and name is None and _is_name(config, library, file):
         file, name = None, file
     path = None if file is None else named(config.root, file)
     read = read_cases(config, library, path, suites=every_format or path is not None)
     if path is None:
         has_headings = not every_format
-        if has_headings and (name or tags) and not _kept(read.cases, name, tags):
+        if has_headings and (name or tags) and not matching(read.cases, name, tags):
             read, has_headings = read_cases(config, library), False
     else:
         files = {config.root / case.file for case in read.cases}
-        has_headings = all(is_definition(each) and each.is_relative_to(path) for each in files)
-    found = Found(path, name, read, _kept(read.cases, name, tags), has_headings)
-    if not read.cases and (file is not None or not may_be_none):
+        has_headings = all(is_definition(each) and each.is_relative_to(path) for each in files or [path])
+    found = Found(path, name, read, matching(read.cases, name, tags), has_headings)
+    if at_merge_base and (earlier := at_merge_base(found)):
+        return replace(found, earlier=earlier)
+    if not read.cases and (file is not None or at_merge_base is None):
         raise _nothing_found(config, library, found, file)
     if read.cases and not found.cases:
         raise _nothing_kept(found, file, tags)
@@ -71,7 +74,7 @@ def _is_name(config: Config, library: Library, word: str) -> bool:
     return bool(library.matches(word)) and not read_cases(config, library, named(config.root, word)).cases
 
 
-def _kept(cases: Sequence[EvalCase], name: str | None, tags: Sequence[str]) -> list[EvalCase]:
+def matching(cases: Sequence[EvalCase], name: str | None, tags: Sequence[str]) -> list[EvalCase]:
     word, wanted = (name or "").casefold(), {tag.casefold() for tag in split_tags(tags)}
     return [
         case
@@ -103,7 +106,7 @@ def _nothing_found(config: Config, library: Library, found: Found, file: StrPath
 
 
 def _nothing_kept(found: Found, file: StrPath | None, tags: Sequence[str]) -> InputError:
-    if named_cases := _kept(found.read.cases, found.name, ()):
+    if named_cases := matching(found.read.cases, found.name, ()):
         known = sorted({tag for case in named_cases for tag in case.tags})
         remedy = f"The tags are: {first_few(known, MOST_NAMED)}." if known else "These cases have no tags."
         return InputError(f"no case has the tag {' or '.join(tags)}", file=file, remedy=remedy)

@@ -128,7 +128,7 @@ def test_a_new_skill_is_skipped_in_sight_and_blocks_nothing(cli, server, repo):
 def test_a_deleted_skill_is_never_a_pass(cli, repo):
     (repo / NOTES).unlink()
     ran = cli("ab-test --against main")
-    assert ran.status == 2 and "notes is not in this repository" in ran.err
+    assert ran.status == 1 and "notes is not in this repository" in ran.out + ran.err
 
 
 def test_only_the_branchs_own_edits_count(cli, server, repo):
@@ -149,13 +149,6 @@ def test_an_agent_is_compared_when_a_skill_that_it_preloads_changes(cli, repo):
     assert verdicts(ran) == [("writer", "FAIL", ANY)] and f"+++ b/{NOTES}" in ran.json["skills"][0]["diff"]
 
 
-@pytest.mark.parametrize(("flag", "cases"), [("", 0), ("--tools", 6)])
-def test_with_tools_any_file_of_the_skills_folder_counts(cli, repo, flag, cases):
-    repo.write("skills/notes/style.md", "Be brief.")
-    for comparison in ("--against", "--changed"):
-        assert len(cli(f"ab-test {comparison} main {flag} --dry-run --json").json["cases"]) == cases
-
-
 @pytest.mark.parametrize(
     ("flag", "front", "heading", "model"),
     [
@@ -167,27 +160,11 @@ def test_with_tools_any_file_of_the_skills_folder_counts(cli, repo, flag, cases)
 )
 def test_both_sides_use_one_model(cli, repo, flag, front, heading, model):
     repo.write(NOTES, f"---\nname: notes\n{front}\n---\nAs it was.")
+    repo.write(FILE, case(models=heading, red=()).replace(" ()", ""))
     repo.commit()
     repo.write(NOTES, f"---\nname: notes\n{front}\n---\nEdited.")
-    repo.write(FILE, case(models=heading, red=()).replace(" ()", ""))
     found = cli(f"ab-test notes --against main {flag} --dry-run --json").case
     assert found["baseline"]["model"] == found["proposed"]["model"] == f"anthropic:{model}"
-
-
-@pytest.mark.parametrize(
-    ("cases", "said"),
-    [
-        (prompts(green=["Lists the change"]), '6 criteria of its tests: "Is polite"'),
-        (prompts(count=5), '1 prompt of its tests: "Draft part 5'),
-        (prompts(green=["Lists the change", "Is polite", "Is short"]), None),
-    ],
-)
-def test_editing_a_skill_and_weakening_its_tests_at_once_is_called_out(cli, repo, cases, said):
-    repo.write(FILE, cases + prompts("other"))
-    assert "and also" not in cli("ab-test --against main --dry-run").err
-    repo.write(NOTES, "Write curt notes.\n")
-    warned = cli("ab-test --against main --dry-run").err
-    assert (said in warned and "edits notes and also" in warned) if said else "and also" not in warned
 
 
 def test_suites_are_found_and_a_broken_one_costs_only_its_own_cases(cli, repo):
@@ -276,4 +253,4 @@ def test_a_changed_skill_with_no_case_is_named_once_and_can_block(cli, repo, com
 def test_the_cases_that_one_file_loses_share_a_warning(cli, repo):
     repo.write(FILE, prompts())
     (warning,) = cli("ab-test --against main --json").json["warnings"]
-    assert f"removes or exempts 6 cases in {FILE}" in warning
+    assert "removes, rewords or exempts 6 cases" in warning

@@ -42,12 +42,11 @@ def test_what_a_change_affects(cli, repo, name, text, affected):
 
 
 def test_with_nothing_affected_nothing_is_called_or_written(cli, server, repo):
-    repo.write("agenteval.yaml", "ab_test: {margin: 90}")
     (repo / "_docs/model-tests/other.md").unlink()
     ran = cli("ab-test --changed main")
     assert (ran.status, server.calls, (repo / RESULTS).exists()) == (0, [], False)
     assert "affects no case" in ran.out
-    assert "edits agenteval.yaml" in ran.err and "case other in _docs/model-tests/other.md" in ran.err
+    assert '1 case ("Draft the other.") of other' in ran.err
 
 
 @pytest.mark.parametrize(
@@ -67,14 +66,14 @@ def test_a_case_that_no_longer_runs_is_called_out(cli, repo, files, retired, enc
     for name, text in files.items():
         repo.write(name, text)
     warnings = cli("ab-test --changed main --dry-run --json").json["warnings"]
-    assert re.findall(r"exempts the case (\S+)", "\n".join(warnings)) == retired
+    assert re.findall(r"exempts 1 case .* of (\w+)", "\n".join(warnings)) == retired
 
 
 def test_a_named_file_answers_only_for_its_own_cases(cli, repo):
     repo.write(FILE, case())
     (repo / "_docs/model-tests/other.md").unlink()
     (warning,) = cli(f"ab-test {FILE} --changed main --dry-run --json").json["warnings"]
-    assert f"the case writer in {FILE}" in warning
+    assert warning.endswith("of writer.")
 
 
 def test_too_few_trials_in_the_settings_stop_only_a_change_that_has_a_case_to_run(cli, server, repo):
@@ -90,13 +89,15 @@ def test_too_few_trials_in_the_settings_stop_only_a_change_that_has_a_case_to_ru
 def test_a_deleted_agent_is_never_a_pass(cli, server, repo):
     (repo / WRITER).unlink()
     ran = cli("ab-test --changed main")
-    assert ran.status == 2 and "writer is not in this repository" in ran.err
+    assert ran.status == 1 and "writer is not in this repository" in ran.out + ran.err
     repo.write(NOTES, "Edited.")
     ran = cli("ab-test --changed main")
-    assert "1/1 passed, 1 skipped" in ran.out and "writer is not in this repository" in ran.err
+    assert "1/1 passed, 1 skipped" in ran.out and "writer is not in this repository" in ran.out + ran.err
     assert "| writer |  |  |  | SKIPPED |" in (repo / RESULTS / "cases-changed-report.md").read_text()
 
 
-def test_remapping_a_tier_affects_every_case(cli, repo):
+@pytest.mark.parametrize(("flag", "cases"), [("", 0), ("--accept settings", 3)])
+def test_remapping_a_tier_affects_every_case_once_it_is_accepted(cli, repo, flag, cases):
     repo.write("agenteval.yaml", "tiers: {haiku: cheaper}")
-    assert len(cli("ab-test --changed main --dry-run --json").json["cases"]) == 3
+    repo.git("add", "-A")
+    assert len(cli(f"ab-test --changed main --dry-run --json {flag}").json["cases"]) == cases

@@ -134,4 +134,7 @@ def test_a_trigger_set_does_not_cover_an_edit_to_the_instructions(cli, server, r
     repo.commit()
     skill(repo, body=body, more="license: MIT\n")
     ran = cli("ab-test --against main --require-cases --trials 4")
-    assert (ran.status, "tests only the description" in ran.out + ran.err) == (status, bool(status))
+    assert (ran.status, "in its instructions, which no case tests" in ran.out + ran.err) == (
+        status,
+        bool(status),
+    )

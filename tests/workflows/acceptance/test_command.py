@@ -148,13 +148,11 @@ def test_changed_judges_only_what_differs_from_the_merge_base(cli, server, repo)
     assert "affects no case" in nothing.out
 
     repo.write("new/spec.md", SPEC + "- More\n")
-    repo.write("agenteval.yaml", "jobs: 2")
     (repo / "spec.md").unlink()
     repo.commit()
     server.script(verdict())
     ran = cli("acceptance --changed main --json")
     assert ran.case["id"] == "new/spec.md"
-    assert "edits agenteval.yaml" in repo.report
 
 
 def test_an_unknown_ref_is_wrong_usage(cli, repo):

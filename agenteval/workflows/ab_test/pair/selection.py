@@ -1,10 +1,9 @@
-"""Which of the cases that were found a run covers, and why any of them cannot run."""
+"""A case that a run covers, and why it cannot run if it cannot."""
 
 from dataclasses import dataclass, replace
 
 from agenteval.cases.case import CaseError, EvalCase
 from agenteval.core.errors import InputError
-from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
 from agenteval.library.index import Library
 from agenteval.subjects.location import Location
@@ -14,20 +13,22 @@ from agenteval.workflows.ab_test.options import Comparison
 
 @dataclass(frozen=True)
 class Choice:
-    """A case as written, and with what it names today. Under --against, `before` is that at the merge base."""
+    """A case as written, and prepared with today's subject. Under --against, `before` has the merge base's."""
 
     case: EvalCase
     setup: PreparedCase
     before: PreparedCase | None = None
+    library: Library | None = None  # where the case was read
+    added: bool = False  # by the change under test, beside cases that the merge base had for this subject
 
     @property
     def verdict(self) -> str:
-        """A key that the cases of one skill share, when the skill gets the verdict."""
-        return self.setup.file or ""
+        """A key that cases share if they get one verdict together."""
+        return (self.setup.file or "") + " added" * self.added
 
     @property
     def is_new(self) -> bool:
-        return self.before is not None and self.before.file is None and self.setup.file is not None
+        return self.before is not None and self.before.is_absent and self.setup.file is not None
 
     @property
     def problems(self) -> list[InputError]:
@@ -53,42 +54,22 @@ class Choice:
         return f"{when}{first}" + (f" Also, {'; '.join(causes)}." if causes else "")
 
 
-def select(
+def choose(
     config: Config,
-    library: Library,
-    cases: list[EvalCase],
     comparison: Comparison,
+    case: EvalCase,
+    library: Library,
     *,
-    changed: Changes | None,
-    against: Changes | None,
-) -> list[Choice]:
-    def prepared(case: EvalCase, earlier: Library | None = None) -> PreparedCase:
-        if comparison.mode == "headings":
-            case = replace(case, problems=case.problems + case.heading_problems)
-        else:
-            case = replace(case, models=None)
-        subject, today = (Location.of(case, each) for each in (earlier or library, library))
-        return prepare(config, case, library, tools=comparison.tools, subject=subject, today=today)
-
-    if (
-        comparison.in_hook
-        and comparison.mode == "headings"
-        and config.settings.ab_test.hook_compares_versions
-    ):
-        cases = [
-            case for case in cases if case.problems or not case.heading_problems
-        ]  # the rest are for --against
-    chosen = [Choice(case, prepared(case)) for case in cases]
-    if changed and changed.edited_settings.isdisjoint(
-        ["provider", "tiers"]
-    ):  # these choose every case's models
-        chosen = [
-            each for each in chosen if _is_affected(each, prepared(each.case, changed.earlier), changed)
-        ]
-    if against:
-        paired = [replace(each, before=prepared(each.case, against.earlier)) for each in chosen]
-        chosen = [each for each in paired if _differs(each, against)]
-    return chosen
+    subject: Location | None = None,
+    today: Location | None = None,
+) -> Choice:
+    """A case with one version of its subject. Only a comparison of headings needs the heading's models."""
+    if comparison.mode == "headings":
+        asked = replace(case, problems=case.problems + case.heading_problems)
+    else:
+        asked = replace(case, models=None)
+    prepared = prepare(config, asked, library, tools=comparison.tools, subject=subject, today=today)
+    return Choice(case, prepared, library=library)
 
 
 def case_warnings(chosen: list[Choice]) -> list[str]:
@@ -96,20 +77,6 @@ def case_warnings(chosen: list[Choice]) -> list[str]:
     for choice in chosen:
         if choice.runs:
             warnings += map(str, choice.setup.warnings)
-        elif not choice.case.exempt:
+        elif choice.problems:
             warnings.append(f"Skipped: {choice.why_skipped()}")
     return list(dict.fromkeys(warnings))
-
-
-def _is_affected(choice: Choice, before: PreparedCase, changes: Changes) -> bool:
-    """Deleting a file counts even where another of the same name takes its place."""
-    files = [choice.case.file, *choice.case.files, *choice.setup.files, *before.files]
-    return choice.setup.file != before.file or changes.touch(files)
-
-
-def _differs(choice: Choice, changes: Changes) -> bool:
-    """A case whose subject is in neither version is kept if the change wrote it, so that it is named."""
-    assert choice.before
-    if choice.setup.file is None and choice.before.file is None:
-        return not choice.case.exempt and changes.touch([choice.case.file])
-    return choice.setup.fingerprint != choice.before.fingerprint

@@ -25,7 +25,7 @@ def sides_of(config: Config, comparison: Comparison, choice: Choice) -> list[Sid
     if choice.before:
         try:
             earlier = _model_of(config, comparison, choice, choice.before)
-        except InputError:  # the edit that mends a wrong `model:` must not be stopped by it
+        except InputError:  # if the old `model:` is invalid, both versions use the new one
             earlier = model
         return [
             Side("Before", "before", choice.before.subject(earlier)),
@@ -37,6 +37,17 @@ def sides_of(config: Config, comparison: Comparison, choice: Choice) -> list[Sid
     return [Side("Without", "without", setup.subject(model, skill=False)), with_skill]
 
 
+def model_problems(
+    config: Config, comparison: Comparison, choice: Choice, setup: PreparedCase
+) -> list[InputError]:
+    """The error, if this version names no valid model."""
+    try:
+        _model_of(config, comparison, choice, setup)
+    except InputError as error:
+        return [error]
+    return []
+
+
 def _model_of(config: Config, comparison: Comparison, choice: Choice, setup: PreparedCase) -> ModelRef:
     """Each version has its own, since an edit to `model:` is an edit to the subject."""
     if comparison.model:
@@ -45,6 +56,8 @@ def _model_of(config: Config, comparison: Comparison, choice: Choice, setup: Pre
         return config.model(setup.model or (choice.case.models or [DEFAULT_MODEL])[0])
     except InputError as error:
         remedy = f"{error.remedy} --model names the model for every case."
+        if setup.version and setup.version.model and not choice.case.model:
+            raise InputError(error.cause, file=setup.version.file, remedy=remedy) from None
         raise InputError(error.cause, file=choice.case.file, line=choice.case.line, remedy=remedy) from None
 
 
