@@ -2,16 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import Field
 
+from agenteval.core.errors import first_few
 from agenteval.core.escape import one_line
 from agenteval.core.records import Record
 
 READING, WRITING = ("Read", "Glob", "Grep"), ("Write", "Edit")  # tools, by Claude Code's names
+WEB = ("WebFetch", "WebSearch")  # no runner has a network
 Ended = Literal["answered", "out_of_steps", "out_of_space", "stopped"]
 _ENDINGS = {
     "answered": "",
@@ -218,6 +220,14 @@ class Transcript(Record):
                 for role, block in blocks
             ]
         return "\n".join(map(compact, [*lines, {"type": "result", "result": self.last_message}]))
+
+
+def why_lacking(tools: Sequence[str]) -> str:
+    """Completes a sentence about a subject whose calls to these tools could not be carried out."""
+    named = f"calls {first_few(tools, 3)}"
+    if set(tools) <= set(WEB):
+        return f"{named}, and a trial has no network. Give the case the pages as files."
+    return f"{named}, which the loop lacks. Test it on the real program, with --runner claude-code --allow-commands."
 
 
 def workspace_path(path: str) -> str:

@@ -10,12 +10,12 @@ from agenteval.library.program_files import program_files
 
 # A plugin may be a whole repository. These are about the plugin, and no part of it.
 _PAPERWORK = re.compile(
-    r"(?:(?:readme|changelog|licen[cs]e|contributing|code_of_conduct|security|notice)(?:\.[\w.-]+)?|claude\.md"
-    r"|agents\.md|\.git\w+|\.pre-commit-config\.yaml|\.claude|\.claude-plugin/marketplace\.json)(?:/|\Z)",
+    r"(?:readme|changelog|licen[cs]e|contributing|code_of_conduct|security|claude|agents)(?:\.(?:md|txt|rst))?"
+    r"|\.git\w+(?:/.*)?|\.pre-commit-config\.yaml|\.claude-plugin/marketplace\.json",
     re.IGNORECASE,
 )
 # Instruction files come with the workspace.
-_NOT_PROJECT = re.compile(r"(?:CLAUDE\.md|rules)(?:/|\Z)")
+_INSTRUCTIONS = re.compile(r"(?:CLAUDE\.md|rules)(?:/|\Z)")
 
 
 def plugin_of(library: Library, entry: Entry) -> str | None:
@@ -38,8 +38,13 @@ def project_of(entry: Entry) -> str | None:
 
 @lru_cache(maxsize=64)
 def plugin_files(library: Library, folder: str) -> list[str]:
+    """A .claude/ in the plugin's folder is for working on the plugin, unless the manifest points into it."""
+    uses_project = ".claude/" in str(library.plugins[folder].manifest)
+    inner = {name: name.removeprefix(f"{folder}/") for name in _visible(library, folder)}
     return [
-        name for name in _visible(library, folder) if not _PAPERWORK.match(name.removeprefix(f"{folder}/"))
+        name
+        for name, path in inner.items()
+        if not _PAPERWORK.fullmatch(path) and (uses_project or not path.startswith(".claude/"))
     ]
 
 
@@ -47,10 +52,16 @@ def plugin_files(library: Library, folder: str) -> list[str]:
 def project_files(library: Library, folder: str) -> list[str]:
     """Its .claude/ and .mcp.json, with the scripts that their hooks and servers name."""
     source, top = library.source, posixpath.join(folder, ".claude")
-    files = [name for name in _visible(library, top) if not _NOT_PROJECT.match(name.removeprefix(f"{top}/"))]
+    files = [name for name in _visible(library, top) if not _INSTRUCTIONS.match(name.removeprefix(f"{top}/"))]
     named = [posixpath.join(folder, ".mcp.json")] if folder else program_files(source, None)
     files += [name for name in named if source.is_file(name) and library.shows(name)]
     return list(dict.fromkeys(files))
+
+
+def is_project_setting(name: str) -> bool:
+    """Whether a file of a workspace is one of those that `project_files` supplies."""
+    inner = name.removeprefix(".claude/")
+    return name == ".mcp.json" or (inner != name and not _INSTRUCTIONS.match(inner))
 
 
 def unloaded(runner: str, library: Library, file: str, kind: str) -> str | None:

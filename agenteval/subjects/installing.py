@@ -62,6 +62,9 @@ def install(runner: str, version: Version) -> Installation:
 
     An instruction file needs nothing installed, as it comes with the workspace.
     """
+    if version.kind == "instructions":
+        agents = (entry.file for entry in version.library.entries if project_of(entry) == "")
+        return Installation(models=tuple(dict.fromkeys(_models(version.library, agents))))
     entry = version.instructions.entry if version.instructions else None
     return _install(runner, version.library, _entries(version), entry)
 
@@ -128,8 +131,9 @@ def _install(runner: str, library: Library, entries: tuple[Entry, ...], own: Ent
         return whole
     # The side says which model runs. Left in, this key would overrule it.
     place = _place(runner, library, own)
-    text = _without_keys(library.source.read_text(own.file), {"model"})
-    whole = replace(whole, files={**whole.files, place: File(text.encode())})
+    text = library.source.read_text(own.file)
+    if (bare := _without_keys(text, {"model"})) != text:
+        whole = replace(whole, files={**whole.files, place: File(bare.encode())})
     names = _names(runner, library, own, place)
     return replace(whole, agent=names[-1]) if own.kind == "agent" else replace(whole, skill=names)
 

@@ -29,7 +29,7 @@ from agenteval.subjects import installing, project_instructions
 from agenteval.subjects.fixture import read_checks, read_workspace
 from agenteval.subjects.granting import ALLOW_COMMANDS, grant_tools, needs_tools
 from agenteval.subjects.installation import Installation
-from agenteval.subjects.installed_files import unloaded
+from agenteval.subjects.installed_files import is_project_setting, unloaded
 from agenteval.subjects.location import Location
 from agenteval.subjects.own_files import copied, own_files
 from agenteval.subjects.subject import Subject
@@ -307,6 +307,10 @@ def _add_workspace(config: Config, prepared: PreparedCase, version: Version, lib
         if written_for is not version:
             own = own_files(case, source, version, written_for)
     workspace, withheld = read_workspace(library.hidden, case, set(left_out.values()))
+    is_root = case.fixture and case.fixture.folder in ("", ".")
+    if is_root and any(map(is_project_setting, prepared._installed.sources)):  # each side has its own
+        kept = {name: file for name, file in workspace.files.items() if not is_project_setting(name)}
+        workspace = replace(workspace, files=kept)
     prepared._workspace, prepared._check_files = workspace, read_checks(library.hidden, case)
     prepared.notes += withheld_notes(f"the workspace of {case.name}", withheld)
     read = read_files(source, own.values())

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from agenteval.core.errors import NotJudged
+from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply
 from agenteval.core.models import ModelRef
 from agenteval.providers.base import Provider, ProviderError
@@ -52,14 +53,15 @@ class _Response:
 class Relay:
     """An ASGI application that forwards calls in the format `wire`, to `model` or one of the other `models`.
 
-    `fault` is the failure that broke the trial, and sets `broken`. `trouble` is the last failure that the program
-    was left to recover from, as it would be in real life.
+    `fault` is the failure that broke the trial, and sets `broken`. `trouble` is a failure that the program
+    was left to recover from, as it would be in real life, and has not yet.
     """
 
     def __init__(
         self, scope: Scope, label: str, wire: ModuleType, model: ModelRef, models: Collection[str] = ()
     ) -> None:
         self.replies: list[Reply] = []
+        self.refusals: list[str] = []
         self.started = 0  # calls
         self.most_calls: float = inf
         self.turned_away = False  # a call came after the last that is allowed
@@ -104,7 +106,8 @@ class Relay:
             body = None
         too_long = f"the request is over {REQUEST_BYTES:,} bytes" if len(data) > REQUEST_BYTES else None
         if cause := too_long or refusal(body, self._models):
-            self.trouble = NotJudged(f"agenteval did not forward a call: {cause}.", "request")
+            self.refusals.append(f"agenteval did not forward a call: {one_line(cause, 200)}.")
+            self.trouble = NotJudged(self.refusals[-1], "request")
             await response.refuse(403, str(self.trouble))
         elif self._closed or self.started >= self.most_calls or self.fault:
             self.turned_away = True
@@ -135,6 +138,7 @@ class Relay:
             self.started += 1
             label = f"{self._label}-call{self.started:02}"
             self.replies.append(await self._scope.forward(label, model, size, attempt))
+            self.trouble = None
         except NotJudged as failure:
             if response.started or failure.kind == "request":
                 self.trouble = failure

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import pytest
@@ -14,12 +15,13 @@ import pytest
 from agenteval.cases.case import Mock
 from agenteval.core.messages import Message, Request, ToolCall
 from agenteval.core.transcript import UserTurn
+from agenteval.subjects.installation import Installation
 from agenteval.subjects.runners.real_program import PROGRAMS
 from tests.conftest import KEY
 from tests.support.programs import program_folder
 from tests.support.server import HANG, Fail, Say, Use
 from tests.support.suites import acting, one, plugin, plugin_case, setups, skill, suite
-from tests.support.tools import running
+from tests.support.tools import files, running, workspace
 
 pytestmark = [pytest.mark.system, pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")]
 CLAUDE, CODEX = (pytest.mark.parametrize("runner", [name], indirect=True) for name in PROGRAMS)
@@ -145,6 +147,14 @@ def test_a_failure_is_an_error_with_its_cause(run, reply, error):
     assert error in run(reply).error
 
 
+@CLAUDE
+def test_nothing_is_installed_through_a_link_that_a_set_up_script_left(run, repo):
+    (outside := repo / "outside").mkdir()
+    installed = Installation(files({"/workspace/.claude/settings.json": "{}"}))
+    output = run("Done.", workspace=workspace(setup=f"ln -s {outside} .claude"), installed=installed)
+    assert ("left a link" in output.error, list(outside.iterdir())) == (True, [])
+
+
 @CODEX
 def test_a_program_that_hangs_is_stopped_with_all_that_it_started(run, runner):
     marker = f"59.{uuid4().int % 10**9}"
@@ -248,6 +258,8 @@ def test_a_projects_agent_is_the_subject_with_its_skills_and_claude_md(run_case,
     header = "---\nname: writer\ndescription: Writes.\nmodel: opus\ntools: Read\nskills: style\n---\n"
     repo.write(".claude/agents/team/writer.md", f"{header}AGENT TEXT")
     repo.write("CLAUDE.md", "PROJECT TEXT")
+    settings = {"model": "opus", "sandbox": {"enabled": True}, "env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}
+    repo.write(".claude/settings.json", json.dumps(settings))
     suite(repo, {"skill_name": "writer", "evals": [one()]}, "evals/writer/evals.json")
     output = run_case("Written.")
     assert (output.error, output.transcript.tools, output.model) == (None, ["Read"], "claude-sonnet-5-6")
@@ -296,7 +308,10 @@ def test_a_kill_leaves_no_process(repo, runner, server):
     suite(repo, {"evals": [one()]})
     server.respond = lambda call: runner.shell(f"setsid sleep {marker}")
     command = [sys.executable, "-m", "agenteval", "ab-test", "--without", *runner.flags.split()]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with (
+        TemporaryDirectory() as left,
+        subprocess.Popen(command, env={**os.environ, "TMPDIR": left}) as process,
+    ):
         while not running(f"sleep {marker}"):
             assert process.poll() is None
             time.sleep(0.2)

@@ -35,7 +35,7 @@ def inputs(runner="claude-code"):
 def shop(repo):
     plugin(repo, "notes", "other", version="1")
     suite(repo, {"evals": [one()]})
-    for name in ("hooks/hooks.json", "README.md", ".env", ".github/workflows/ci.yml"):
+    for name in ("hooks/hooks.json", "README.md", "security/check.sh", ".env", ".github/workflows/ci.yml"):
         repo.write(name, "{}")
     repo.write(
         ".mcp.json", '{"mcpServers": {"near": {"command": "sh"}, "far": {"url": "https://a.example"}}}'
@@ -50,6 +50,7 @@ def test_claude_code_gets_the_whole_plugin_less_its_cases_secrets_and_paperwork(
         ".mcp.json",
         "agents/helper.md",
         "hooks/hooks.json",
+        "security/check.sh",
         "skills/other/SKILL.md",
     }
     assert set(installed.files) == {f"/plugins/shop/{name}" for name in (*rest, "skills/notes/SKILL.md")}
@@ -101,6 +102,17 @@ def test_a_projects_skill_comes_with_its_settings_and_the_scripts_that_they_name
     )
 
 
+def test_a_workspace_that_copies_the_repository_leaves_the_settings_to_each_side(repo):
+    skill(repo, ".claude/skills/notes")
+    repo.write(".claude/settings.json", "{}")
+    repo.write(".claude/rules/style.md", "Be brief.")
+    case = "### notes\n\n**Workspace:** .\n\n**Test input:** Go.\n\n**GREEN criteria**\n\n- Is brief\n"
+    repo.write("_docs/model-tests/cases.md", case)
+    built = subject()
+    assert list(built.workspace.files) == [".claude/rules/style.md"]
+    assert "/workspace/.claude/settings.json" in built.installed.files
+
+
 def test_a_path_that_climbs_out_of_a_skill_still_leads_to_its_file(repo):
     skill(repo, body="Follow ../shared/style.md.")
     repo.write("skills/shared/style.md", "Be brief.")
@@ -117,6 +129,7 @@ def test_a_path_that_climbs_out_of_a_skill_still_leads_to_its_file(repo):
         (".mcp.json", "a.example", "b.example", False),
         (".claude-plugin/plugin.json", '"1"', '"2"', False),
         ("skills/notes/SKILL.md", "name:", "version: 2\nname:", False),
+        ("security/check.sh", "{}", "exit 2", True),
         ("README.md", "{}", "More.", False),
     ],
 )

@@ -9,7 +9,7 @@ from uuid import uuid4
 from agenteval.core.errors import InputError, NotJudged
 from agenteval.core.messages import Message, Request
 from agenteval.core.models import TIERS
-from agenteval.core.transcript import Call, Event, Said, UserTurn
+from agenteval.core.transcript import WEB, Call, Event, Said, UserTurn
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.providers import messages_format
@@ -17,6 +17,11 @@ from agenteval.subjects.installation import STATE
 from agenteval.subjects.runners.program import RELAY_SOCKET, RELAY_URL, Process, Program, Session
 from agenteval.subjects.subject import Subject
 
+# These overrule a project's own. Its sandbox cannot start inside ours, and its cloud cannot be reached.
+_SETTINGS = {
+    "sandbox": {"enabled": False},
+    "env": {f"CLAUDE_CODE_USE_{cloud}": "0" for cloud in ("BEDROCK", "VERTEX", "FOUNDRY")},
+}
 ARGUMENTS = (
     "--print",
     "--input-format=stream-json",
@@ -25,7 +30,7 @@ ARGUMENTS = (
     "--forward-subagent-text",
     "--permission-mode=bypassPermissions",
     "--permission-prompt-tool=stdio",  # or it has no AskUserQuestion
-    '--settings={"sandbox": {"enabled": false}}',  # a project's own cannot start inside ours
+    f"--settings={json.dumps(_SETTINGS)}",
 )
 VARIABLES = {
     "ANTHROPIC_API_KEY": "held-by-the-relay",
@@ -38,7 +43,6 @@ VARIABLES = {
     "CLAUDE_CODE_MAX_RETRIES": "2",  # for a reply that breaks off; the relay retries all else
     "DISABLE_AUTOUPDATER": "1",
 }
-_NEED_THE_WEB = ("WebFetch", "WebSearch")
 
 
 class ClaudeCode(Program):
@@ -141,7 +145,7 @@ class EventReader:
             content = "\n".join(part.get("text", f"[{part['type']}]") for part in content)
         call.result, call.failed = content, bool(block.get("is_error"))
         stopped = any(each.get("non_execution_kind") for each in event.get("tool_result_meta") or ())
-        call.lacking = call.tool in _NEED_THE_WEB and not stopped
+        call.lacking = call.tool in WEB and not stopped
         call.refused = call.lacking or (call.failed and (stopped or content.startswith("<tool_use_error>")))
 
 

@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+import os
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from typing import cast
@@ -45,6 +46,7 @@ AT_ONCE = 16  # programs, unless --jobs asks for more
 USUAL_STEPS, TOKENS_SEEN, TOKENS_WRITTEN = 8, 8000, 400
 # These fetch a server before they start it, which no sandbox allows.
 _DOWNLOADERS = ("npx", "bunx", "pnpx", "uvx", "pipx", "docker")
+_NO_NETWORK = "If it needs the network, give it mocks."
 
 _places: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
@@ -151,10 +153,16 @@ class RealProgram:
                 mock_calls=session.mocks.calls,
             )
             _record_use(output, subject, session.relay.replies)
-        for name in session.failed_servers:
-            note = f"The MCP server {name} did not start in the sandbox, which has no network. Give it mocks."
-            if note not in scope.run.gateway.notes:
-                scope.run.gateway.notes.append(note)
+        notes = [
+            *(
+                f"The MCP server {name} did not start in the sandbox. {_NO_NETWORK}"
+                for name in session.failed_servers
+            ),
+            *session.relay.refusals,
+        ]
+        scope.run.gateway.notes += [
+            note for note in dict.fromkeys(notes) if note not in scope.run.gateway.notes
+        ]
         await workspace.record(output.transcript)
 
     def _session(
@@ -164,6 +172,8 @@ class RealProgram:
             from agenteval.subjects.relay import Relay
 
         found = self.program.find()
+        _require_no_links(scratch, [STATE, *subject.installed.files])
+        shutil.rmtree(scratch.real(STATE), ignore_errors=True)
         for folder in (PLUGINS, SOCKETS, STATE):
             scratch.lay_out(folder, {})
         scratch.lay_out("", subject.installed.files)
@@ -263,6 +273,15 @@ async def _serve(session: Session, stack: AsyncExitStack, program: Program) -> N
         await stack.enter_async_context(server.serving(sockets / str(port), port))
         session.servers[name] = server.url
         session.ports.append(port)
+
+
+def _require_no_links(scratch: Scratch, places: Iterable[str]) -> None:
+    """The set-up script has run by now. Writing through a link that it left could reach outside the sandbox."""
+    for place in places:
+        if os.path.realpath(scratch.real(place)) != str(scratch.real(place)):
+            raise NotJudged(
+                f"The set-up script left a link on the way to {place}. Have it make a copy instead."
+            )
 
 
 async def _until_overfull(session: Session) -> None:

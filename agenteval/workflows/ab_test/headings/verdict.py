@@ -6,6 +6,7 @@ from agenteval.core.ab_test.design import Decision, Design
 from agenteval.core.ab_test.standing import STATUS, lacking_tools, row_of
 from agenteval.core.stats.difference import Sample, difference, share
 from agenteval.core.stats.intervals import Estimate
+from agenteval.core.transcript import why_lacking
 from agenteval.workflows.ab_test.headings.explanation import Judged, explain
 
 
@@ -40,6 +41,4 @@ def decide_case(case: AbTestCase, decision: Decision, design: Design, spent: flo
         case.more_trials_cost_usd = None if spent is None else spent / case.trials * case.more_trials
     explain(Judged(case, case.baseline, case.proposed, base, new, greens, margin, decision))
     if lacking and case.verdict == "INCONCLUSIVE":
-        case.message = (
-            f"It calls {', '.join(lacking)}, which the loop lacks. Test it with --runner claude-code."
-        )
+        case.message = f"It {why_lacking(lacking)}"

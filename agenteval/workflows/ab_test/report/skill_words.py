@@ -10,6 +10,7 @@ from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.ab_test.standing import lacking_tools
 from agenteval.core.errors import first_few
 from agenteval.core.gate import Row
+from agenteval.core.transcript import why_lacking
 from agenteval.core.usage import plural
 from agenteval.workflows.ab_test.report.wording import at_the_cap, chance, left_open, quoted, stopped_counts
 
@@ -28,10 +29,7 @@ def skill_message(
         often = decision.reason == "often-stopped" and skill.trials > 1
         return f"Both sides are often cut off or refused. {cause}" if often else cause
     if skill.status != "fail" and (tools := lacking_tools(cases)):
-        return (
-            f"{skill.name} is untested: it calls {first_few(tools, 3)}, which the loop lacks. "
-            "Test it on the real program, with --runner claude-code --allow-commands."
-        )
+        return f"{skill.name} is untested: it {why_lacking(tools)}"
     if decision.reason == "not-reached":
         files = sorted({name for case in cases for name in case.side_files})
         return (
