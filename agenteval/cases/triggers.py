@@ -46,7 +46,10 @@ def fill(case: EvalCase, item: Item, skill: Entry | None) -> None:
         case.skip("has no query", 'Add "query", with what a user would type.')
     if wanted is None:
         case.skip("does not say whether the skill should be chosen", 'Set "should_trigger" to true or false.')
-    grader = SkillChosen(skill.qualified if skill else case.subject, bool(wanted))
-    # The text names no skill, so that a renamed skill's cases are not taken for edited ones.
+    case.criteria = [choice_criterion(skill.qualified if skill else case.subject, bool(wanted), case.line)]
+
+
+def choice_criterion(skill: str, wanted: bool, line: int) -> CaseCriterion:
+    """Its text names no skill, so that a renamed skill's cases are not taken for edited ones."""
     text = "Chooses the skill" if wanted else "Does not choose the skill"
-    case.criteria = [CaseCriterion(id="G1", text=text, line=case.line, grader=grader)]
+    return CaseCriterion(id="G1", text=text, line=line, grader=SkillChosen(skill, wanted))

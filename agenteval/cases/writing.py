@@ -58,7 +58,7 @@ def with_cases(
     first = max([len(held), *(int(each) for each in ids if re.fullmatch(r"[0-9]{1,9}", each))]) + 1
     added = []
     for number, case in enumerate(cases, first):
-        inputs = [{"path": _input_path(file, path), "content": text} for path, text in case.files.items()]
+        inputs = [{"path": input_path(file, path), "content": text} for path, text in case.files.items()]
         added.append(
             {
                 "id": number,
@@ -143,7 +143,8 @@ class _Suite:
         return self._text.encode(self._encoding, "replace")
 
 
-def _input_path(file: str, path: str) -> str:
+def input_path(file: str | None, path: str) -> str:
+    """The place of an input file in the workspace. `file` is the suite, for the error."""
     place = posixpath.normpath(path.replace("\\", "/"))
     if (
         place.startswith("/")
