@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from agenteval.core.acceptance.verdict import AcceptanceCase as AcceptanceCase
     from agenteval.core.battery.grading import BatteryCase as BatteryCase
     from agenteval.core.calibrate.verdict import CalibrationCase as CalibrationCase
+    from agenteval.core.draft import DraftCase as DraftCase
     from agenteval.core.errors import AgentevalError as AgentevalError
     from agenteval.core.errors import InputError as InputError
     from agenteval.core.evaluate.verdict import EvaluateCase as EvaluateCase
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from agenteval.workflows.battery.conformance import battery_conformance as battery_conformance
     from agenteval.workflows.calibrate.command import calibrate as calibrate
     from agenteval.workflows.dispatch.command import dispatch as dispatch
+    from agenteval.workflows.draft.command import draft as draft
     from agenteval.workflows.evaluate.command import evaluate as evaluate
     from agenteval.workflows.meta_eval.command import meta_eval as meta_eval
     from agenteval.workflows.outcome.command import outcome as outcome

@@ -234,7 +234,9 @@ def _open_run(
 
 
 def _began_on_other_inputs(folder: Path | None, manifest: folders.Manifest) -> bool:
-    return bool(folder and (manifest.continues or not folder.name.endswith(manifest.suffix)))
+    if folder is None or manifest.shrinks:
+        return False
+    return bool(manifest.continues or not folder.name.endswith(manifest.suffix))
 
 
 def _paid_again(run: Run) -> list[str]:

@@ -45,6 +45,11 @@ class Manifest(Record):
         return digest(self.command, self.setup, list(self.cases.items()))
 
     @property
+    def shrinks(self) -> bool:
+        """Whether finished cases leave the selection, as the subjects that `draft` has written tests for do."""
+        return self.command == "draft"
+
+    @property
     def suffix(self) -> str:
         """The end of the run's id, by which runs on the same inputs are found without opening any."""
         return f"-{self.command.replace(' ', '-')}-{digest(self.inputs_hash, self.shard)[:8]}"
@@ -126,7 +131,9 @@ def run_to_resume(store: Store, manifest: Manifest) -> Path | None:
         if earlier.suffix == manifest.suffix:  # resumed before, so only its name has the old hash
             return folder
         upgraded = earlier.program != manifest.program
-        if not upgraded or list(earlier.cases) != list(manifest.cases) or earlier.shard != manifest.shard:
+        same_cases = list(earlier.cases) == list(manifest.cases) and earlier.shard == manifest.shard
+        is_rest = manifest.shrinks and manifest.cases.keys() <= earlier.cases.keys()
+        if not (is_rest or (upgraded and same_cases)):
             refusal = refusal or InputError(
                 f"run {folder.name} cannot be resumed, because its inputs changed: {_difference(earlier, manifest)}",
                 remedy="Restore them, or run without --resume.",

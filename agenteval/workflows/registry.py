@@ -16,6 +16,7 @@ COMMANDS = {
     "evaluate": "workflows.evaluate.command",
     "acceptance": "workflows.acceptance.command",
     "ab-test": "workflows.ab_test.command",
+    "draft": "workflows.draft.command",
     "battery run": "workflows.battery.command",
     "battery conformance": "workflows.battery.conformance",
     "scenario": "workflows.scenario.command",

@@ -4,7 +4,9 @@ from agenteval.cli.declare import MAIN, command
 from agenteval.cli.flags import MaxSteps, argument, option
 
 
-@command("agenteval draft release-notes", MAIN, without=("shard", "strict", "batch", "trials"), also=["runner"])
+@command(
+    "agenteval draft release-notes", MAIN, without=("shard", "strict", "batch", "trials"), also=["runner"]
+)
 def draft(
     name: Annotated[
         str | None, argument("A skill, an agent, CLAUDE.md or AGENTS.md: its name, or its path.")

@@ -15,7 +15,9 @@ from agenteval.workflows.draft.targets import Target
 # A word or two could be found anywhere, and a whole section would claim lines that nothing tests.
 FEWEST_SOURCE_TOKENS, MOST_SOURCE_CHARS = 3, 600
 
-_BARE_RULE = re.compile(r"(?:contains|not-contains|regex|used|file|file-matches|run):.*|valid-json", re.DOTALL)
+_BARE_RULE = re.compile(
+    r"(?:contains|not-contains|regex|used|file|file-matches|run):.*|valid-json", re.DOTALL
+)
 
 
 def checked_prompts(replies: Iterable[CaseReply], taken: Collection[str]) -> list[DraftedPrompt]:

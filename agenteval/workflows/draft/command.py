@@ -19,7 +19,7 @@ from agenteval.workflows.draft.pilot import PilotSetup
 from agenteval.workflows.draft.report import summarize
 from agenteval.workflows.draft.targets import Finder, Target, file_of, name_for
 
-KIND = Kind("draft", DraftCase, summarize, default_jobs=4, shrinks=True)
+KIND = Kind("draft", DraftCase, summarize, default_jobs=4)
 
 
 def draft(
@@ -39,7 +39,9 @@ def draft(
     The result has a case for each subject.
     """
     if all and (name is not None or against is not None):
-        raise InputError(f"--all does not go with {'--against' if name is None else 'a name'}", remedy="Give one.")
+        raise InputError(
+            f"--all does not go with {'--against' if name is None else 'a name'}", remedy="Give one."
+        )
     if not all and name is None and against is None:
         remedy = "Name a skill, an agent or an instruction file, or pass --all or --against REF."
         raise InputError("there is nothing to draft for", remedy=remedy)
@@ -51,11 +53,20 @@ def build_suite(
     config: Config, name: str | None, against: str | None, model: str | None, author: str | None
 ) -> Suite[DraftCase]:
     """With neither `name` nor `against`, it takes every subject that has no case."""
-    writer, setup = config.model(author or config.settings.judge), PilotSetup(config, model, TrialStore(config))
+    writer, setup = (
+        config.model(author or config.settings.judge),
+        PilotSetup(config, model, TrialStore(config)),
+    )
     if model is not None:
         config.model(model)
     finder, jobs, subjects = Finder(config, against), [], list[Subject]()
-    chosen = [finder.named(name)] if name is not None else finder.without_cases() if against is None else finder.changed()
+    chosen = (
+        [finder.named(name)]
+        if name is not None
+        else finder.without_cases()
+        if against is None
+        else finder.changed()
+    )
     for each in chosen:
         try:
             jobs.append(_job(setup, finder.target(each), writer, subjects))
@@ -64,9 +75,17 @@ def build_suite(
                 raise
             jobs.append(_skipped(name_for(finder.library, each), str(error), file_of(each)))
     if not jobs:
-        why = "Every subject has a case." if against is None else f"No subject differs from the merge base with {against}."
+        why = (
+            "Every subject has a case."
+            if against is None
+            else f"No subject differs from the merge base with {against}."
+        )
         found = finder.library.entries or against is not None
-        jobs.append(_skipped("draft", why if found else "Found no skill, agent or instruction file that lacks a case."))
+        jobs.append(
+            _skipped(
+                "draft", why if found else "Found no skill, agent or instruction file that lacks a case."
+            )
+        )
 
     async def preflight() -> None:
         check_subjects(config, subjects)

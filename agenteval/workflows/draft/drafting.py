@@ -56,7 +56,9 @@ class Drafting:
         if (reply := await self._ask(pilot.scope, label, asked, "second round" if retry else None)) is None:
             return
         taken = {each.prompt for each in target.cases} | {each.prompt for each in self._kept}
-        drafts = checked_prompts(reply.cases[: questions.prompts_wanted(target, untested, retry=retry)], taken)
+        drafts = checked_prompts(
+            reply.cases[: questions.prompts_wanted(target, untested, retry=retry)], taken
+        )
         criteria = [each for draft in drafts for each in draft.kept]
         find_sources(target, criteria)
         if invented := [each for each in criteria if each.outcome == "no_source"]:
@@ -80,7 +82,9 @@ class Drafting:
             for query in queries[: questions.QUERIES]
             if is_quotable(query)
         }
-        self.record.queries = [DraftedQuery(query=query, should_trigger=should) for query, should in wanted.items()]
+        self.record.queries = [
+            DraftedQuery(query=query, should_trigger=should) for query, should in wanted.items()
+        ]
         await pilot.run_queries(self.record.queries)
 
     async def _ask(self, scope: Scope, label: str, asked: Question[T], part: str | None) -> T | None:

@@ -26,7 +26,9 @@ NOTE = "It assumes short trials, and one more round for what the first leaves un
 def stand_in(setup: PilotSetup, target: Target) -> Choice:
     """A case like those to come. Raises InputError if such a case could not run."""
     case = replace(target.stand_in("(a drafted prompt)"), max_steps=USUAL_STEPS)
-    case.criteria = [CaseCriterion(id=f"G{number}", text="(a drafted criterion)", line=1) for number in (1, 2)]
+    case.criteria = [
+        CaseCriterion(id=f"G{number}", text="(a drafted criterion)", line=1) for number in (1, 2)
+    ]
     choice = setup.choose(case, target.version.library)
     for problem in choice.problems:
         raise problem
@@ -45,9 +47,13 @@ def plan_draft(
     if target.needs_triggers:
         yield Planned("triggers", author, questions.triggers_question(target).request, 1, TRIGGER_TOKENS)
         query = replace(
-            target.stand_in("(a drafted query)"), should_trigger=True, criteria=[choice_criterion(target.name, True, 1)]
+            target.stand_in("(a drafted query)"),
+            should_trigger=True,
+            criteria=[choice_criterion(target.name, True, 1)],
         )
-        yield from _plan_pilot(setup, setup.choose(query, target.version.library), 2 * questions.QUERIES, "query-")
+        yield from _plan_pilot(
+            setup, setup.choose(query, target.version.library), 2 * questions.QUERIES, "query-"
+        )
 
 
 def _plan_pilot(setup: PilotSetup, choice: Choice, prompts: int, prefix: str) -> Iterator[Planned]:
@@ -61,7 +67,10 @@ def _plan_pilot(setup: PilotSetup, choice: Choice, prompts: int, prefix: str) ->
             tokens = tokens or _with_cache(call, call.times // setup.trials)
         count = round(call.likely * prompts)
         yield replace(
-            call, label=prefix + call.label, times=call.times * prompts, expected=Expected(count, count, tokens)
+            call,
+            label=prefix + call.label,
+            times=call.times * prompts,
+            expected=Expected(count, count, tokens),
         )
 
 

@@ -115,7 +115,9 @@ class Pilot:
     def _read_back(self, file: str, files: Mapping[str, bytes]) -> dict[str, Choice]:
         """The drafted cases of a suite that is not yet written, by prompt."""
         library = Library.of(self.setup.config, Overlay(self._tree, files))
-        cases = {case.prompt: case for case in parse_suite(library, file).cases if case.drafted} if files else {}
+        cases = (
+            {case.prompt: case for case in parse_suite(library, file).cases if case.drafted} if files else {}
+        )
         return {prompt: self.setup.choose(case, library) for prompt, case in cases.items()}
 
     def _paired(self, noun: str, choice: Choice) -> PairedCase:
@@ -129,8 +131,13 @@ def new_case(draft: DraftedPrompt) -> NewCase:
 
 
 def _drops_watched_file(draft: DraftedPrompt, choice: Choice) -> bool:
-    kept, watching = {each.text for each in draft.kept}, [each for each in choice.case.criteria if each.watched]
-    before, after = ([each.watched for each in watching if every or each.text in kept] for every in (True, False))
+    kept, watching = (
+        {each.text for each in draft.kept},
+        [each for each in choice.case.criteria if each.watched],
+    )
+    before, after = (
+        [each.watched for each in watching if every or each.text in kept] for every in (True, False)
+    )
     return list(dict.fromkeys(before)) != list(dict.fromkeys(after))
 
 

@@ -38,7 +38,11 @@ def describe(record: DraftCase, target: Target, config: Config) -> None:
         cause = unjudged[0] if unjudged else "A trigger query could not be judged."
         record.status, record.message = "error", f"The pilot broke, so nothing was written. {cause}"
     else:
-        record.status, record.verdict, record.message = "fail", "Nothing kept", _lesson(record, target, config)
+        record.status, record.verdict, record.message = (
+            "fail",
+            "Nothing kept",
+            _lesson(record, target, config),
+        )
     record.findings = list(_findings(record, target))
     record.notes = [
         *(line for draft in record.prompts for line in _prompt_lines(draft)),
@@ -54,7 +58,9 @@ def _written(record: DraftCase, target: Target) -> str:
         criteria = plural(sum(len(draft.kept) for draft in kept), "criterion", "criteria")
         parts.append(f"{plural(len(kept), 'prompt')} with {criteria} in {target.suite}")
     if target.trigger_set in record.written:
-        parts.append(f"{plural(len(queries_to_keep(record.queries)), 'query', 'queries')} in {target.trigger_set}")
+        parts.append(
+            f"{plural(len(queries_to_keep(record.queries)), 'query', 'queries')} in {target.trigger_set}"
+        )
     return f"{', and '.join(parts)}."
 
 
@@ -95,7 +101,9 @@ def _findings(record: DraftCase, target: Target) -> Iterator[Finding]:
                 )
     for query in record.queries:
         if query.right is False:
-            wrong = "was not chosen for this query" if query.should_trigger else "was chosen for this near miss"
+            wrong = (
+                "was not chosen for this query" if query.should_trigger else "was chosen for this near miss"
+            )
             yield Finding(
                 target=one_line(query.query, 160), message=f"The skill {wrong}.", file=target.version.file
             )
@@ -120,7 +128,11 @@ def _query_lines(record: DraftCase) -> Iterator[str]:
             yield f"Kept the queries that {title}: {', '.join(queries)}."
     for each in record.queries:
         if each.query not in kept:
-            why = {None: "It was not judged", False: "The choice was wrong", True: "Near misses alone test little"}
+            why = {
+                None: "It was not judged",
+                False: "The choice was wrong",
+                True: "Near misses alone test little",
+            }
             yield f"Dropped the query {_quoted(each.query, 60)}. {why[each.right]}."
 
 
@@ -129,7 +141,9 @@ def _gaps(record: DraftCase, target: Target) -> Iterator[str]:
         lead = "No test for" if target.changed is None else "No test for the changed lines"
         names = [_section(each, target) for each in record.untested]
         yield f"{lead}: {first_few(names, MOST_SECTIONS)}."
-    if target.changed is None and any(not each.source for case in target.cases for each in case.criteria if case.should_trigger is None):
+    if target.changed is None and any(
+        not each.source for case in target.cases for each in case.criteria if case.should_trigger is None
+    ):
         yield "Criteria that have no source are not counted, and may test some of those."
     shown = shown_files(target)
     if target.changed is None and (unseen := [name for name in target.references if name not in shown]):
@@ -139,7 +153,9 @@ def _gaps(record: DraftCase, target: Target) -> Iterator[str]:
 def _section(section: Section, target: Target) -> str:
     if not section.title:
         return section.file if section.file in target.references and target.changed is None else str(section)
-    place = f"line {section.start}" if section.file == target.version.file else f"{section.file}:{section.start}"
+    place = (
+        f"line {section.start}" if section.file == target.version.file else f"{section.file}:{section.start}"
+    )
     return f"{_quoted(section.title)} ({place})"
 
 

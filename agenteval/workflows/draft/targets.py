@@ -162,7 +162,11 @@ class Finder:
 
         def is_bare(subject: Drafted) -> bool:
             own = self._own(subject)
-            return all(case.should_trigger is not None for case in own) if own else real(file_of(subject)) not in tested
+            return (
+                all(case.should_trigger is not None for case in own)
+                if own
+                else real(file_of(subject)) not in tested
+            )
 
         edits = _edit_counts(self._config)
         return sorted(filter(is_bare, self._subjects()), key=lambda each: -edits[real(file_of(each)) or ""])
@@ -204,7 +208,9 @@ def instruction_files(library: Library) -> Iterator[str]:
     """Each CLAUDE.md and AGENTS.md once: not under a second name, nor where another imports it."""
     source = library.source
     found = source.find(lambda name: name.rpartition("/")[2] in NOT_SOURCE)
-    names = [name for name in found if is_instruction_file(name) and not is_sample(name) and library.shows(name)]
+    names = [
+        name for name in found if is_instruction_file(name) and not is_sample(name) and library.shows(name)
+    ]
     seen = {source.real(name) for entry in library.entries if names for name in library.folder_files(entry)}
     for name in sorted(names, key=lambda name: (name.count("/"), not name.endswith("CLAUDE.md"), name)):
         if source.real(name) not in seen:
@@ -232,11 +238,15 @@ def _load(library: Library, subject: Drafted) -> Version:
 
 
 def _description(version: Version) -> str | None:
-    return version.instructions.listed.description if version.kind == "skill" and version.instructions else None
+    return (
+        version.instructions.listed.description if version.kind == "skill" and version.instructions else None
+    )
 
 
 def _edit_counts(config: Config) -> Counter[str]:
     """How many recent commits touched each file. None has, outside git."""
     with suppress(InputError):
-        return Counter(git.names(config.root, "log", f"-{COMMITS_COUNTED}", "--format=", "--name-only", "--relative"))
+        return Counter(
+            git.names(config.root, "log", f"-{COMMITS_COUNTED}", "--format=", "--name-only", "--relative")
+        )
     return Counter()
