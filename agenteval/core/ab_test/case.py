@@ -74,7 +74,7 @@ class AbTestCase(Case):
     should_trigger: bool | None = None
     diff: str = ""  # of the skill's files; only its first case holds it
     side_files: list[str] = Field(default_factory=list)  # those edited, if the subject is told nothing new
-    subject_kind: Literal["skill", "agent", "command", "plugin"] | None = None
+    subject_kind: Literal["skill", "agent", "command", "plugin", "instructions"] | None = None
     subject_file: str | None = None
     preloaded: list[str] = Field(default_factory=list)
     trials: int = 1
