@@ -32,20 +32,25 @@ def show(result: RunResult[Any], root: Path, *, as_json: bool, prompts: bool = F
 
 
 def print_json(result: RunResult[Any]) -> None:
-    """ASCII, so that it survives any locale, and with nothing that a CI runner would obey.
+    """If it cannot be written, a run that passed exits 3."""
+    if not print_json_pieces(result_json(result, ensure_ascii=True)):
+        result.exit_code = result.exit_code or 3
 
-    If it cannot be written, a run that passed exits 3. A reader that has left, as `head` does, is no failure.
+
+def print_json_pieces(pieces: Iterable[str]) -> bool:
+    """Print ASCII JSON, with no secret and nothing that a CI runner would obey. Returns whether that worked.
+
+    A reader that has left, as `head` does, is no failure.
     """
     secrets = secrets_in(os.environ)
     with ignoring_write_errors(sys.stdout) as errors:
-        for piece in result_json(result, ensure_ascii=True):
+        for piece in pieces:
             sys.stdout.write(redact_json(piece, secrets).replace("##[", "#\\u0023["))
         print()
-    if errors and not isinstance(errors[0], BrokenPipeError):
-        stored = f" It is stored in {result.run_dir}." if result.run_dir else ""
-        cause = f"The JSON could not be written ({why(errors[0])}).{stored}"
+    if failed := errors and not isinstance(errors[0], BrokenPipeError):
+        cause = f"The JSON could not be written ({why(errors[0])}). `agenteval report --json` prints a stored run."
         Screen(sys.stderr).line(("Error:", "bold red"), cause)
-        result.exit_code = result.exit_code or 3
+    return not failed
 
 
 def store_report(result: RunResult[Any], store: Store, folder: Path, config: Config) -> Iterator[str]:
@@ -82,12 +87,14 @@ def _lines(path: Path) -> Iterator[str]:
 def _tell_github(result: RunResult[Any], root: Path) -> None:
     from agenteval.reports.github import annotations, job_summary
 
+    secrets = secrets_in(os.environ)
     # The runner reads commands from both streams, and stdout may be reserved for JSON.
     for line in annotations(result, root, Path(os.environ.get("GITHUB_WORKSPACE") or root).resolve()):
-        print(line, file=sys.stderr)
+        print(redact(line, secrets), file=sys.stderr)
     if target := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with Path(target).open("a", encoding="utf-8") as summary:
-                summary.write(job_summary(markdown_report(result, configure({"root": root}))) + "\n")
+                report = redact(markdown_report(result, configure({"root": root})), secrets)
+                summary.write(job_summary(report) + "\n")
         except OSError as error:
             result.warnings.append(f"The job summary could not be written ({why(error)}).")

@@ -200,7 +200,7 @@ def _limits(config: Config, steps: int, cost: float) -> Limits:
         raise InputError(f"--max-steps is {steps}", remedy="Allow at least 1.")
     if not 0 < cost < math.inf:
         raise InputError(f"--max-case-cost is {cost:g}", remedy="Give an amount in dollars, above 0.")
-    return Limits(steps, config.settings.timeout, cost)
+    return Limits(steps, config.settings.trial_timeout, cost)
 
 
 def _thresholds(*given: float | None) -> dict[str, float]:
