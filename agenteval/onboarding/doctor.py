@@ -111,7 +111,7 @@ def _credentials(config: Config) -> Checked:
 
 def _sandbox(config: Config) -> Checked:
     """It is needed only for commands, so its lack is a problem only with --allow-commands."""
-    from agenteval.subjects.sandbox import find_sandbox
+    from agenteval.subjects.execution.sandbox import find_sandbox
 
     try:
         return Checked(f"{find_sandbox(config).program} kept a trial command inside its workspace.")

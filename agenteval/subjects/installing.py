@@ -19,9 +19,9 @@ from agenteval.library.index import Entry, Library
 from agenteval.library.plugins import MANIFEST
 from agenteval.library.shared_files import OF_REPOSITORY, shared_files
 from agenteval.library.version import Version
+from agenteval.subjects.execution.scratch import HOME, WORKSPACE
 from agenteval.subjects.installation import PLUGINS, STATE, Installation
 from agenteval.subjects.installed_files import plugin_files, plugin_of, project_files, project_of
-from agenteval.subjects.scratch import HOME, WORKSPACE
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.workspace import Workspace
 

@@ -25,13 +25,14 @@ from agenteval.library.version import (
     load_plugin,
     load_version,
 )
-from agenteval.subjects import installing, project_instructions
-from agenteval.subjects.fixture import read_checks, read_workspace
-from agenteval.subjects.granting import ALLOW_COMMANDS, grant_tools, needs_tools
+from agenteval.subjects import installing
 from agenteval.subjects.installation import Installation
 from agenteval.subjects.installed_files import is_project_setting, unloaded
 from agenteval.subjects.location import Location
-from agenteval.subjects.own_files import copied, own_files
+from agenteval.subjects.preparing import project_instructions
+from agenteval.subjects.preparing.fixture import read_checks, read_workspace
+from agenteval.subjects.preparing.granting import ALLOW_COMMANDS, grant_tools, needs_tools
+from agenteval.subjects.preparing.own_files import copied, own_files
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.workspace import Workspace, read_fixture
 

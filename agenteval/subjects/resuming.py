@@ -6,7 +6,7 @@ from itertools import count
 
 from agenteval.core.result import Output
 from agenteval.runs.scope import Scope
-from agenteval.subjects.shell import WorkspaceLost
+from agenteval.subjects.execution.shell import WorkspaceLost
 from agenteval.subjects.subject import Subject
 
 _RECORDED = ("transcript", "model", "cost_usd", "seconds", "input_tokens", "output_tokens")

@@ -17,8 +17,8 @@ from agenteval.core.result import Output
 from agenteval.core.transcript import Transcript
 from agenteval.files.config import Config
 from agenteval.runs.scope import Scope
+from agenteval.subjects.execution.shell import SharedCommands
 from agenteval.subjects.runners.tool_loop import ToolLoop
-from agenteval.subjects.shell import SharedCommands
 from agenteval.subjects.subject import Subject
 
 # How a command could get to /skills: by its name, by going up, or from the root.

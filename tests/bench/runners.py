@@ -22,11 +22,11 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Suite
 from agenteval.files.config import configure
 from agenteval.providers import messages_format
+from agenteval.subjects.execution.sandbox import SYSTEM_PATH
 from agenteval.subjects.relay import Relay
 from agenteval.subjects.runners import claude_code, codex
 from agenteval.subjects.runners.real_program import PROGRAMS
 from agenteval.subjects.running import run_subject
-from agenteval.subjects.sandbox import SYSTEM_PATH
 from agenteval.subjects.serving import serving
 from agenteval.subjects.subject import Subject
 from tests.bench.__main__ import AGENTEVAL, Bench, row

@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import median
 
 from agenteval.files.contents import File
-from agenteval.subjects.sandbox import Bubblewrap
-from agenteval.subjects.scratch import WORKSPACE, new_scratch
-from agenteval.subjects.shell import run_and_record
+from agenteval.subjects.execution.sandbox import Bubblewrap
+from agenteval.subjects.execution.scratch import WORKSPACE, new_scratch
+from agenteval.subjects.execution.shell import run_and_record
 from tests.bench.__main__ import AGENTEVAL, AT_ONCE, BARE, Bench, row
 from tests.support.repo import Repo
 from tests.support.server import Server, Use

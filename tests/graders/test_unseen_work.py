@@ -14,7 +14,7 @@ from agenteval.core.transcript_text import transcript_text
 from agenteval.core.unanswered import only_question
 from agenteval.files.config import configure
 from agenteval.graders.grading import CaseGrader
-from agenteval.subjects.changes import FILE_BYTES, file_changes
+from agenteval.subjects.execution.changes import FILE_BYTES, file_changes
 from tests.support.tools import in_scope
 
 LINES = b"".join(b"x%d = 7\n" % number for number in range(2100))

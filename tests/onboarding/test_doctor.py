@@ -95,7 +95,7 @@ def test_junit_reports_a_problem_as_a_failure(cli, repo):
 
 @pytest.mark.parametrize(("flag", "status"), [("", "skipped"), ("--allow-commands", "fail")])
 def test_a_missing_sandbox_is_a_problem_only_if_commands_are_wanted(cli, server, monkeypatch, flag, status):
-    monkeypatch.setattr("agenteval.subjects.sandbox.shutil.which", lambda name: None)
+    monkeypatch.setattr("agenteval.subjects.execution.sandbox.shutil.which", lambda name: None)
     ran = cli(f"doctor --json {flag}")
     assert (case(ran, "sandbox")["status"], ran.status) == (status, int(status == "fail"))
     assert "install bubblewrap" in ran.out

@@ -8,7 +8,7 @@ import pytest
 
 from agenteval.core import caps
 from agenteval.core.errors import InputError, NotJudged
-from agenteval.subjects import command_effects
+from agenteval.subjects.execution import command_effects
 from tests.support.server import Fail, Use
 from tests.support.tools import files, run_tools, workspace
 

@@ -3,10 +3,10 @@ import os
 import pytest
 
 from agenteval.core import caps
-from agenteval.subjects import file_tools
-from agenteval.subjects.scratch import new_scratch
+from agenteval.subjects.execution.scratch import new_scratch
 from agenteval.subjects.toolbox import Refused
-from agenteval.subjects.tools import TOOLS, grant
+from agenteval.subjects.tools import file_tools
+from agenteval.subjects.tools.definitions import TOOLS, grant
 from tests.support.tools import files
 
 FILES = {

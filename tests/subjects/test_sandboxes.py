@@ -10,7 +10,7 @@ import pytest
 
 from agenteval.files.config import configure
 from agenteval.library.skill import Skill
-from agenteval.subjects import sandbox as sandboxes
+from agenteval.subjects.execution import sandbox as sandboxes
 from tests.conftest import KEY
 from tests.support.server import Server, Use
 from tests.support.tools import files, running, workspace

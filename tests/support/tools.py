@@ -14,10 +14,10 @@ from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import configure
 from agenteval.files.contents import File
 from agenteval.graders.judge import score
-from agenteval.subjects import sandbox as sandboxes
+from agenteval.subjects.execution import sandbox as sandboxes
 from agenteval.subjects.running import check_subjects, plan_subject, run_subject
 from agenteval.subjects.subject import Subject
-from agenteval.subjects.tools import grant
+from agenteval.subjects.tools.definitions import grant
 from agenteval.subjects.workspace import Workspace
 
 KIND = Kind("tools", Case, lambda cases, params: Summary(headline=tally(cases)))
@@ -101,7 +101,9 @@ def no_sandbox(monkeypatch):
     if os.name != "posix":
         pytest.skip("commands need bash")
     for module in ("sandbox", "shell"):
-        monkeypatch.setattr(f"agenteval.subjects.{module}.find_sandbox", lambda config: _Unconfined("", ()))
+        monkeypatch.setattr(
+            f"agenteval.subjects.execution.{module}.find_sandbox", lambda config: _Unconfined("", ())
+        )
 
 
 @pytest.fixture(params=["bwrap", "srt"])

@@ -67,7 +67,7 @@ def set_up_sandbox(root: Path) -> None:
 
 
 def _sandbox_fault(root: Path) -> str | None:
-    from agenteval.subjects.sandbox import find_sandbox
+    from agenteval.subjects.execution.sandbox import find_sandbox
 
     try:
         find_sandbox(configure({"root": root}))

@@ -12,9 +12,9 @@ from uuid import uuid4
 from agenteval.core.messages import Message, Request
 from agenteval.core.transcript import Call, Event, Said, UserTurn
 from agenteval.providers import responses_format
+from agenteval.subjects.execution.scratch import WORKSPACE
 from agenteval.subjects.installation import STATE
 from agenteval.subjects.runners.program import RELAY_URL, Program, Session
-from agenteval.subjects.scratch import WORKSPACE
 
 ARGUMENTS = ("exec", "--dangerously-bypass-approvals-and-sandbox", "--json", "--skip-git-repo-check")
 VARIABLES = {"CODEX_HOME": STATE, "RELAY_KEY": "held-by-the-relay"}

@@ -22,11 +22,11 @@ from agenteval.core.transcript import Call, Ended, Event
 from agenteval.files.config import Config
 from agenteval.files.contents import File
 from agenteval.files.templates import prompt
+from agenteval.subjects.execution.sandbox import Bubblewrap
+from agenteval.subjects.execution.scratch import Scratch
 from agenteval.subjects.history import after_history
 from agenteval.subjects.installation import STATE
 from agenteval.subjects.mocks import Mocks
-from agenteval.subjects.sandbox import Bubblewrap
-from agenteval.subjects.scratch import Scratch
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.toolbox import storable
 from agenteval.subjects.user import User

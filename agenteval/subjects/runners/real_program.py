@@ -25,6 +25,9 @@ from agenteval.library.identity import for_programs
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.subjects.conversation import record_use
+from agenteval.subjects.execution.sandbox import SYSTEM_PATH, Bubblewrap, find_sandbox
+from agenteval.subjects.execution.scratch import Scratch, new_scratch
+from agenteval.subjects.execution.trial_workspace import TrialWorkspace, trial_workspace
 from agenteval.subjects.installation import PLUGINS, STATE
 from agenteval.subjects.mocks import Mocks, mock_tool
 from agenteval.subjects.programs import require_mcp
@@ -32,10 +35,7 @@ from agenteval.subjects.resuming import run_or_resume
 from agenteval.subjects.runners.claude_code import ClaudeCode
 from agenteval.subjects.runners.codex import Codex
 from agenteval.subjects.runners.program import PROGRAM, RELAY_PORT, SOCKETS, Program, Session
-from agenteval.subjects.sandbox import SYSTEM_PATH, Bubblewrap, find_sandbox
-from agenteval.subjects.scratch import Scratch, new_scratch
 from agenteval.subjects.subject import Subject
-from agenteval.subjects.trial_workspace import TrialWorkspace, trial_workspace
 from agenteval.subjects.user import User, stand_in_model
 from agenteval.subjects.workspace import Workspace
 

@@ -11,18 +11,18 @@ from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
-from agenteval.subjects import sandbox
 from agenteval.subjects.conversation import has_native_tools, record_use, run_json_loop, run_native_loop
+from agenteval.subjects.execution import sandbox
+from agenteval.subjects.execution.shell import SharedCommands, WorkspaceLost
+from agenteval.subjects.execution.trial_workspace import TrialWorkspace, trial_workspace
 from agenteval.subjects.history import after_history
 from agenteval.subjects.mocks import mock_tool
 from agenteval.subjects.programs import ClaudeCode, Ending, require_mcp, run_program
 from agenteval.subjects.resuming import run_or_resume
-from agenteval.subjects.shell import SharedCommands, WorkspaceLost
 from agenteval.subjects.subject import Subject
-from agenteval.subjects.tools import TOOLS, action_shape, described
-from agenteval.subjects.trial_workspace import TrialWorkspace, trial_workspace
+from agenteval.subjects.tools.definitions import TOOLS, action_shape, described
+from agenteval.subjects.tools.workspace_tools import WorkspaceTools
 from agenteval.subjects.user import stand_in_model
-from agenteval.subjects.workspace_tools import WorkspaceTools
 
 SERVER = "agenteval"  # Claude Code drops a server named "workspace", without a word
 # For estimates only: the steps that a trial is expected to take, and the tokens of each.

@@ -12,7 +12,7 @@ from agenteval.library.skill import Skill
 from agenteval.library.version import load_version
 from agenteval.subjects.running import subject_notes
 from agenteval.subjects.subject import Subject
-from agenteval.subjects.tools import grant
+from agenteval.subjects.tools.definitions import grant
 from agenteval.subjects.workspace import Workspace
 
 

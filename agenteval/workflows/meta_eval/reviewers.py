@@ -20,7 +20,7 @@ from agenteval.library.version import DEFAULT_MODEL, Version, load_version
 from agenteval.runs.planning import Planned
 from agenteval.subjects.running import plan_subject
 from agenteval.subjects.subject import Subject
-from agenteval.subjects.tools import grant
+from agenteval.subjects.tools.definitions import grant
 from agenteval.subjects.workspace import Workspace
 from agenteval.trials.side import Side
 from agenteval.workflows.meta_eval.roles import declared_model

@@ -10,9 +10,9 @@ from agenteval.core import caps
 from agenteval.core.records import Record, digest
 from agenteval.core.transcript_text import shortened
 from agenteval.runs.scope import Scope
-from agenteval.subjects.command_effects import pack, unpack
-from agenteval.subjects.sandbox import Sandbox, find_sandbox
-from agenteval.subjects.scratch import Scratch
+from agenteval.subjects.execution.command_effects import pack, unpack
+from agenteval.subjects.execution.sandbox import Sandbox, find_sandbox
+from agenteval.subjects.execution.scratch import Scratch
 
 
 class WorkspaceLost(Exception):

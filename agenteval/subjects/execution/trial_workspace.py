@@ -9,10 +9,10 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.escape import one_line
 from agenteval.core.transcript import WRITING, Transcript, workspace_path
 from agenteval.runs.scope import Scope
-from agenteval.subjects.changes import Contents, contents, file_changes
-from agenteval.subjects.command_checks import run_checks
-from agenteval.subjects.scratch import SETUP, WORKSPACE, Scratch, new_scratch
-from agenteval.subjects.shell import Shell
+from agenteval.subjects.execution.changes import Contents, contents, file_changes
+from agenteval.subjects.execution.command_checks import run_checks
+from agenteval.subjects.execution.scratch import SETUP, WORKSPACE, Scratch, new_scratch
+from agenteval.subjects.execution.shell import Shell
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.toolbox import Refused
 from agenteval.subjects.workspace import Workspace

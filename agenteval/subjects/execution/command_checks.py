@@ -10,8 +10,8 @@ from agenteval.core.escape import encodable, one_line
 from agenteval.core.transcript import CommandCheck
 from agenteval.core.transcript_text import shortened
 from agenteval.files.config import Config
-from agenteval.subjects import sandbox
-from agenteval.subjects.scratch import HOME, WORKSPACE, Scratch, new_scratch
+from agenteval.subjects.execution import sandbox
+from agenteval.subjects.execution.scratch import HOME, WORKSPACE, Scratch, new_scratch
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.workspace import Workspace
 

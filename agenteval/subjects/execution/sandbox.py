@@ -26,7 +26,15 @@ from agenteval.files.contents import File
 from agenteval.files.paths import bundled
 from agenteval.files.process import Finished, run_process
 from agenteval.files.text import why
-from agenteval.subjects.scratch import HOME, READ_ONLY, TEMPORARY, WORKSPACE, WRITABLE, Scratch, new_scratch
+from agenteval.subjects.execution.scratch import (
+    HOME,
+    READ_ONLY,
+    TEMPORARY,
+    WORKSPACE,
+    WRITABLE,
+    Scratch,
+    new_scratch,
+)
 
 INSTALL = (
     "On Linux install bubblewrap (apt install bubblewrap); Ubuntu 24.04 also needs "

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from agenteval.core.escape import encodable
 from agenteval.core.transcript import FileChange, workspace_path
-from agenteval.subjects.scratch import HOME, WORKSPACE, Scratch
+from agenteval.subjects.execution.scratch import HOME, WORKSPACE, Scratch
 
 # The most text that a transcript holds of one file, and of all of them.
 FILE_BYTES, ALL_BYTES = 1_000_000, 5_000_000

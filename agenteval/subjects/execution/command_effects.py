@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agenteval.subjects.scratch import WRITABLE, Listing, Scratch
+from agenteval.subjects.execution.scratch import WRITABLE, Listing, Scratch
 from agenteval.subjects.toolbox import Refused
 
 JOURNALLED_BYTES = 5_000_000  # of what one command wrote

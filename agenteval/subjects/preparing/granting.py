@@ -15,7 +15,7 @@ from agenteval.core.transcript import READING, WRITING
 from agenteval.core.transcript_checks import FileMade, tools_named
 from agenteval.files.config import Config
 from agenteval.library.version import Version
-from agenteval.subjects.tools import TOOLS, grant
+from agenteval.subjects.tools.definitions import TOOLS, grant
 
 ALLOW_COMMANDS = "Pass --allow-commands, if you trust this repository."
 _NOT_TEXT = re.compile(r"\.(?:png|jpe?g|gif|webp|pdf|docx?|xlsx?|pptx?|zip|mp[34]|wav|mov)\Z", re.IGNORECASE)

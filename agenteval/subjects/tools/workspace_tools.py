@@ -18,15 +18,15 @@ from agenteval.files.text import why
 from agenteval.library.skill import Skill
 from agenteval.runs.questions import validated
 from agenteval.runs.scope import Scope
-from agenteval.subjects import file_tools
+from agenteval.subjects.execution.scratch import Scratch
+from agenteval.subjects.execution.shell import WorkspaceLost
+from agenteval.subjects.execution.trial_workspace import TrialWorkspace
 from agenteval.subjects.mocks import Mocks
-from agenteval.subjects.scratch import Scratch
-from agenteval.subjects.shell import WorkspaceLost
-from agenteval.subjects.skill_text import with_attachments, with_inline_commands
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.toolbox import Refused, storable
-from agenteval.subjects.tools import TOOLS, Bash, UseSkill, described, only_in_real_programs
-from agenteval.subjects.trial_workspace import TrialWorkspace
+from agenteval.subjects.tools import file_tools
+from agenteval.subjects.tools.definitions import TOOLS, Bash, UseSkill, described, only_in_real_programs
+from agenteval.subjects.tools.skill_text import with_attachments, with_inline_commands
 from agenteval.subjects.user import User
 
 _FILE_TOOLS: dict[str, Callable[[Scratch, Any], str]] = {

@@ -8,10 +8,10 @@ from contextlib import suppress
 from agenteval.core.arguments import VARIABLES, words_of
 from agenteval.files.templates import prompt
 from agenteval.library.skill import INLINE_COMMAND
-from agenteval.subjects import file_tools
-from agenteval.subjects.scratch import Scratch
+from agenteval.subjects.execution.scratch import Scratch
 from agenteval.subjects.toolbox import Refused
-from agenteval.subjects.tools import Read
+from agenteval.subjects.tools import file_tools
+from agenteval.subjects.tools.definitions import Read
 
 _MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]++)"|(\S++))')
 

@@ -11,9 +11,9 @@ from agenteval.core import caps, limits
 from agenteval.core.patterns import pattern_fault
 from agenteval.core.usage import plural
 from agenteval.files.paths import fits_glob
-from agenteval.subjects.scratch import WORKSPACE, Scratch
+from agenteval.subjects.execution.scratch import WORKSPACE, Scratch
 from agenteval.subjects.toolbox import Refused
-from agenteval.subjects.tools import Edit, Glob, Grep, Read, Write
+from agenteval.subjects.tools.definitions import Edit, Glob, Grep, Read, Write
 
 LINE_CHARS, LISTED_FILES, GREP_SECONDS = 2000, 250, 5.0
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")

@@ -1,0 +1,1 @@
+"""The parts of `prepare`: a case's tools, fixture and instruction files."""
