@@ -70,6 +70,7 @@ class AbTestCase(Case):
     name: str = ""
     exempt: bool = False
     skill: str | None = None
+    added: bool = False  # by the change under test, so it is judged apart from the merge base's cases
     prompt: str = ""
     should_trigger: bool | None = None
     diff: str = ""  # of the skill's files; only its first case holds it

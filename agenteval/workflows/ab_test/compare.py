@@ -53,6 +53,8 @@ def make_jobs(
     # A heading's specification asks for fresh outputs in every run.
     store = TrialStore(config, enabled=comparison.mode != "headings")
 
+    unmeasured = {notice.name for notice in paired.notices if notice.row is Row.UNMEASURED}
+
     def job(number: int) -> AnyJob[AbTestCase]:
         if number >= len(groups):
             return Job(_unread(paired.broken[number - len(groups)]))
@@ -62,7 +64,8 @@ def make_jobs(
         sides = [sides_of(config, comparison, each) for each in choices]
         records = [_record(config, comparison, *each) for each in zip(choices, sides, strict=True)]
         records[0].diff = paired.diffs.get(choices[0].verdict, "")
-        run = _Verdict(choices, sides, records, _design_for(params, records), params, store, folder)
+        whole = choices[0].setup.name not in unmeasured
+        run = _Verdict(choices, sides, records, _design_for(params, records), params, store, folder, whole)
         if comparison.mode == "headings":
             return replace(run.parts(config)[0], work=run.compare_models)
         return JointJob(unjudged_skill(records[0]), run.parts(config), run.compare_skill)
@@ -74,7 +77,7 @@ def _design_for(params: Mapping[str, Any], records: Sequence[AbTestCase]) -> Des
     """The old version runs in every trial where the edit may show more in its cost than in its scores."""
     design = design_of(params)
     shows_in_cost = any(
-        str(each.subject_kind) == "instructions"
+        each.subject_kind == "instructions"
         or (each.baseline and each.proposed and each.baseline.model != each.proposed.model)
         for each in records
     )
@@ -96,6 +99,7 @@ class _Verdict:
     params: Mapping[str, Any]
     store: TrialStore
     folder: ResultsFolder | None
+    whole: bool  # False if some of its tests need a flag that was not given
 
     def parts(self, config: Config) -> list[Job[AbTestCase]]:
         cases = [choice.setup.case for choice in self.choices]
@@ -123,7 +127,7 @@ class _Verdict:
         for index, (record, case) in enumerate(zip(records, cases, strict=True)):
             self._finish(index, record, case)
             describe_prompt(record, decision if record.baseline else None)
-        return list(records), skill_verdict(records, decision, self.design, self.params)
+        return list(records), skill_verdict(records, decision, self.design, self.params, whole=self.whole)
 
     async def compare_models(self, scope: Scope) -> AbTestCase:
         record, case = self._start(0, scope)
@@ -225,6 +229,7 @@ def _record(config: Config, comparison: Comparison, choice: Choice, sides: Seque
         gates=not by_skill,
         notes=list(dict.fromkeys([*setup.notes, *subject_notes(config, sides[-1].subject)])),
         skill=setup.name if by_skill else None,
+        added=choice.added,
         prompt=case.prompt,
         side_files=_side_files(config, choice, sides),
         should_trigger=case.should_trigger,

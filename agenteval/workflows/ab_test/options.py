@@ -22,7 +22,6 @@ class Comparison:
     models: Sequence[str] = ()
     model: str | None = None
     tools: bool = False
-    in_hook: bool = False  # where both the headings and the versions are compared
 
     @classmethod
     def of(

@@ -158,7 +158,7 @@ def _suite(change: Change, step: str, config: Config) -> Suite[Any]:
     from agenteval.workflows.ab_test.command import build_suite
     from agenteval.workflows.ab_test.options import Comparison
 
-    headings = Comparison("headings", config.settings.ab_test.margin, in_hook=True)
+    headings = Comparison("headings", config.settings.ab_test.margin)
     if step == VERSIONS:
         return build_suite(config, replace(headings, mode="against", against=change.ref))
     # Repositories track the usual results folder, and a gate must change no tracked file.

@@ -180,11 +180,28 @@ def test_suites_are_found_and_a_broken_one_costs_only_its_own_cases(cli, repo):
     assert [each["skill"] for each in ran.json["cases"]] == ["notes"] * 6 + [None]
 
 
+def test_a_skill_whose_criteria_need_a_flag_never_passes(repo):
+    repo.write(FILE, prompts(green=("Is polite", "Runs the tests")))
+    repo.commit()
+    repo.write(NOTES, "Write sound notes, please.\n")
+    result = api.ab_test(against="main", tools=True, trials=1)
+    assert (result.exit_code, result.skills[0].verdict) == (3, "INCONCLUSIVE")
+
+
+def test_cases_that_the_change_adds_get_a_verdict_of_their_own_that_can_only_fail_it(repo, server):
+    server.respond = by_skill({"sound": {}})
+    repo.write(FILE, prompts() + prompts("other") + case(green=["`contains: absent`"]))
+    repo.write(NOTES, "Write sound notes, please.\n")
+    result = api.ab_test(against="main", trials=1, strict=True, require_cases=True)
+    found = [(each.id, each.verdict) for each in result.skills]
+    assert (result.exit_code, found) == (0, [("notes", "PASS"), ("notes (added cases)", "INCONCLUSIVE")])
+
+
 def test_out_gets_the_outputs_and_one_report(repo):
     repo.write(NOTES, "junk\n")
     result = api.ab_test(against="main", out="out")
     assert (result.skills[0].verdict, result.passed) == ("FAIL", False)
-    assert {"against-report.md", "notes-before-trial1.md", "notes-6-after-trial2.md"} <= {
+    assert {"against-report.md", "notes-after.md", "notes-6-after-trial2.md"} <= {
         path.name for path in (repo / "out").iterdir()
     }
 

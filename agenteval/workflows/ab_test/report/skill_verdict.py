@@ -42,14 +42,25 @@ def unjudged_skill(first: AbTestCase) -> SkillVerdict:
     """What is known of a skill before its cases run."""
     name, kind = first.skill or "", first.subject_kind or "skill"
     return SkillVerdict(
-        id=name, name=name, kind=kind, status="error", file=first.subject_file, diff=first.diff
+        id=f"{name} (added cases)" if first.added else name,
+        name=name,
+        accept_names=[name],
+        kind=kind,
+        status="error",
+        file=first.subject_file,
+        diff=first.diff,
     )
 
 
 def skill_verdict(
-    cases: Sequence[AbTestCase], decision: Decision | None, design: Design, params: Mapping[str, Any]
+    cases: Sequence[AbTestCase],
+    decision: Decision | None,
+    design: Design,
+    params: Mapping[str, Any],
+    *,
+    whole: bool,
 ) -> SkillVerdict:
-    """With no `decision`, nothing was compared."""
+    """With no `decision`, nothing was compared. Unless `whole`, a flag would have let more of its tests run."""
     skill, compared = unjudged_skill(cases[0]), [case for case in cases if case.baseline]
     skill.cases, skill.trials = [case.id for case in cases], max(case.trials for case in compared or cases)
     skill.baseline = _side([(case, case.baseline) for case in compared])
@@ -58,9 +69,16 @@ def skill_verdict(
     skill.error_kind = next((kind for case in unjudged for kind in case.error_kinds), None)
     if decision:
         skill.row = row_of(decision, compared, is_edit=params["comparison"] == "against")
+        if not whole and skill.row is Row.NO_WORSE:
+            skill.row = Row.INCONCLUSIVE
         _fill_in(skill, compared, decision, design)
         skill.message = skill_message(skill, compared, decision, design, params)
         skill.notes += skill_notes(skill, compared, decision, design, params)
+        if not whole and decision.verdict == "PASS":
+            skill.message = "The tests that ran are no worse, but the rest need --allow-commands."
+        # Cases that the change adds can fail it. Whether it was tested is for the merge base's cases to say.
+        if (cases[0].added or not whole) and skill.row in (Row.UNTESTED, Row.INCONCLUSIVE):
+            skill.row = Row.NO_WORSE
         if skill.verdict != decision.verdict:
             for case in compared:
                 case.status = "inconclusive"

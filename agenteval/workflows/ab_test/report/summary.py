@@ -51,7 +51,7 @@ def _of_skills(
     ]
     rows = [
         [
-            skill.name,
+            skill.id,
             str(len(skill.cases)),
             str(skill.trials),
             skill.estimates[0].text if skill.difference else "",
