@@ -13,7 +13,7 @@ from agenteval.core.stats.sprt import has_collapsed, is_reliable
 FEWEST_TRIALS = next(trials for trials in count(1) if is_reliable(trials, trials))
 LOOKS = (8, 16, 24)  # the trials at which a drop from the baseline is tested. Each has a part of alpha
 MOST_TRIALS = LOOKS[-1]
-SAVED_TRIALS = 8  # for the baseline, and twice as many if they disagree
+SAVED_TRIALS = 10  # for the baseline, and twice as many if they disagree
 MARGIN = 30  # in points. A review is one yes or no, so a narrower margin would take hundreds of pairs
 
 Count = tuple[int, int]  # passes, and trials

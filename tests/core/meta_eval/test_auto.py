@@ -107,10 +107,10 @@ def test_a_reviewer_with_no_standard_is_reported_by_its_majority():
         ("++-", "batch", 5),
         ("+++", "batch", 0),
         ("+-" * 4, "batch", 8),
-        ("", "save", 8),
-        ("+" * 8, "save", 0),
-        ("-" * 8, "save", 0),
-        ("+++++++-", "save", 8),
+        ("", "save", 10),
+        ("+" * 10, "save", 0),
+        ("-" * 10, "save", 0),
+        ("+" * 9 + "-", "save", 10),
     ],
 )
 def test_the_next_round(outcomes, mode, more):
@@ -137,10 +137,10 @@ def test_misses_that_are_mostly_cut_off(stopped, missed, mostly):
     [
         ("pass", None, False),
         ("fail", None, True),
-        ("confirmed", "7/7", True),
-        ("confirmed", "8/8", False),
+        ("confirmed", "9/9", True),
+        ("confirmed", "10/10", False),
         ("known", "0/1", True),
-        ("known", "0/8", False),
+        ("known", "0/10", False),
         ("noise", "12/16", True),
     ],
 )

@@ -44,12 +44,12 @@ def test_a_format_1_baseline_is_still_read_and_written(run, small):
 
 def test_by_default_one_miss_neither_blocks_nor_is_saved_as_a_known_failure(cli, small, server):
     reviewing(server, MISS, *[HIT] * 20)
-    assert (cli("meta-eval --save-baseline").status, counts(small)) == (0, {"X1": (15, 16)})
+    assert (cli("meta-eval --save-baseline").status, counts(small)) == (0, {"X1": (19, 20)})
     reviewing(server, MISS, *[HIT] * 20)
     assert (cli("meta-eval --strict").status, len(reviews(server))) == (0, 6)
     reviewing(server, HIT, MISS, MISS)
     ran = cli("meta-eval --json")
-    assert ran.status == 1 and "A real drop: 15/16 in the baseline, 3/8 now" in ran.case["message"]
+    assert ran.status == 1 and "A real drop: 19/20 in the baseline, 3/8 now" in ran.case["message"]
 
 
 def test_by_default_each_of_two_reviewers_is_held_to_its_own_result(cli, pair, server):

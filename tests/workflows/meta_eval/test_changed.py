@@ -111,7 +111,7 @@ def test_a_current_baseline_settles_it_and_an_ignored_file_is_no_difference(cli,
     turns = cycle([HIT, MISS, MISS])
     reviewing(server, lambda call: next(turns))
     ran = gate()
-    assert (ran.status, ran.case["baseline"], ran.case["oldRole"]) == (1, {"passes": 8, "trials": 8}, None)
+    assert (ran.status, ran.case["baseline"], ran.case["oldRole"]) == (1, {"passes": 10, "trials": 10}, None)
 
 
 def test_a_baseline_of_another_role_cannot_fail_a_change(cli, gate, small, server):
