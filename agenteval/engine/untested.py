@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 
 from agenteval.core.checked import Checked
 from agenteval.core.errors import InputError, first_few
@@ -16,12 +15,6 @@ from agenteval.library.index import Entry, Library
 Tested = Callable[[Config, Library], set[str]]
 
 NO_CASE = "has no case or scenario that can run"
-
-
-@dataclass
-class Gaps:
-    warnings: list[str] = field(default_factory=list)
-    breaches: list[str] = field(default_factory=list)
 
 
 def untested_roles(config: Config, changes: Changes, tested: Tested, roles: Iterable[str]) -> list[Notice]:
@@ -39,11 +32,6 @@ def untested_roles(config: Config, changes: Changes, tested: Tested, roles: Iter
         message = f"The {entry.kind} {name} changed ({entry.file}), and {NO_CASE}. {how_to_test(entry, name)}"
         notices.append(Notice(name=name, row=Row.UNTESTED, message=message, file=entry.file))
     return notices
-
-
-def untested(config: Config, changes: Changes | None, tested: Tested, roles: Iterable[str]) -> Gaps:
-    messages = [each.message for each in untested_roles(config, changes, tested, roles)] if changes else []
-    return Gaps(breaches=messages) if config.settings.require_cases else Gaps(warnings=messages)
 
 
 def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Checked:

@@ -8,7 +8,7 @@ from agenteval.core.errors import InputError, first_few
 from agenteval.core.models import ModelRef
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
-from agenteval.engine.untested import untested
+from agenteval.engine.untested import untested_roles
 from agenteval.files.config import Config
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
 from agenteval.workflows.meta_eval.catalog import Catalog, catalog_before, load_catalog, roles_to_run
@@ -51,11 +51,11 @@ def why_unused(config: Config, changes: Changes) -> str | None:
     }
     if any(roles.candidates(role) for roles in (team.roles, team.roles.before(changes)) for role in wanted):
         return None
-    gaps = untested(config, changes, tested_files, (entry.file for entry in team.roles.entries))
-    return (
-        None
-        if gaps.breaches
-        else " ".join([f"{team.roles.folder} holds no role that a scenario tests.", *gaps.warnings])
+    untested = untested_roles(config, changes, tested_files, (entry.file for entry in team.roles.entries))
+    if untested and config.settings.require_cases:
+        return None
+    return " ".join(
+        [f"{team.roles.folder} holds no role that a scenario tests.", *(each.message for each in untested)]
     )
 
 

@@ -12,7 +12,7 @@ from agenteval.core.result import RunResult, Summary
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Derived, Kind, Suite
-from agenteval.engine.untested import untested
+from agenteval.engine.untested import library_problems, untested_roles
 from agenteval.files.config import Config, Options, configure
 from agenteval.subjects.running import check_subjects
 from agenteval.workflows.meta_eval.baseline_file import BaselineFile
@@ -111,12 +111,9 @@ def build_suite(
         params["notes"] += _not_run(catalog, team, plan)
     if plan:
         params["coverage"] = plan.roles
-    gaps = untested(
-        config,
-        None if sample_team or coverage else changes,
-        tested_files,
-        (each.file for each in team.roles.entries),
-    )
+    notices = [*(base.retired(catalog) if base else ()), *maker.notices.values()]
+    if changes and not (sample_team or coverage):
+        notices += untested_roles(config, changes, tested_files, (each.file for each in team.roles.entries))
 
     async def preflight() -> None:
         check_subjects(config, maker.subjects)
@@ -132,7 +129,7 @@ def build_suite(
         warnings=[
             *(changes.warnings if changes else ()),
             *(baseline.lowered_since(base.baseline, catalog.ids) if base else ()),
-            *gaps.warnings,
+            *(library_problems(changes) if changes else ()),
             *catalog.warnings,
             *(warning for entry in selected for warning in entry.warnings),
             *map(str, catalog.unknown_settings(team)),
@@ -140,8 +137,7 @@ def build_suite(
             *team.warnings,
             *baseline.warnings(catalog.ids),
         ],
-        breaches=gaps.breaches,
-        notices=[*(base.retired(catalog) if base else ()), *maker.notices.values()],
+        notices=notices,
         if_empty=None if changes else _nothing_to_run(catalog, selected),
         publish=publish if save_baseline else None,
         preflight=preflight,

@@ -89,6 +89,8 @@ class ScenarioRun:
                 scope, self.grader.scenario, self.conditions, self.entry, self.edited
             )
         describe(case)
+        if self.old and case.standing == "known" and not (case.old_role or case.baseline or case).passes:
+            case.row = Row.UNTESTED  # an old role that never passed cannot show the new to be no worse
         if case.dropped:  # accepting one reviewer's change does not excuse another's
             others = (who for who in self.reviewers if who.role not in case.dropped)
             spared = {name for who in others for name in (who.role, PurePosixPath(who.file).stem)}
@@ -140,8 +142,6 @@ class ScenarioRun:
         assessed.old_role, assessed.new_role = (_tally(paired.outputs, side.label) for side in sides)
         assessed.standing = auto.standing_after(decision, assessed.new_role) if assessed.new_role else None
         assessed.p_value = decision.p_value
-        if decision.reason == "empty-baseline" and assessed.standing == "known" and not several(case):
-            case.row = Row.UNTESTED
         if assessed.standing is None:
             errors = sorted((each for each in paired.outputs if each.error), key=was_stopped)
             case.error_kind = errors[0].error_kind

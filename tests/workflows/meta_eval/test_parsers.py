@@ -61,7 +61,7 @@ def read_work(text):
         ),
         (
             lambda text: rule_applies("a", text, ["a/b/c.py"]),
-            [*"{},*/-\"'#]", "**/", "[a]"],
+            [*"},*/-\"'#]", "{a,b}", "**/", "[a]"],
             ["---\npaths: {}\n---\n"],
         ),
         (roles._MODEL_LINE.search, [*"-*+:`", "model"], ["{}"]),
