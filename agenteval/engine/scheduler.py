@@ -36,7 +36,7 @@ class Scheduler(Generic[CaseT]):
         self._jobs = suite.jobs
         self._tickets = tickets
         self._at_once = at_once
-        self._cases = RecordFile[CaseT](run.folder, enabled=not run.observer.wants_whole_result)
+        self._cases = RecordFile[CaseT](run.folder, len(tickets), enabled=not run.observer.wants_whole_result)
         self._done: dict[str, int] = {}  # each finished case's number there
         self._verdicts: dict[int, Case] = {}
         self._workers: list[asyncio.Task[None]] = []

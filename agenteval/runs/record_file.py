@@ -17,15 +17,17 @@ T = TypeVar("T")
 
 
 class RecordFile(Generic[T]):
-    """Numbered records. Once they outgrow IN_MEMORY they move to a file in `folder`, and are read back from it.
+    """Numbered records. If they outgrow IN_MEMORY they move to a file in `folder`, and are read back from it.
 
+    They move as soon as the `expected` number would outgrow it, since memory once taken is seldom given back.
     The file has no name, so nothing else can write what is unpickled, and no kill leaves it behind.
     """
 
-    def __init__(self, folder: Path | None = None, *, enabled: bool = True) -> None:
+    def __init__(self, folder: Path | None = None, expected: int = 0, *, enabled: bool = True) -> None:
         self._folder = folder
         self._enabled = enabled
-        self._size = 0
+        self._expected = expected
+        self._size, self._is_large = 0, False
         self._held: dict[int, T] = {}
         self._written: dict[int, tuple[int, int]] = {}  # the start and the length
         self._file: IO[bytes] | None = None
@@ -33,9 +35,10 @@ class RecordFile(Generic[T]):
     def add(self, record: T) -> int:
         number = len(self._held) + len(self._written)
         self._held[number] = record
-        if self._enabled and self._size <= IN_MEMORY:
+        if self._enabled and not self._is_large:
             self._size += len(pickle.dumps(record))
-        if self._size > IN_MEMORY:
+            self._is_large = self._size * max(1, self._expected / (number + 1)) > IN_MEMORY
+        if self._is_large:
             with suppress(OSError):  # a full disk costs memory, never a verdict
                 while self._held:
                     self._write(next(reversed(self._held)))

@@ -67,7 +67,7 @@ def build_suite(
     specs, warnings = find_specs(config, paths, changes, by_name=only_specs)
     evidence = gather_tests(config, as_list(tests or settings.tests), test_content)
     remedy = f"Folders yield files named {', '.join(settings.spec_names)}. Name a file, or set acceptance.spec_names."
-    read = RecordFile[_Read]()
+    read = RecordFile[_Read](expected=len(specs))
     for path in specs:
         read.add(_read(config, path, warnings, with_tests=bool(evidence.text)))
     jobs = OnDemand(len(specs), lambda position: _job(config, read.get(position), evidence.text))
