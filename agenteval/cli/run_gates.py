@@ -16,8 +16,8 @@ from agenteval.core.gate import GATES
 from agenteval.core.result import RunResult
 from agenteval.engine.accepting import require_known
 from agenteval.files.config import Config, Options, resolve_root
-from agenteval.reports.console import Screen, ignoring_write_errors
-from agenteval.reports.views import show, write_junit
+from agenteval.reports.console import Screen
+from agenteval.reports.views import print_json_pieces, show, write_junit
 from agenteval.runs.result_file import result_json
 from agenteval.workflows.check.budget import Allowance, OverBudget, shard_count
 from agenteval.workflows.check.gates import (
@@ -149,17 +149,14 @@ def run_check(arguments: Flags, flags: Flags) -> int:
                 from agenteval.workflows.check.folder import write_folder
 
                 write_folder(check, resolve_root(flags.get("root")), out)
-    if flags["json"]:
-        _print_json(check)
+    written = not flags["json"] or print_json_pieces([_as_json(check)])
     if check.budget_needed:
         say_how("To allow the cost:", command_line.with_flags("--max-cost", str(check.budget_needed)))
     if "against" in arguments and (names := names_to_accept(check.obstacles)):
         say_how("To accept this:", command_line.accepting(names, flags.get("accept")))
-    return check.exit_status()
+    return check.exit_status() or (0 if written else 3)
 
 
-def _print_json(check: Check) -> None:
+def _as_json(check: Check) -> str:
     gates = {name: json.loads("".join(result_json(result))) for name, result in check.gates.items()}
-    document = json.dumps({**check.overall.model_dump(mode="json"), "gates": gates}, indent=2)
-    with ignoring_write_errors(sys.stdout):
-        print(document.replace("##[", "#\\u0023["))
+    return json.dumps({**check.overall.model_dump(mode="json"), "gates": gates}, indent=2)

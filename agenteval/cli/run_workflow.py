@@ -21,6 +21,9 @@ from agenteval.reports.terminal import ADVISORY
 from agenteval.reports.views import print_json, show, write_junit
 from agenteval.runs.observer import observed_by
 
+# With no handler, Python would print the SDK's log lines among ours. ANTHROPIC_LOG still shows them.
+logging.getLogger("anthropic").addHandler(logging.NullHandler())
+
 
 def run_workflow(
     command: str,
@@ -35,8 +38,6 @@ def run_workflow(
 
     `among_gates`, the estimate is always shown, and the caller says how to accept a failure.
     """
-    # With no handler, Python would print the SDK's log lines among ours. ANTHROPIC_LOG still shows them.
-    logging.getLogger("anthropic").addHandler(logging.NullHandler())
     as_json, prompts = flags.pop("json", False), flags.pop("show_prompts", False)
     if prompts:
         flags["dry_run"] = True

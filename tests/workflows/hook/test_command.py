@@ -11,6 +11,7 @@ from tests.support.docs import tested_commands
 from tests.support.server import Fail
 
 NONE = "0" * 40
+HEADINGS = "_docs/model-tests/writers.md"
 
 
 @pytest.fixture(autouse=True)
@@ -118,11 +119,11 @@ def test_a_repository_with_no_reviewers_skips_meta_eval(cli, repo, server):
 def test_a_failed_ab_test_stops_git_and_changes_no_tracked_file(cli, repo):
     furnish(repo)
     repo.commit()
-    repo.write("skills/weak/SKILL.md", "Write badly.\n")
+    repo.write(HEADINGS, (repo / HEADINGS).read_text().replace("Write for weak.", "Write for weak, today."))
     repo.git("add", "-A")
     ran = cli("hook")
     assert (ran.status, "FAIL weak" in ran.out) == (1, True)
-    assert repo.git("status", "--porcelain") == "M  skills/weak/SKILL.md"
+    assert repo.git("status", "--porcelain") == f"M  {HEADINGS}"
 
 
 def test_a_link_cannot_steer_the_ab_test_results_outside(cli, repo, tmp_path_factory):
@@ -164,7 +165,7 @@ def test_junit_holds_a_suite_for_each_gate_that_ran(cli, repo, tmp_path_factory)
     furnish(repo)
     repo.commit()
     repo.write("new/spec.md", GOOD)
-    repo.write("skills/weak/SKILL.md", "Write badly.\n")
+    repo.write(HEADINGS, (repo / HEADINGS).read_text().replace("Write for weak.", "Write for weak, today."))
     repo.git("add", "-A")
     assert (cli("hook --dry-run --junit", path).status, path.exists()) == (0, False)
     assert cli("hook --junit", path).status == 1

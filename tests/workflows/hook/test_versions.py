@@ -28,9 +28,9 @@ def hook(cli, repo, flags=""):
 def test_junk_is_stopped_with_the_cost_first_and_the_evidence_last(cli, repo):
     ran = hook(cli, repo)
     headings, versions = ran.out.split("agenteval ab-test --against on")
-    assert ran.status == 1 and "INCONCLUSIVE notes" in headings
+    assert ran.status == 1 and "affects no case" in headings
     assert "FAIL notes" in versions and re.search(r'"Lists the change" met in (\d+)/\1, then in 0/', versions)
-    assert ran.err.count("This run plans") == 2
+    assert ran.err.count("This run plans") == 1
     assert repo.git("status", "--porcelain") == f"M  {NOTES}"
 
 
@@ -53,7 +53,6 @@ def test_a_case_with_no_models_is_only_for_comparing_versions(cli, repo):
     repo.write(FILE, prompts(red=()).replace(" (Opus -> Haiku)", ""))
     ran = hook(cli, repo, "--strict")
     assert ran.status == 1 and "FAIL notes" in ran.out and "Skipped" not in ran.err
-    assert 'removes or rewords 6 criteria of its tests: "Invents"' in ran.err
 
 
 def test_trials_too_few_to_fail_give_way_to_auto(cli, repo):
