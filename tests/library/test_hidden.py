@@ -8,8 +8,10 @@ from agenteval.files.source import Overlay, Tree
 from agenteval.library.hidden import REPORT_MARKER, Hidden, withheld_notes
 from agenteval.library.index import Library
 from agenteval.library.version import load_version
+from agenteval.workflows.acceptance.coverage import gather_tests
 from agenteval.workflows.evaluate.material import Reading
 from agenteval.workflows.outcome.evidence import Evidence, diff_since
+from agenteval.workflows.scenario.fix import read_fix
 from tests.support.suites import one, setups, skill, suite
 
 CASE = "### x\n**Test input:** t\n**GREEN criteria:**\n- a\n"
@@ -115,3 +117,13 @@ def test_the_judge_of_a_diff_sees_that_a_secret_file_changed_but_not_its_lines(r
     evidence = Evidence.of(diff_since(repo.path, "HEAD"), None)
     assert "hunter" not in evidence.text and "+x = 1" in evidence.text and "+++ b/.env" in evidence.text
     assert evidence.warnings == ["Withheld from the judge (may hold secrets): .env, prod.env."]
+
+
+def test_no_secret_goes_in_a_drafted_scenario_or_in_test_evidence(repo):
+    for number in (1, 2):
+        repo.write("app/prod.env", f"KEY=hunter{number}\n")
+        repo.write("app/a.py", f"x = {number}\n")
+        repo.commit()
+    assert [file.name for file in read_fix(repo.path, "HEAD").files] == ["app/a.py"]
+    evidence = gather_tests(configure({}), ["app/**"], None)
+    assert "hunter" not in evidence.text and "app/prod.env" in evidence.warnings[0]

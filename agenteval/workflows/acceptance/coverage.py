@@ -14,6 +14,7 @@ from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
 from agenteval.graders.measurability import Remark
 from agenteval.graders.votes import judge_once
+from agenteval.library.hidden import is_secret, withheld_notes
 from agenteval.runs.questions import Question, question
 from agenteval.runs.scope import Scope
 from agenteval.workflows.acceptance.cases import located
@@ -47,7 +48,11 @@ def gather_tests(config: Config, globs: Sequence[str], content: str | None) -> T
         for file in (file for file in files if file not in seen):
             seen.add(file)
             try:
-                parts.append(f"File: {shown(config.root, file)}\n{read_text(file)}")
+                name, text = shown(config.root, file), read_text(file)
+                if name != pattern and is_secret(shown(config.root, file.resolve()), text.strip):
+                    warnings += withheld_notes("the judge", {name: "secrets"})
+                else:
+                    parts.append(f"File: {name}\n{text}")
             except InputError as error:
                 warnings.append(f"Test evidence was left out: {error}")
     text = "\n\n".join(parts)

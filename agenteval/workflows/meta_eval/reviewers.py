@@ -18,6 +18,7 @@ from agenteval.files.frontmatter import split_frontmatter
 from agenteval.files.templates import prompt
 from agenteval.library.version import DEFAULT_MODEL, Version, load_version
 from agenteval.runs.planning import Planned
+from agenteval.subjects.conversation import has_native_tools
 from agenteval.subjects.running import plan_subject
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools.definitions import grant
@@ -149,6 +150,8 @@ def make_reviewer(
         team.inputs(role, scenario),
         load_version(library, entry, tools=explores or runner != "loop"),
     )
+    # Where tools are only imitated, a review is surer to come whole in one reply than through a file.
+    may_write = runner != "loop" or has_native_tools(config, resolved)
     return Reviewer(
         role=role,
         version=version,
@@ -159,7 +162,7 @@ def make_reviewer(
         hashes=_hashes(team, version, inputs),
         work=prompt("meta-eval", task=scenario.task, work=scenario.work),
         workspace=workspace if explores else None,
-        tools=tuple(each for each in granted.tools if explores or each == "Write"),
+        tools=tuple(each for each in granted.tools if explores or (each == "Write" and may_write)),
         notes=[f"{role}: {note}" for note in notes],
     )
 

@@ -9,6 +9,7 @@ from agenteval.core.scenario.file_kinds import kind_of, without_comments
 from agenteval.core.scenario.work import FixedFile, Region, whole_statements
 from agenteval.files import git
 from agenteval.files.source import Ref
+from agenteval.library.hidden import is_secret
 
 MOST_FILES = 20
 MOST_CHANGED_LINES = 500
@@ -53,7 +54,7 @@ def read_fix(root: Path, rev: str) -> Fix:
         if not name:  # a rename: its two names follow
             old, name = ("\t".join(next(listing)) for _ in range(2))
             old_names[name] = old
-        sizes[name] = 0 if added == "-" else int(added) + int(deleted)
+        sizes[name] = 0 if added == "-" or is_secret(name) else int(added) + int(deleted)
     files: list[FixedFile] = []
     # Beside a change to code, a changed manifest is mostly a new version number.
     for kind in ("code", "settings"):

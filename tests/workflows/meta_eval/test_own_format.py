@@ -64,7 +64,9 @@ def test_a_reply_that_the_teams_pattern_misses_is_the_reviewers_failure(cli, sma
     assert not any("V1" in call.ids for call in server.calls)
 
 
-def test_a_role_that_cannot_write_has_one_turn(cli, small, server):
-    small.write(".claude/agents/crew-architect.md", "---\ntools: Read, Grep\n---\nReview.")
+@pytest.mark.parametrize(("tools", "tool_calls"), [("Read, Grep", "native"), ("Write", "json")])
+def test_a_role_that_cannot_write_has_one_turn(cli, small, server, monkeypatch, tools, tool_calls):
+    monkeypatch.setenv("AGENTEVAL_TOOL_CALLS", tool_calls)
+    small.write(".claude/agents/crew-architect.md", f"---\ntools: {tools}\n---\nReview.")
     assert cli("meta-eval").status == 0
     assert reviews(server)[0].tools == {} and "Only your final reply is read" in reviews(server)[0].system
