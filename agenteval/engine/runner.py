@@ -14,10 +14,10 @@ from agenteval.core.result import CaseT, Plan, RunResult, Shard, Summary
 from agenteval.core.secrets import redact_record
 from agenteval.core.usage import plural
 from agenteval.engine.accepting import accepted_names
+from agenteval.engine.queued_cases import QueuedCase, cases_of, of_shard, queue_cases
 from agenteval.engine.saving import redacted, store_result
 from agenteval.engine.scheduler import INTERRUPTED, Scheduler, block_on
 from agenteval.engine.suite import Suite
-from agenteval.engine.tickets import Ticket, cases_of, of_shard, tickets_for
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt_sources
@@ -46,7 +46,7 @@ class Interrupted(KeyboardInterrupt):
 
 def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     observer, started = current_observer(), time.monotonic()
-    everything = tickets_for(suite)
+    everything = queue_cases(suite)
     jobs = of_shard(everything, config.shard)
     manifest = _manifest(suite, everything, config)
     result = _blank_result(suite, everything, manifest, config)
@@ -87,7 +87,7 @@ def run_suite(suite: Suite[CaseT], config: Config) -> RunResult[CaseT]:
     return result
 
 
-def _manifest(suite: Suite[CaseT], jobs: Sequence[Ticket], config: Config) -> folders.Manifest:
+def _manifest(suite: Suite[CaseT], jobs: Sequence[QueuedCase], config: Config) -> folders.Manifest:
     return folders.Manifest(
         command=suite.kind.command,
         setup=digest(dict(suite.params), sorted({str(call.model) for job in jobs for call in job.calls})),
@@ -98,7 +98,7 @@ def _manifest(suite: Suite[CaseT], jobs: Sequence[Ticket], config: Config) -> fo
 
 
 def _blank_result(
-    suite: Suite[CaseT], jobs: Sequence[Ticket], manifest: folders.Manifest, config: Config
+    suite: Suite[CaseT], jobs: Sequence[QueuedCase], manifest: folders.Manifest, config: Config
 ) -> RunResult[CaseT]:
     judge, shard, tier = config.judge, config.shard, config.settings.judge.lower()
     judged = suite.uses_judge and any(call.model == judge for job in jobs for call in job.calls)
@@ -129,7 +129,7 @@ def _checked_out(root: Path) -> tuple[str | None, str | None]:
     return commit, (os.environ.get("GITHUB_HEAD_REF") or None) if branch == "HEAD" else branch
 
 
-def _require_batches(jobs: Sequence[Ticket]) -> None:
+def _require_batches(jobs: Sequence[QueuedCase]) -> None:
     if others := {str(call.model) for job in jobs for call in job.calls if call.model.provider != PROVIDER}:
         raise InputError(
             f"--batch needs the {PROVIDER} provider, and this run calls {first_few(sorted(others), 3)}",
@@ -150,30 +150,30 @@ def _plan(suite: Suite[CaseT], calls: Mapping[str, Sequence[Planned]], config: C
 def _dry_run(
     suite: Suite[CaseT],
     result: RunResult[CaseT],
-    everything: Sequence[Ticket],
-    chosen: Sequence[Ticket],
+    everything: Sequence[QueuedCase],
+    chosen: Sequence[QueuedCase],
     config: Config,
 ) -> RunResult[CaseT]:
-    wanted = {ticket.id for ticket in chosen}
+    wanted = {queued.id for queued in chosen}
     jobs = [
-        (ticket, job)
-        for ticket, (_, job, _) in zip(everything, cases_of(suite), strict=True)
-        if ticket.id in wanted
+        (queued, job)
+        for queued, (_, job, _) in zip(everything, cases_of(suite), strict=True)
+        if queued.id in wanted
     ]
-    result.plan = _plan(suite, {ticket.id: job.calls for ticket, job in jobs}, config)
+    result.plan = _plan(suite, {queued.id: job.calls for queued, job in jobs}, config)
     result.warnings += [*suite.breaches, *(notice.message for notice in result.notices)]
     result.cases = [
         job.case.model_copy(
             update={
-                "id": ticket.id,
+                "id": queued.id,
                 "status": "skipped",
                 "verdict": None,
                 "message": job.case.message or "Would run.",
             }
         )
-        if ticket.works
-        else job.case.model_copy(update={"id": ticket.id})
-        for ticket, job in jobs
+        if queued.works
+        else job.case.model_copy(update={"id": queued.id})
+        for queued, job in jobs
     ]
     result.summary = Summary(headline=f"Dry run: {plural(result.plan.calls, 'call')} planned")
     result.cases = [redact_record(case, config.secrets) for case in result.cases]
@@ -181,7 +181,7 @@ def _dry_run(
 
 
 def _confirm_spending(
-    suite: Suite[CaseT], jobs: Sequence[Ticket], config: Config, observer: Observer
+    suite: Suite[CaseT], jobs: Sequence[QueuedCase], config: Config, observer: Observer
 ) -> None:
     calls = round(sum(call.likely for job in jobs for call in job.calls))
     large = calls > ASK_ABOVE_CALLS

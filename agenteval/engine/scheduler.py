@@ -16,38 +16,42 @@ from agenteval.core.result import Case, CaseT
 from agenteval.core.secrets import redact_record
 from agenteval.core.usage import Usage
 from agenteval.engine.cancellation import on_cancel
+from agenteval.engine.queued_cases import QueuedCase, grouped
 from agenteval.engine.suite import AnyJob, Job, JointJob, Suite
-from agenteval.engine.tickets import Ticket, grouped
 from agenteval.files.concurrency import batching
 from agenteval.runs.record_file import RecordFile
 from agenteval.runs.scope import Run, Scope
 
 INTERRUPTED = "The run was interrupted. The same command with --resume finishes it."
 
-Group = Sequence[Ticket]
+Group = Sequence[QueuedCase]
 
 
 class Scheduler(Generic[CaseT]):
     """The cases and the joint jobs' verdicts come back in the suite's order, whichever finished first."""
 
-    def __init__(self, run: Run, suite: Suite[CaseT], tickets: Sequence[Ticket], at_once: int) -> None:
+    def __init__(
+        self, run: Run, suite: Suite[CaseT], queued_cases: Sequence[QueuedCase], at_once: int
+    ) -> None:
         self.interrupted = False
         self._run = run
         self._jobs = suite.jobs
-        self._tickets = tickets
+        self._queued_cases = queued_cases
         self._at_once = at_once
-        self._cases = RecordFile[CaseT](run.folder, len(tickets), enabled=not run.observer.wants_whole_result)
+        self._cases = RecordFile[CaseT](
+            run.folder, len(queued_cases), enabled=not run.observer.wants_whole_result
+        )
         self._done: dict[str, int] = {}  # each finished case's number there
         self._verdicts: dict[int, Case] = {}
         self._workers: list[asyncio.Task[None]] = []
 
     def results(self) -> tuple[Sequence[CaseT], list[Case]]:
         block_on(self._all())
-        for group in grouped(self._tickets):
+        for group in grouped(self._queued_cases):
             if group[0].id not in self._done:
                 job = self._jobs[group[0].position]
                 self._finish(group, list(map(self._scope, group)), *_unjudged(job, group, INTERRUPTED))
-        cases = self._cases.read([self._done[ticket.id] for ticket in self._tickets])
+        cases = self._cases.read([self._done[queued.id] for queued in self._queued_cases])
         return cases, [self._verdicts[position] for position in sorted(self._verdicts)]
 
     async def _all(self) -> None:
@@ -58,14 +62,16 @@ class Scheduler(Generic[CaseT]):
 
         try:
             with _on_signals(interrupt), on_cancel(interrupt), batching(self._run.batches.local_work):
-                await self._each(self._tickets, self._judge)
-                await self._each([each for each in self._tickets if each.advises], self._advise)
+                await self._each(self._queued_cases, self._judge)
+                await self._each([each for each in self._queued_cases if each.advises], self._advise)
         finally:
             await self._run.batches.close()
             await self._run.gateway.close()
 
-    async def _each(self, tickets: Sequence[Ticket], step: Callable[[Group], Awaitable[None]]) -> None:
-        groups = grouped(tickets)
+    async def _each(
+        self, queued_cases: Sequence[QueuedCase], step: Callable[[Group], Awaitable[None]]
+    ) -> None:
+        groups = grouped(queued_cases)
         queue = _Queue(groups)
 
         budget = self._run.gateway.budget
@@ -87,8 +93,8 @@ class Scheduler(Generic[CaseT]):
 
     async def _judge(self, group: Group) -> None:
         job, scopes = self._jobs[group[0].position], list(map(self._scope, group))
-        for ticket in group:
-            self._run.observer.case_started(ticket.id)
+        for queued in group:
+            self._run.observer.case_started(queued.id)
         cases, verdict = _unjudged(job, group, INTERRUPTED)
         try:
             if isinstance(job, JointJob):
@@ -103,9 +109,9 @@ class Scheduler(Generic[CaseT]):
             self._run.observer.case_finished(case)
 
     async def _advise(self, group: Group) -> None:
-        (ticket,) = group
-        job, scope = self._jobs[ticket.position], self._scope(ticket)
-        case = self._cases.get(self._done[ticket.id])
+        (queued,) = group
+        job, scope = self._jobs[queued.position], self._scope(queued)
+        case = self._cases.get(self._done[queued.id])
         if isinstance(job, Job) and job.advise and case.status != "error":
             case.usage = scope.usage
             try:
@@ -113,13 +119,13 @@ class Scheduler(Generic[CaseT]):
             except Exception as error:
                 case.notes.append(_reason(error, scope))
             finally:
-                self._keep(ticket, case)
+                self._keep(queued, case)
 
-    def _keep(self, ticket: Ticket, case: CaseT) -> None:
-        self._done[ticket.id] = self._cases.add(redact_record(case, self._run.config.secrets))
+    def _keep(self, queued: QueuedCase, case: CaseT) -> None:
+        self._done[queued.id] = self._cases.add(redact_record(case, self._run.config.secrets))
 
-    def _scope(self, ticket: Ticket) -> Scope:
-        return Scope(self._run, ticket.id, ticket.slug)
+    def _scope(self, queued: QueuedCase) -> Scope:
+        return Scope(self._run, queued.id, queued.slug)
 
     def _finish(
         self, group: Group, scopes: Sequence[Scope], cases: Sequence[CaseT], verdict: Case | None
@@ -127,11 +133,11 @@ class Scheduler(Generic[CaseT]):
         if verdict:
             verdict.usage = Usage.total(scope.usage for scope in scopes)
             self._verdicts[group[0].position] = verdict
-        for ticket, scope, case in zip(group, scopes, cases, strict=True):
-            case.id, case.usage, case.evidence = ticket.id, scope.usage, scope.evidence
-            self._keep(ticket, case)
-            if not ticket.advises:
-                self._run.journal.usage.pop(ticket.id, None)  # the case has it now
+        for queued, scope, case in zip(group, scopes, cases, strict=True):
+            case.id, case.usage, case.evidence = queued.id, scope.usage, scope.evidence
+            self._keep(queued, case)
+            if not queued.advises:
+                self._run.journal.usage.pop(queued.id, None)  # the case has it now
 
 
 class _Queue:
@@ -180,7 +186,7 @@ def _unjudged(
     if isinstance(job, Job):
         return [job.case.model_copy(update=update if job.work else {})], None
     cases = [part.case.model_copy(update=update) for part in job.parts]
-    named = {"cases": [ticket.id for ticket in group]} if hasattr(job.verdict, "cases") else {}
+    named = {"cases": [queued.id for queued in group]} if hasattr(job.verdict, "cases") else {}
     return cases, job.verdict.model_copy(update=update | named)
 
 

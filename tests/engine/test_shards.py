@@ -7,8 +7,8 @@ import pytest
 from agenteval.core.messages import Request
 from agenteval.core.models import TIERS, ModelRef
 from agenteval.core.result import Case
+from agenteval.engine.queued_cases import of_shard, queue_cases
 from agenteval.engine.suite import Job, JointJob, Suite
-from agenteval.engine.tickets import of_shard, tickets_for
 from agenteval.runs.planning import Expected, Planned
 from tests.support.suite import KIND
 
@@ -21,8 +21,8 @@ def dealt(skills, count, expected=lambda: None):
         parts = [Job(Case(id=f"{number}-{n}", status="error"), calls=[call]) for n in range(prompts)]
         return JointJob(Case(id=str(number), status="error"), parts, None)
 
-    tickets = tickets_for(Suite(KIND, [job(number, *skill) for number, skill in enumerate(skills)]))
-    return [sorted({each.position for each in of_shard(tickets, (n + 1, count))}) for n in range(count)]
+    queued_cases = queue_cases(Suite(KIND, [job(number, *skill) for number, skill in enumerate(skills)]))
+    return [sorted({each.position for each in of_shard(queued_cases, (n + 1, count))}) for n in range(count)]
 
 
 @pytest.mark.parametrize("seed", range(4))

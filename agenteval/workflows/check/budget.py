@@ -9,8 +9,8 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.result import RunResult
 from agenteval.core.usage import dollars
 from agenteval.engine.accepting import names_with_work
+from agenteval.engine.queued_cases import of_shard
 from agenteval.engine.runner import run_suite
-from agenteval.engine.tickets import of_shard
 from agenteval.runs.budget import budget_prices
 from agenteval.runs.planning import Planned
 from agenteval.workflows.check.gates import DEFAULT_BUDGET, Gate
@@ -76,7 +76,7 @@ def likely_cost(gates: Sequence[Gate]) -> float:
 
 def shard_count(gates: Sequence[Gate], most: int) -> int:
     """How many CI jobs the work is worth."""
-    jobs = max(len({each.position for each in gate.tickets if each.works}) for gate in gates)
+    jobs = max(len({each.position for each in gate.queued_cases if each.works}) for gate in gates)
     return max(1, min(most, jobs, ceil(_planned_cost(gates) / SHARD_COST)))
 
 
@@ -87,7 +87,7 @@ def _planned_cost(gates: Sequence[Gate], shard: tuple[int, int] | None = None) -
 
 
 def _calls(gates: Sequence[Gate], shard: tuple[int, int] | None = None) -> Iterable[Planned]:
-    return (call for gate in gates for ticket in of_shard(gate.tickets, shard) for call in ticket.calls)
+    return (call for gate in gates for queued in of_shard(gate.queued_cases, shard) for call in queued.calls)
 
 
 def _is_accepted(gate: Gate) -> bool:

@@ -11,8 +11,8 @@ from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.gate import GATES
 from agenteval.engine.accepting import names_in
 from agenteval.engine.changes import Changes
+from agenteval.engine.queued_cases import QueuedCase, queue_cases
 from agenteval.engine.suite import Suite
-from agenteval.engine.tickets import Ticket, tickets_for
 from agenteval.files import git
 from agenteval.files.checkout import checked_out
 from agenteval.files.commits import Incoming
@@ -49,8 +49,8 @@ class Gate:
     skipped: str = ""
 
     @cached_property
-    def tickets(self) -> list[Ticket]:
-        return tickets_for(self.suite) if self.suite else []
+    def queued_cases(self) -> list[QueuedCase]:
+        return queue_cases(self.suite) if self.suite else []
 
     @property
     def names(self) -> set[str]:
@@ -69,7 +69,9 @@ class Gate:
     @property
     def samples(self) -> bool:
         """Whether it runs trials, and so can block by chance."""
-        return bool(self.suite and not self.suite.kind.advisory) and any(each.works for each in self.tickets)
+        return bool(self.suite and not self.suite.kind.advisory) and any(
+            each.works for each in self.queued_cases
+        )
 
 
 def steps_of(names: Sequence[str]) -> list[str]:
@@ -102,7 +104,7 @@ def prepare_gates(change: Change, steps: Sequence[str], config: Config) -> list[
     if (count := sum(gate.samples for gate in gates)) > 1:
         shared = replace(config, share=config.share / count)
         gates = [_gate(change, gate.name, shared) if gate.samples else gate for gate in gates]
-    first = max(gates, key=lambda gate: (bool(gate.tickets), bool(gate.suite)))
+    first = max(gates, key=lambda gate: (bool(gate.queued_cases), bool(gate.suite)))
     return [
         gate if gate is first else replace(gate, config=replace(gate.config, notices=())) for gate in gates
     ]

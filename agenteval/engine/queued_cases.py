@@ -19,8 +19,8 @@ _NO_TEXT = Request("", "")
 
 
 @dataclass(frozen=True, slots=True)
-class Ticket:
-    """`slug` is the id as a file name. `calls` have their sizes and not their texts. `inputs` is a hash."""
+class QueuedCase:
+    """A case before its turn. `slug` is its id as a file name, `calls` have no texts, and `inputs` is a hash."""
 
     id: str
     slug: str
@@ -32,16 +32,16 @@ class Ticket:
     position: int  # of its job in the suite. The cases of a joint job share it.
 
 
-def tickets_for(suite: Suite[CaseT]) -> list[Ticket]:
+def queue_cases(suite: Suite[CaseT]) -> list[QueuedCase]:
     """Slugs differ even where case does not count. A repeated id is numbered."""
     _require_few(len(suite.jobs))
-    tickets: list[Ticket] = []
+    queued_cases: list[QueuedCase] = []
     empty = True
     taken: set[str] = set()
     last_number: dict[str, int] = {}
     shared: dict[tuple[Planned, ...], tuple[Planned, ...]] = {}
     for position, job, works in cases_of(suite):
-        _require_few(len(tickets) + 1)
+        _require_few(len(queued_cases) + 1)
         name, number = job.case.id, last_number.get(job.case.id, 1)
         while (slug := file_name(name)).lower() in taken:
             number += 1
@@ -50,7 +50,7 @@ def tickets_for(suite: Suite[CaseT]) -> list[Ticket]:
         last_number[job.case.id] = number
         empty &= not works and job.case.status == "skipped"
         sizes = tuple(replace(call, request=_NO_TEXT, unseen_tokens=call.tokens.input) for call in job.calls)
-        ticket = Ticket(
+        queued = QueuedCase(
             id=name,
             slug=slug,
             inputs=digest(list(job.calls), job.inputs)[:16],
@@ -60,12 +60,12 @@ def tickets_for(suite: Suite[CaseT]) -> list[Ticket]:
             after=job.after,
             position=position,
         )
-        tickets.append(ticket)
+        queued_cases.append(queued)
     if suite.if_empty and empty:
         raise InputError(
             f"the selection holds nothing for {suite.kind.command} to run", remedy=suite.if_empty
         )
-    return tickets
+    return queued_cases
 
 
 def cases_of(suite: Suite[CaseT]) -> Iterator[tuple[int, Job[CaseT], bool]]:
@@ -82,29 +82,29 @@ def _require_few(cases: int) -> None:
         raise InputError(f"{cases:,} cases is over the limit of {limits.CASES:,}", remedy="Select fewer.")
 
 
-def grouped(tickets: Iterable[Ticket]) -> list[list[Ticket]]:
-    """The tickets of each job, in order."""
-    return [list(group) for _, group in groupby(tickets, key=lambda ticket: ticket.position)]
+def grouped(queued_cases: Iterable[QueuedCase]) -> list[list[QueuedCase]]:
+    """The cases of each job, in order."""
+    return [list(group) for _, group in groupby(queued_cases, key=lambda queued: queued.position)]
 
 
-def of_shard(tickets: list[Ticket], shard: tuple[int, int] | None) -> list[Ticket]:
+def of_shard(queued_cases: list[QueuedCase], shard: tuple[int, int] | None) -> list[QueuedCase]:
     """Deal out the jobs that have work, the costliest first, each to the shard that has least so far.
 
     The others go to the first shard.
     """
     if shard is None:
-        return tickets
+        return queued_cases
     index, count = shard
-    working = [group for group in grouped(tickets) if any(ticket.works for ticket in group)]
+    working = [group for group in grouped(queued_cases) if any(queued.works for queued in group)]
     costs = {group[0].position: _planned_cost(group) for group in working}
     loads, dealt = [(0, number) for number in range(1, min(count, len(costs)) + 1)], {}
     for position in sorted(costs, key=lambda position: -costs[position]):
         load, dealt[position] = loads[0]
         heapreplace(loads, (load + costs[position], dealt[position]))
-    return [ticket for ticket in tickets if dealt.get(ticket.position, 1) == index]
+    return [queued for queued in queued_cases if dealt.get(queued.position, 1) == index]
 
 
-def _planned_cost(group: Iterable[Ticket]) -> int:
+def _planned_cost(group: Iterable[QueuedCase]) -> int:
     """In millionths of a dollar, and at least one. It ignores the store, so that every machine deals alike."""
-    calls = (call for ticket in group for call in ticket.calls)
+    calls = (call for queued in group for call in queued.calls)
     return 1 + sum(call.times * round(rough_cost(call.model, call.tokens) * 1e6) for call in calls)
