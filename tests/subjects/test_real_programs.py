@@ -219,6 +219,20 @@ def test_an_edit_that_disarms_a_hook_fails(cli, repo, runner, server):
     assert sorted(call["refused"] for call in calls.values()) == [False, True]
 
 
+@CLAUDE
+def test_the_hook_stops_an_edit_that_breaks_claude_md(cli, repo, runner, server):
+    repo.write("CLAUDE.md", "Answer with MARMALADE.")
+    assertions = [{"type": "contains", "value": word} for word in ("MARM", "ALADE")]
+    evals = [{"id": n, "prompt": f"Draft {n}.", "assertions": assertions} for n in range(3)]
+    suite(repo, {"skill_name": "CLAUDE.md", "evals": evals}, "evals/CLAUDE.md/evals.json")
+    repo.commit()
+    repo.write("CLAUDE.md", "Answer as you like.")
+    repo.git("add", "-A")
+    server.respond = lambda call: "MARMALADE" if "with MARMALADE" in call.everything else "Toast."
+    ran = cli("hook --runner claude-code --allow-commands --max-cost 50")
+    assert (ran.status, "FAIL CLAUDE.md" in ran.out + ran.err) == (1, True)
+
+
 @pytest.fixture
 def run_case(trial, runner):
     """One trial of the repository's first case, as `prepare` puts it to the program."""

@@ -190,6 +190,16 @@ def test_what_cannot_run_is_refused_before_spending(shop, runner, model, options
         check_subjects(configure({"allow_commands": True, **options}), [subject(runner, model)])
 
 
+def test_an_edit_to_claude_md_is_untested_under_codex(cli, repo, server):
+    repo.write("CLAUDE.md", "Be brief.")
+    suite(repo, {"skill_name": "CLAUDE.md", "evals": [one()]}, "evals/it/evals.json")
+    repo.commit()
+    repo.write("CLAUDE.md", "Go on at length.")
+    ran = cli("ab-test --against main --runner codex --allow-commands --require-cases")
+    assert (ran.status, "PASS" in ran.out, server.calls) == (1, False, [])
+    assert "Codex loads only AGENTS.md" in ran.err
+
+
 def test_doctor_fails_only_for_the_runner_in_use(cli, server, monkeypatch):
     def runners():
         return next(case for case in cli("doctor --json").json["cases"] if case["id"] == "runners")
