@@ -252,3 +252,28 @@ def test_the_estimate_counts_stored_results_where_they_are_used():
 def test_a_short_simulation_is_near_its_targets(edit, column, least):
     """`make simulate` has the runs to hold it to the targets themselves."""
     assert Row("short", replace(Comparison(noise.judged, 6), edit=edit), 50).means()[column] >= least
+
+
+def test_two_stopped_outputs_in_seven_are_often():
+    assert Run(once("! !"), once("! !"), Design(trials=7), prompts=1).reason == "often-stopped"
+
+
+def test_the_interval_adds_up_each_prompts_variance():
+    slipping = f"{ALL} {ALL} {ALL} +++---"
+    run = Run(ALL, ALL, Design(margin=50), old=slipping, new=slipping)
+    variance = (2 * 0.1875 + 0.12 / 6) / 8
+    assert run.decision.difference.high == pytest.approx(2.3 * (variance * (1 / 4 + 1 / 4) / 6) ** 0.5)
+
+
+def test_a_noisy_prompt_gets_more_trials_than_a_steady_prompt():
+    run = Run(HALF, HALF, others=ALL)
+    assert run.reason == "no-worse"
+    assert len(run.trials[0]) > 2 * len(run.trials[1])
+
+
+@pytest.mark.parametrize(
+    ("design", "stored", "likely"),
+    [(Design(), (0, 0), (9.4, 10.2)), (Design(), (8, 1), (2.2 / 3, 9.2)), (HELPS, (8, 1), (10.08, 10.08))],
+)
+def test_the_likely_runs_of_two_prompts(design, stored, likely):
+    assert expected_runs(design, [stored] * 2)[0].likely == pytest.approx(likely)

@@ -1,6 +1,6 @@
 import pytest
 
-from agenteval.core.ab_test.bisect import MOST_HUNKS, Fallen, Search
+from agenteval.core.ab_test.bisect import MORE, MOST_HUNKS, Fallen, Search, _prior
 from agenteval.core.ab_test.design import STOPPED
 from tests.simulation.bisect import Edit
 from tests.simulation.table import Row
@@ -104,3 +104,19 @@ def test_a_short_simulation_is_near_its_targets():
     means = Row("short", Edit(8), 20).means()
     assert (means["Right"], means["Wrong"]) == (1, 0)
     assert means["Runs"] <= 40
+
+
+@pytest.mark.parametrize(("hunks", "prompts"), [(2, 1), (8, 1), (8, 2), (8, 3)])
+def test_the_explanations_and_more_culprits_are_all_that_can_be(hunks, prompts):
+    assert sum(_prior(hunks, prompts).values()) + MORE == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("hunks", "size", "most"), [(2, 5, 54), (32, 13, 117), (MOST_HUNKS, 17, 153)])
+def test_a_round_grows_with_the_logarithm_of_the_hunks(hunks, size, most):
+    search = Search(hunks, [FELL])
+    assert (len(search.next_round()), search.most_runs) == (size, most)
+
+
+def test_three_hunks_may_all_be_culprits():
+    finding, _ = searched(3, broken_by(0, 1, 2))
+    assert (finding.culprits, finding.ruled_out) == ((), ())

@@ -63,10 +63,16 @@ def test_a_shared_criterion_is_in_doubt_beyond_ten_points_and_beyond_chance(slip
 
 @pytest.mark.parametrize(
     ("old", "empty"),
-    [("+----+ -----+", True), ("++---+ -----+", False), ("+----+ " + "-----+ " * 7, True), ("", False)],
+    [
+        ("+----+ -----+", True),
+        ("++---+ -----+", False),
+        ("+--------+", False),
+        ("+----+ " + "-----+ " * 7, True),
+        ("", False),
+    ],
 )
 def test_a_baseline_is_empty_at_a_tenth_of_its_green_scores(old, empty):
-    assert baseline_is_empty([evidence(old, "------")]) is empty
+    assert baseline_is_empty([evidence(old, "-" * len(f"{old} ------".split()[0]))]) is empty
 
 
 def test_the_two_criteria_that_every_prompt_has():

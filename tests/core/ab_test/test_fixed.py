@@ -128,3 +128,20 @@ def test_a_side_file(trials, first, reason, rounds):
 )
 def test_a_few_fixed_trials_can_fail_only_with_enough_prompts(design, prompts, can):
     assert can_fail(design, prompts) is can
+
+
+def test_a_drop_of_fifty_points_is_a_suspect():
+    assert Run(ALL, f"{ALL} {LOST}", Design(trials=4), others=ALL).reason == "suspect"
+
+
+@pytest.mark.parametrize(("goal", "baseline", "proposed"), [("no-worse", ALL, NONE), ("helps", NONE, ALL)])
+def test_a_p_value_of_exactly_alpha_settles_nothing(goal, baseline, proposed):
+    assert Run(baseline, proposed, Design(goal, trials=3), prompts=1).reason == "suspect"
+
+
+@pytest.mark.parametrize(
+    ("baseline", "faults"), [(f"{ALL} {LOST}", 6 - 3), (f"{ALL} {LOST} {LOST}", 6 + 6 - 4)]
+)
+def test_an_output_that_is_cut_off_takes_the_usual_outcomes_and_fails_one_more_criterion(baseline, faults):
+    run = Run(baseline, "!", Design(trials=6), prompts=1)
+    assert run.decision.difference.value == pytest.approx(-faults / (6 * 7))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from agenteval.core.ab_test.design import Design, Prompt, Trial
 from agenteval.core.ab_test.experiment import replay
-from agenteval.core.ab_test.verdict import FEWEST_TRIALS, missable_rate, trials_to_settle
+from agenteval.core.ab_test.verdict import FEWEST_TRIALS, collapsed, missable_rate, trials_to_settle
 from agenteval.core.stats.difference import Sample, difference, share, student_t
 from tests.simulation.noise import Rates
 
@@ -181,3 +181,8 @@ def test_the_intervals_are_scipys():
     perfect = Sample.of([(True, True)] * 10)
     assert (share("", perfect).low, share("", perfect).high) == pytest.approx(tuple(wilson))
     assert difference(perfect, perfect)[1] == pytest.approx(wilson.low - 1)
+
+
+@pytest.mark.parametrize(("slips", "found"), [(5, []), (6, [3])])
+def test_a_criterion_has_collapsed_at_thirty_points(slips, found):
+    assert collapsed([GOOD] * 20, [lacking(3)] * slips + [GOOD] * (20 - slips)) == found
