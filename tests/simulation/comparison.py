@@ -24,6 +24,7 @@ class Comparison:
     stored: object = None
     before: object = noise.nothing
     reds: int = 0
+    ties: float = 0  # the share of trials that never read the changed side file
 
     def __call__(self, rng):
         skill = self.skill(rng, self.prompts)
@@ -41,7 +42,9 @@ class Comparison:
         while steps := experiment.next_round():
             runs += sum(1 + (step.sides == "both") for step in steps)
             experiment.record(
-                Trial(
+                Trial(tie=True)
+                if self.ties and rng.random() < self.ties
+                else Trial(
                     None if step.sides == "proposed" else before(step.prompt, skill[step.prompt].draw(rng)),
                     None if step.sides == "baseline" else after(step.prompt, skill[step.prompt].draw(rng)),
                 )
@@ -74,7 +77,7 @@ def ten_of(comparison):
 def against(name, skill, prompts):
     """The edits of one kind of skill, with no stored baseline and with one."""
     costs = {6: (8.5, 4.7), 20: (7.0, 4.0)}[prompts] if name == "judged" else (99, 99)
-    runs, cold = (600 if prompts == 6 else 200), Comparison(skill, prompts)
+    runs, cold = (600 if prompts == 6 else 250), Comparison(skill, prompts)
     for comparison, suffix, cost in zip(
         (cold, replace(cold, stored=noise.nothing)), ("", ", stored"), costs, strict=True
     ):
@@ -86,9 +89,9 @@ def against(name, skill, prompts):
                 {"PASS": 0.95},
                 {"Blocked": 0.05, "Runs a prompt": cost},
             ),
-            ("is junk", noise.junk, runs // 2, {"FAIL": 0.99}, {}),
+            ("is junk", noise.junk, runs // 3, {"FAIL": 0.99}, {}),
             ("costs 10 points", noise.lowered(10), runs, {}, {"PASS": 0.05}),
-            ("one criterion to 20%", noise.collapse, runs, {"FAIL": 0.85}, {}),
+            ("one criterion to 20%", noise.collapse, runs * 2, {"FAIL": 0.85}, {}),
         ):
             yield Row(f"{name}: {title}{suffix}", replace(comparison, edit=edit), count, least, most)
 
@@ -96,7 +99,9 @@ def against(name, skill, prompts):
 def hard_cases(name, skill):
     six, few_blocks, lower = Comparison(skill, 6), {"Blocked": 0.05}, noise.lowered(15)
     yield Row(f"{name}: ten unchanged skills", ten_of(six), 150, {"PASS": 0.95}, few_blocks)
-    yield Row(f"{name}: unchanged, one prompt", Comparison(skill, 1), 600, {}, few_blocks)
+    yield Row(
+        f"{name}: ten unchanged skills of one prompt", ten_of(Comparison(skill, 1)), 200, {}, few_blocks
+    )
     yield Row(
         f"{name}: unchanged, a flawless stored baseline",
         replace(six, stored=noise.flawless),
@@ -135,6 +140,24 @@ def other_designs(skill):
         yield Row(f"{flag}: changes nothing", each, 300, {"PASS": 0.95}, wrong)
         yield Row(f"{flag}: costs 10 points", replace(each, edit=noise.lowered(10)), 300, {}, {"PASS": 0.05})
         yield Row(f"{flag}: one criterion to 20%", replace(each, edit=noise.collapse), 300, {"FAIL": 0.85})
+    side_file = replace(six, design=Design(side_file=True), ties=0.5)
+    yield Row("a side file read half the time: changes nothing", side_file, 300, {"PASS": 0.95}, wrong)
+    yield Row(
+        "a side file read half the time: costs 20 points when read",
+        replace(side_file, edit=lower),
+        300,
+        {},
+        {"PASS": 0.05},
+    )
+    queries = Comparison(lambda rng, prompts: [noise.Rates((0.9,))] * prompts, 20)
+    yield Row("20 prompts of one criterion at 90%: changes nothing", queries, 200, {"PASS": 0.95}, wrong)
+    yield Row(
+        "20 prompts of one criterion at 90%: costs 10 points",
+        replace(queries, edit=noise.lowered(10)),
+        200,
+        {},
+        {"PASS": 0.05},
+    )
     helps = replace(six, design=HELPS)
     yield Row("--without: adds nothing", helps, 300, {}, {"PASS": 0.05, "FAIL": 0.05})
     yield Row("--without: adds 20 points", replace(helps, before=lower), 300, {"PASS": 0.95})
@@ -166,5 +189,5 @@ def tables(data=None):
     yield Table(
         "--against, hard cases", COLUMNS, [row for each in skills.items() for row in hard_cases(*each)]
     )
-    yield Table("Other designs, 6 judged prompts", COLUMNS, list(other_designs(judged)))
+    yield Table("Other designs, on 6 judged prompts unless stated", COLUMNS, list(other_designs(judged)))
     yield Table("One heading case of 17 criteria", COLUMNS, list(headings()))

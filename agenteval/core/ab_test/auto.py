@@ -64,7 +64,8 @@ class AutoRule:
         def decided(verdict: Verdict, reason: Reason, places: Sequence[Place] = ()) -> Decision:
             e_value = (self._better if self._better and reason == "better" else self._worse).e_value
             criteria = sorted(place for place in places if place[1] >= 0)
-            return Decision(verdict, reason, 1 / max(1.0, e_value), drop.difference, criteria, e_value)
+            difference = drop.difference if any(each.new.answered for each in evidence) else None
+            return Decision(verdict, reason, 1 / max(1.0, e_value), difference, criteria, e_value)
 
         # A skill that is better on one criterion and worse on another helps or hurts by its total.
         lost = drop.value + shared_drop(self._worse, self._worse.finished)[0] if self._better else 1

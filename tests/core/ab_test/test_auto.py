@@ -157,6 +157,7 @@ def test_a_fail_names_what_fell_and_carries_its_evidence():
     assert decision.p_value == 1 / decision.e_value <= 0.05
     assert decision.difference.value == pytest.approx(-1 / 36)
     assert Run(NONE, ALL, HELPS).decision.p_value < 0.001
+    assert Run(ALL, "!").decision.difference is None
 
 
 def test_a_pass_says_what_it_could_have_missed():
