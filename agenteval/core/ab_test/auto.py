@@ -22,7 +22,8 @@ from agenteval.core.ab_test.doubt import NEAR_CERTAIN, STRONG, shared_drop, susp
 from agenteval.core.ab_test.evidence import Evidence, baseline_is_empty
 from agenteval.core.stats.intervals import Estimate
 
-Z = 2.3  # standard errors in the interval: more than 1.96, since it is looked at after every round
+Z = 2.45  # standard errors in the interval: more than 1.96, since it is looked at after every round
+Z_IF_STEADY = 2.3  # the same, where the variance is not estimated but bounded from below
 ALARM = 0.6  # of the margin: a larger drop may end in a block, so it gets pairs and the higher cap
 
 
@@ -113,7 +114,7 @@ class AutoRule:
                 weight**2 * each.coarseness * each.new.answered / max(1, each.new.answered + each.ties) ** 2
             )
         # A side that had lost the margin would vary at least this much, however alike its outputs have been.
-        least *= self._margin * (1 - self._margin)
+        least *= self._margin * (1 - self._margin) * (Z_IF_STEADY / Z) ** 2
         return Drop(value, Z * sqrt(before + max(after, least)), variances)
 
     def _paired_drop(self) -> float:

@@ -13,7 +13,6 @@ LOWEST_BAR, HIGHEST_BAR = 0.7, 3.0  # a suspect is above the bar, which is highe
 STRONG = 20.0  # from here a suspect gets pairs, and not just the proposed side
 NEAR_CERTAIN = 400.0  # from here it gets all the pairs that a FAIL should take, at once
 
-HIGHEST_RATE = 0.6  # of a suspect, on the proposed side: one miss in three is too common to follow up
 EARLY_DROP, LATE_DROP = 0.2, 0.45  # a suspect is further down than this, before and from MANY outputs a side
 MANY = 5
 SHARED_DROP, SHARED_Z = 0.1, 1.6  # a criterion that prompts share is in doubt beyond both
@@ -48,7 +47,7 @@ def bar_for(evidence: Sequence[Evidence]) -> float:
 
 def doubt(old: Count, new: Count, bar: float) -> float:
     """The Bayes factor for one criterion's collapse if it is a suspect, and otherwise 0."""
-    if not old[1] or not new[1] or new[0] / new[1] > HIGHEST_RATE:
+    if not old[1] or not new[1]:
         return 0
     least = EARLY_DROP if min(old[1], new[1]) < MANY else LATE_DROP
     if old[0] / old[1] - new[0] / new[1] <= least + ROUNDING:

@@ -263,7 +263,7 @@ def test_the_interval_adds_up_each_prompts_variance():
     slipping = f"{ALL} {ALL} {ALL} +++---"
     run = Run(ALL, ALL, Design(margin=50), old=slipping, new=slipping)
     variance = (2 * 0.1875 + 0.12 / 6) / 8
-    assert run.decision.difference.high == pytest.approx(2.3 * (variance * (1 / 4 + 1 / 4) / 6) ** 0.5)
+    assert run.decision.difference.high == pytest.approx(2.45 * (variance * (1 / 4 + 1 / 4) / 6) ** 0.5)
 
 
 def test_a_noisy_prompt_gets_more_trials_than_a_steady_prompt():
