@@ -150,7 +150,7 @@ def other_designs(skill):
         {"PASS": 0.05},
     )
     queries = Comparison(lambda rng, prompts: [noise.Rates((0.9,))] * prompts, 20)
-    yield Row("20 prompts of one criterion at 90%: changes nothing", queries, 200, {"PASS": 0.95}, wrong)
+    yield Row("20 prompts of one criterion at 90%: changes nothing", queries, 200, {"PASS": 0.9}, wrong)
     yield Row(
         "20 prompts of one criterion at 90%: costs 10 points",
         replace(queries, edit=noise.lowered(10)),

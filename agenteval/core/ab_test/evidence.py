@@ -8,6 +8,7 @@ from agenteval.core.ab_test.design import ALMOST_NONE, Prompt, Result, Sides, Tr
 
 MOST_STORED = 8  # results of one side. As many fresh results replace them, in case the model has drifted
 UNSEEN_VARIANCE = 0.12  # of one criterion, added once: outputs that look alike do not show that the next will
+TWO_OUTPUTS = 1.5  # times the variance, since so few outputs of a side that has grown erratic often agree
 # The indexes of two more criteria that every prompt has.
 FINISHED = -1  # the output was not cut off or refused
 USABLE = -2  # it met at least one GREEN criterion
@@ -124,11 +125,8 @@ class Evidence:
         spread = old.squares + new.squares - (old.total + new.total) ** 2 / outputs
         variance = (spread + UNSEEN_VARIANCE * self.coarseness) / outputs * reached
         before, error = (old.total / old.answered, variance / old.answered) if old.answered else (1.0, 0.0)
-        return (
-            reached * (before - new.total / new.answered),
-            reached * error,
-            reached * variance / new.answered,
-        )
+        new_error = variance / new.answered * (TWO_OUTPUTS if new.answered <= 2 else 1)
+        return reached * (before - new.total / new.answered), reached * error, reached * new_error
 
     def seldom_met(self) -> list[int]:
         """The GREEN criteria that the proposed side did not meet in most of its outputs."""

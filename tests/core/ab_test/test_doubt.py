@@ -96,11 +96,12 @@ def test_eight_fresh_results_replace_the_stored():
 def test_a_drop_and_its_variance():
     variance = (1 / 4 + 0.12 / 2) / 4
     each = evidence("++ ++", "+- +-")
-    assert each.drop() == pytest.approx((0.5, variance / 2, variance / 2))
+    assert each.drop() == pytest.approx((0.5, variance / 2, 1.5 * variance / 2))
     each.add("both", Trial(tie=True))
     each.add("both", Trial(tie=True))
-    assert each.drop() == pytest.approx((0.25, variance / 8, variance / 8))
-    assert evidence("", "+- +-").drop() == pytest.approx((0.5, 0, 0.06 / 4))
+    assert each.drop() == pytest.approx((0.25, variance / 8, 1.5 * variance / 8))
+    assert evidence("", "+- +-").drop() == pytest.approx((0.5, 0, 1.5 * 0.06 / 4))
+    assert evidence("", "+- +- +-").drop() == pytest.approx((0.5, 0, 0.06 / 9))
     assert evidence("!", "+- +-", 2).drop() == evidence("++", "!").drop() == (0, 0, 0)
 
 
