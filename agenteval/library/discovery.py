@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from agenteval.core import limits
@@ -58,45 +59,57 @@ class Entry:
         return posixpath.dirname(self.file) if self.kind == "skill" else None
 
 
-class Discovery:
-    """One search of a source. `names` gives each name's entries with their ranks; the lowest rank wins."""
+class Survey:
+    """One walk through a source: its plugins, and the files whose names may mark a skill or a project."""
 
     def __init__(self, source: Source, hidden: Sequence[str]) -> None:
-        self._source = source
+        self.source = source
         self.problems: list[InputError] = []
+        is_hidden = cache(lambda name: fits_any(name, hidden))
+        self.files = [
+            name
+            for name in source.find(lambda name: name.rpartition("/")[2] in NOT_SOURCE)
+            if (name.endswith(SKILL) or ".claude" in name) and not is_sample(name)
+            if not any(map(is_hidden, lineage(name)))
+        ]
+        self.plugins = find_plugins(source, self.files, self.problems)
+
+
+class Discovery:
+    """The entries of some `kinds`. `names` gives each name's entries with their ranks; the lowest rank wins."""
+
+    def __init__(self, survey: Survey, kinds: Sequence[Kind] = tuple(_LOADED)) -> None:
+        self._source, self._kinds, files = survey.source, kinds, survey.files
+        self.problems = list(survey.problems)
         self.by_file: dict[str, Entry] = {}
         self.names: dict[str, dict[Entry, tuple[int, int]]] = defaultdict(dict)
         self.aliases: dict[Entry, list[str]] = defaultdict(list)
-        everything = source.find(lambda name: name.rpartition("/")[2] in NOT_SOURCE)
-        files = [
-            name
-            for name in everything
-            if (name.endswith(SKILL) or ".claude" in name) and not is_sample(name)
-            if not any(fits_any(each, hidden) for each in lineage(name))
-        ]
-        self.plugins = find_plugins(source, files, self.problems)
-        for plugin in self.plugins:
-            for kind in _LOADED:
+        for plugin in survey.plugins:
+            for kind in kinds:
                 for place in plugin.places(f"{kind}s"):
                     self._search(place, kind, plugin)
         nested = {name.partition("/.claude/")[0] + "/.claude" for name in files if "/.claude/" in name}
         for project in (".claude", *sorted(nested)):
-            for kind in _LOADED:
+            for kind in kinds:
                 self._search(f"{project}/{kind}s", kind, None)
         self._search("skills", "skill", None)
         self._search("agents", "agent", None, plain=False)
-        homes = {plugin.folder: plugin for plugin in self.plugins}
-        for file in [file for pattern in PLACES for file in self._glob("", pattern.split("/"))]:
-            kind = "skill" if posixpath.basename(file) == SKILL else "agent"
-            self._add(file, kind, homes.get("/".join(file.split("/")[:2])), _LOADED[kind])
-        for file in files:
-            if posixpath.basename(file) == SKILL and file not in self.by_file and source.is_file(file):
+        homes = {plugin.folder: plugin for plugin in survey.plugins}
+        for pattern in PLACES:
+            kind = "skill" if pattern.endswith(SKILL) else "agent"
+            for file in self._glob("", pattern.split("/")) if kind in kinds else ():
+                own: Kind = "skill" if posixpath.basename(file) == SKILL else "agent"
+                self._add(file, own, homes.get("/".join(file.split("/")[:2])), _LOADED[own])
+        for file in files if "skill" in kinds else ():
+            if posixpath.basename(file) == SKILL and file not in self.by_file and self._source.is_file(file):
                 home = next((homes[folder] for folder in lineage(file) if folder in homes), None)
                 self._add(file, "skill", home, COPY if file.startswith(".") else LOOSE)
         self.problems = list({str(problem): problem for problem in self.problems}.values())
 
     def _search(self, place: str, kind: Kind, plugin: Plugin | None, *, plain: bool = True) -> None:
         """`plain` says whether a Markdown file with no frontmatter counts."""
+        if kind not in self._kinds:
+            return
         for file in self._skills(place, place, set()) if kind == "skill" else self._markdown(place):
             if plain or self._frontmatter(file).header:
                 self._add(file, kind, plugin, _LOADED[kind], place)

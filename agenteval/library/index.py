@@ -14,7 +14,7 @@ from agenteval.files.config import Config
 from agenteval.files.contents import File
 from agenteval.files.frontmatter import Frontmatter, is_unclosed, split_frontmatter
 from agenteval.files.source import Source, Tree
-from agenteval.library.discovery import COPY, PLACES, Discovery
+from agenteval.library.discovery import COPY, PLACES, Discovery, Survey
 from agenteval.library.discovery import Entry as Entry
 from agenteval.library.hidden import Hidden, Reason, named_in
 from agenteval.library.identity import for_programs
@@ -92,30 +92,41 @@ class Library:
         return cls(Tree(root))
 
     @cached_property
+    def _survey(self) -> Survey:
+        return Survey(self.source, self._hidden)
+
+    @cached_property
     def _found(self) -> Discovery:
-        return Discovery(self.source, self._hidden)
+        return Discovery(self._survey)
 
     @cached_property
     def hidden(self) -> Hidden:
         """The filter for this source, which knows where the settings and the plugins keep their cases."""
-        own_evals = (each for plugin in self._found.plugins for each in plugin.own_evals)
+        own_evals = (each for plugin in self._survey.plugins for each in plugin.own_evals)
         return Hidden(self.source, self._hidden).plus(own_evals)
 
     @cached_property
     def entries(self) -> list[Entry]:
         """Each once, however many links lead to it or other tools keep a copy of it."""
-        ordered = sorted(self._found.by_file.values(), key=lambda each: (each.place, each.file))
+        found = self._ordered(self._found)
+        return self._distinct(each for each in found if each.place != COPY or each in self.matches(each.name))
+
+    @cached_property
+    def agents(self) -> list[Entry]:
+        """The agents among `entries`. No skill is read to find them."""
         return self._distinct(
-            each
-            for each in ordered
-            if not each.file.lower().endswith("/readme.md")
-            if each.place != COPY or each in self.matches(each.name)
+            each for each in self._ordered(Discovery(self._survey, ["agent"])) if each.kind == "agent"
         )
+
+    @staticmethod
+    def _ordered(found: Discovery) -> list[Entry]:
+        entries = (each for each in found.by_file.values() if not each.file.lower().endswith("/readme.md"))
+        return sorted(entries, key=lambda each: (each.place, each.file))
 
     @cached_property
     def plugins(self) -> dict[str, Plugin]:
         """By folder."""
-        return {plugin.folder: plugin for plugin in reversed(self._found.plugins)}
+        return {plugin.folder: plugin for plugin in reversed(self._survey.plugins)}
 
     @property
     def problems(self) -> list[InputError]:

@@ -30,10 +30,10 @@ class Roles:
         """The team's own, then the rest."""
         source = self.library.source
         own = {source.real(entry.file) for entry in self._own}
-        found = [] if self.alone else self.library.entries
+        found = [] if self.alone else self.library.agents
         return [
             *self._own,
-            *(each for each in found if each.kind == "agent" and source.real(each.file) not in own),
+            *(each for each in found if source.real(each.file) not in own),
         ]
 
     def candidates(self, role: str) -> list[Entry]:

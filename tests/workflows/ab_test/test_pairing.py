@@ -92,7 +92,7 @@ def test_an_edit_that_no_subject_receives_runs_and_names_nothing(pair, after):
 
 
 def test_a_change_outside_every_subject_searches_no_library(pair, monkeypatch):
-    monkeypatch.setattr(index, "Discovery", None)
+    monkeypatch.setattr(index, "Survey", None)
     before = {EVALS: evals(), FILE: case(), "CLAUDE.md": "Read @docs/a.md", "docs/a.md": "See ../README.md"}
     assert pair({**before, "src/a.py": ""}, {"src/a.py": "x = 1", "NEWS.md": "Hello."}).chosen == []
 

@@ -72,7 +72,7 @@ def test_pulling_main_into_main_brings_in_nothing_new(cli, repo, server, topic):
 
 @pytest.fixture
 def kit(repo, server, tmp_path_factory):
-    """A submodule that holds the skill `weak`, which fails its case, with a newer commit checked out."""
+    """A submodule that holds the skill `weak`, with a newer commit checked out."""
     furnish(repo)
     text = (repo / "skills/weak/SKILL.md").read_text()
     (repo / "skills/weak/SKILL.md").unlink()
@@ -84,15 +84,15 @@ def kit(repo, server, tmp_path_factory):
 
 
 @pytest.mark.parametrize("scratch", [False, True])
-@pytest.mark.parametrize(("file", "status"), [("weak/SKILL.md", 1), ("README.md", 0)])
-def test_a_bumped_submodule_runs_the_cases_of_what_changed_in_it(cli, repo, kit, scratch, file, status):
+@pytest.mark.parametrize(("file", "runs"), [("weak/SKILL.md", True), ("README.md", False)])
+def test_a_bumped_submodule_runs_the_cases_of_what_changed_in_it(cli, repo, kit, scratch, file, runs):
     kit.write(file, "Write badly.\n")
     kit.commit()
     repo.git("add", "vendor/kit")
     if scratch:
         kit.git("checkout", "-q", "HEAD~1")
     ran = cli("hook --gate ab-test")
-    assert (ran.status, "FAIL weak" in ran.out) == (status, bool(status)), ran.out + ran.err
+    assert (ran.status, "PASS weak" in ran.out) == (0, runs), ran.out + ran.err
 
 
 def test_a_bumped_submodule_that_is_not_checked_out_is_named(cli, repo, kit):

@@ -30,7 +30,7 @@ class Untested:
         self._stopped = self._files(
             [each for each in chosen if each.before and not each.before.problems and not each.runs]
         )
-        self._skipped = self._files([each for each in chosen if each.problems])
+        self._skipped = {name: each for each in chosen if each.problems for name in self._files([each])}
         self._new = self._files([each for each in chosen if each.is_new and not each.setup.problems])
         others = [each for each in self._running if each.case.should_trigger is None]
         self._texts = self._files(others)
@@ -93,6 +93,8 @@ class Untested:
             parts.append("its description")
         cause = f" It {new.listed.fault}." if is_reworded and new.listed.fault else ""
         if parts:
+            remedy = how_to_test(entry, name)
+            remedy = remedy if real in self._texts else self._remedy(real, remedy)
             has_cases = (
                 real in self._texts
                 or real in self._descriptions
@@ -103,9 +105,7 @@ class Untested:
                 if has_cases
                 else f" ({entry.file}), and {NO_CASE}"
             )
-            yield _untested(
-                name, entry.file, f"The {entry.kind} {name} changed{gap}.{cause} {how_to_test(entry, name)}"
-            )
+            yield _untested(name, entry.file, f"The {entry.kind} {name} changed{gap}.{cause} {remedy}")
         elif cause and new.listed.description is None:
             message = f"No model can now choose the {entry.kind} {name}.{cause}"
             if old.listed.description is not None:
@@ -162,8 +162,13 @@ class Untested:
             ]:
                 said.update(map(self._real, left))
                 what = subject if left == [subject] else f"{subject}, in {first_few(left, 3)},"
-                message = f"{what} changed, and no case tests that. `agenteval draft {subject}` writes cases for it."
-                yield _untested(subject, left[0], message)
+                remedy = self._remedy(left[0], f"`agenteval draft {subject}` writes cases for it.")
+                yield _untested(subject, left[0], f"{what} changed, and no case tests that. {remedy}")
+
+    def _remedy(self, file: str, otherwise: str) -> str:
+        """A subject whose cases are skipped needs those mended, not more of them."""
+        skipped = self._skipped.get(self._real(file))
+        return f"Its cases are skipped: {skipped.why_skipped()}" if skipped else otherwise
 
     def _of_program_files(self) -> Iterator[Notice]:
         is_real = self._config.settings.runner == "claude-code"
