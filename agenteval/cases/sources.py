@@ -19,6 +19,7 @@ from agenteval.library.version import Version
 
 MOST_COMPARED_LINES = 3000  # difflib's time can grow with the square of this
 
+_COMMENT = re.compile(r"^<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
 _LAYOUT = re.compile(r"\s*(?:#{1,6}\s|```|~~~)")
 
 
@@ -73,8 +74,8 @@ class SubjectText:
         return "\n".join(self.texts[lines.file].split("\n")[lines.start - 1 : lines.end])
 
     def content(self, file: str) -> dict[int, str]:
-        """A file's lines by number, less spacing, headings and fences, which state no rule."""
-        lines = enumerate(self.texts.get(file, "").split("\n"), 1)
+        """A file's lines by number, less spacing, comments, headings and fences, which state no rule."""
+        lines = enumerate(without_comments(self.texts.get(file, "")).split("\n"), 1)
         return {
             number: " ".join(line.split())
             for number, line in lines
@@ -105,6 +106,11 @@ class SubjectText:
     def _by_place(self) -> dict[str, str]:
         folder = posixpath.join(posixpath.dirname(self.file), "")
         return {"" if name == self.file else name.removeprefix(folder): name for name in self.texts}
+
+
+def without_comments(text: str) -> str:
+    """With each HTML comment that starts a line blanked. Most are licences."""
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
 
 
 def sources_of(cases: Iterable[EvalCase]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from agenteval.cases.sources import sources_of, without_comments
 from agenteval.core.draft import DraftedCriterion, DraftedPrompt, Section
 from agenteval.core.errors import InputError
 from agenteval.core.replies import Defect
@@ -76,6 +77,8 @@ def cases_question(
     """`tried` are the prompts of the first round, with their outcomes, if this is the second."""
     held = [case for case in target.cases if case.should_trigger is None and case.prompt]
     kept = [each.prompt for each in tried or () if each.kept]
+    # Where no criterion has a source, nothing shows which parts the existing cases test.
+    is_known, shown = tried is not None or bool(sources_of(target.cases)), shown_files(target)
     return _question(
         CasesReply,
         "draft-cases",
@@ -87,7 +90,8 @@ def cases_question(
         repository=_repository(target),
         held=[*(case.prompt for case in held), *kept][-MOST_LISTED:],
         changed=[(each, target.text.read(each)) for each in untested if target.changed is not None],
-        sections=untested[:MOST_LISTED] if held or tried is not None else [],
+        sections=[each for each in untested if is_known and each.file in shown][:MOST_LISTED],
+        takes_arguments=target.noun == "command" or "$ARGUMENTS" in shown.get(target.version.file, ""),
         dropped=[each for case in tried or () for each in case.criteria if each.outcome != "kept"],
     )
 
@@ -108,8 +112,7 @@ def triggers_question(target: Target) -> Question[TriggersReply]:
         "draft-triggers",
         target,
         count=QUERIES,
-        description=loaded.listed.description,
-        opening=loaded.text[:OPENING_CHARS],
+        opening=_opening(without_comments(loaded.text).strip()),
         neighbours=_nearest_neighbours(target, loaded.entry, loaded.listed.description or ""),
     )
 
@@ -128,8 +131,23 @@ def shown_files(target: Target) -> dict[str, str]:
 def _question(
     reply: type[ReplyT], template: str, target: Target, check: Any = None, **values: Any
 ) -> Question[ReplyT]:
-    body = prompt(template, name=target.name, noun=target.noun, texts=shown_files(target), **values)
+    loaded = target.version.instructions
+    body = prompt(
+        template,
+        name=target.name,
+        noun=target.noun,
+        description=loaded and (loaded.listed.description or loaded.frontmatter.text("description")),
+        texts=shown_files(target),
+        main_files=target.main_files,
+        **values,
+    )
     return question(reply, prompt("draft-system"), body, judged=body, check=check)
+
+
+def _opening(text: str) -> str:
+    """Whole lines, where the text has any so short."""
+    start = text[:OPENING_CHARS]
+    return text if start == text else start.rpartition("\n")[0] or start
 
 
 def _repository(target: Target) -> list[str] | None:
