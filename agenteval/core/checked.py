@@ -14,3 +14,4 @@ class Checked:
     problems: Sequence[InputError] = ()
     notes: Sequence[str] = ()
     applies: bool = True
+    warns: bool = False  # nothing would stop a run, but the notes ask for something

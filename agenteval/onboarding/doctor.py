@@ -55,7 +55,8 @@ def doctor(*, call: bool = False, **options: Unpack[Options]) -> RunResult[Case]
         cases = [_case(root, name, _run(check, config)) for name, check in CHECKS.items()]
         if call:
             cases.append(asyncio.run(_test_call(config, judge)))
-    return unstored_result("doctor", cases, Summary(headline=tally(cases, passed="checks passed")), options)
+    headline = tally(cases, passed="checks passed").replace("inconclusive", "with a warning")
+    return unstored_result("doctor", cases, Summary(headline=headline), options)
 
 
 def _run(check: Callable[[Config], Checked], config: Config) -> Checked:
@@ -68,6 +69,8 @@ def _run(check: Callable[[Config], Checked], config: Config) -> Checked:
 def _case(root: Path, name: str, checked: Checked) -> Case:
     case = Case(id=name, status="pass" if checked.applies else "skipped", message=checked.message)
     case.notes += checked.notes
+    if checked.warns:
+        case.status, case.verdict, case.gates = "inconclusive", "WARNING", False
     for problem in checked.problems:
         message = str(InputError(problem.cause, remedy=problem.remedy))
         file = shown(root, Path(problem.file)) if problem.file else None

@@ -9,6 +9,7 @@ from agenteval.core.checked import Checked
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.result import Case, RunResult, Summary
 from agenteval.core.usage import plural
+from agenteval.engine.untested import how_to_draft
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import inside, shown
 from agenteval.files.settings import SETTINGS_FILE
@@ -109,6 +110,7 @@ def _about_suites(survey: Survey) -> list[str]:
         said.append("`agenteval ab-test --against main` runs the cases of each skill that a branch changes.")
     if bare:
         said.append(f"Found no case for {plural(len(bare), 'skill')}: {first_few(bare, 20)}.")
+        said.append(how_to_draft(bare))
     return said
 
 
@@ -138,15 +140,14 @@ def _starters(config: Config, survey: Survey, *, hooks: bool) -> list[Starter]:
         Path(SETTINGS_FILE): render(
             "init/agenteval.yaml.j2", survey=survey, absent=absent_roles(config) if survey.roles else []
         ),
-        Path(settings.meta_eval.scenarios, "starter.yaml"): render(
-            "init/scenario.yaml.j2", role=_reviewer(survey)
-        ),
-        definitions / "starter.md": render(
-            "init/definition.md.j2", subject=subjects[0] if subjects else None
-        ),
     }
-    if survey.suites.applies and not survey.untested_skills:  # every skill has real cases already
-        del files[definitions / "starter.md"]
+    if survey.roles:
+        scenario = render("init/scenario.yaml.j2", role=_reviewer(survey))
+        files[Path(settings.meta_eval.scenarios, "starter.yaml")] = scenario
+    if survey.untested_skills or not survey.suites.applies:  # otherwise every skill has real cases already
+        files[definitions / "starter.md"] = render(
+            "init/definition.md.j2", subject=next(iter(subjects), None)
+        )
     return [
         *(Starter(inside(root, path), text) for path, text in files.items()),
         *(
@@ -160,4 +161,4 @@ def _reviewer(survey: Survey) -> str:
     """The role likeliest to review code."""
     names = [name for name, _ in survey.roles]
     words = ("(^|:)architect$", "(^|:)code-review", "code.*review", "review", "architect", "")
-    return next((name for word in words for name in names if re.search(word, name)), "architect")
+    return next(name for word in words for name in names if re.search(word, name))

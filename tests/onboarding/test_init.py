@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 
 import pytest
@@ -23,7 +24,7 @@ def test_what_it_writes_is_sound_and_runs(cli, server, repo, team):
     assert '["database", "llm-expert"]' in (repo / "agenteval.yaml").read_text()
     # Whether there is a sandbox depends on the machine.
     checks = [case["status"] for case in cli("doctor --json").json["cases"] if case["id"] != "sandbox"]
-    assert sorted(checks) == ["pass"] * 8 + ["skipped"] * 2
+    assert sorted(checks) == ["inconclusive"] + ["pass"] * 7 + ["skipped"] * 2
     assert cli("meta-eval starter --trials 1 --dry-run --json").json["plan"]["calls"] == 2
     starter = repo / "_docs/model-tests/starter.md"
     starter.write_text(starter.read_text().replace("your-skill", "notes").replace(") EXEMPTED", ")"))
@@ -39,7 +40,7 @@ def test_the_starters_cost_nothing_and_exempt_nothing_until_they_are_edited(cli,
 
 
 def test_an_empty_folder_gets_valid_files_too(cli, server):
-    assert [case["verdict"] for case in cli("init --json").json["cases"]] == ["Wrote"] * 3
+    assert [case["verdict"] for case in cli("init --json").json["cases"]] == ["Wrote"] * 2
     assert cli("doctor").status == 0
 
 
@@ -77,7 +78,11 @@ def test_hooks_are_not_installed_for_other_repositories(cli, repo, team, tmp_pat
 
 
 def hook_messages(ran):
-    return {case["id"]: case["message"] for case in ran.json["cases"][3:]}
+    return {
+        case["id"]: case["message"]
+        for case in ran.json["cases"]
+        if not re.search("starter|agenteval", case["id"])
+    }
 
 
 def test_a_hook_for_a_root_below_the_top_judges_that_root(cli, repo, tmp_path_factory):

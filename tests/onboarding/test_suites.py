@@ -30,7 +30,10 @@ def test_doctor_counts_what_can_run_and_says_why_the_rest_cannot(cli, repo):
         "(first): it has no grader that" in unsupported and "(notes/2): it needs the file gone.csv" in missing
     )
     assert "cannot be shown an image" in image
-    assert found["skills and agents"]["notes"] == ["Nothing tests a change to 1 skill: bare."]
+    assert (found["skills and agents"]["verdict"], found["skills and agents"]["notes"]) == (
+        "WARNING",
+        ["Nothing tests a change to 1 skill: bare.", "`agenteval draft bare` writes cases for bare."],
+    )
 
 
 def test_doctor_fails_on_a_broken_suite_and_still_counts_the_others(cli, repo):
@@ -49,5 +52,6 @@ def test_init_adds_no_stock_case_to_a_skill_that_has_real_ones(cli, repo):
 
 def test_init_names_the_skills_with_no_case_and_starts_with_one_of_them(cli, repo):
     repo.write(".claude/skills/zebra/SKILL.md", "Do it.")
-    assert "Found no case for 1 skill: zebra." in cli("init").out
+    assert "Found no case for 1 skill: zebra.\n`agenteval draft zebra`" in cli("init").out
+    assert not (repo / "scenarios").exists()
     assert "such as zebra" in (repo / STARTER).read_text()

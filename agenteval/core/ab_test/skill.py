@@ -4,6 +4,7 @@ from pydantic import Field
 
 from agenteval.core.ab_test.case import SideFigures, sides_table
 from agenteval.core.ab_test.usage_change import UsageChange
+from agenteval.core.lines import Lines
 from agenteval.core.records import Record
 from agenteval.core.result import Case, Table
 from agenteval.core.stats.intervals import Estimate
@@ -85,6 +86,13 @@ class SkillVerdict(Case):
     missed_triggers: list[str] = Field(default_factory=list)
     false_triggers: list[str] = Field(default_factory=list)
     diff: str = ""
+    removed_sources: list[str] = Field(
+        default_factory=list
+    )  # passages that criteria test, and the edit took out
+    untested_lines: list[Lines] = Field(
+        default_factory=list
+    )  # of a PASS: changed, and in no criterion's source
+    untested_removals: list[Lines] = Field(default_factory=list)  # likewise, in the merge base's files
 
     @property
     def sides(self) -> Table:

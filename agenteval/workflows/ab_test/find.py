@@ -91,13 +91,13 @@ def _nothing_found(config: Config, library: Library, found: Found, file: StrPath
         hint = (
             CASE_FORM
             if found.path and is_definition(found.path)
-            else "Name a suite, or a skill that has one."
+            else "Name a suite, or a skill that has one. `agenteval draft NAME` writes one."
         )
         return InputError(
             "it holds no test case", file=file, remedy=" ".join([*map(str, found.read.problems), hint])
         )
     places = ", ".join(config.settings.ab_test.definitions)
-    remedy = "Name a definition file, or set ab_test.definitions. `agenteval init` writes a first one."
+    remedy = "`agenteval draft NAME` writes cases. Or name a definition file, or set ab_test.definitions."
     if not found.has_headings:
         places += ", or in any evals folder"
     elif others := list(dict.fromkeys(case.file for case in read_cases(config, library).cases)):

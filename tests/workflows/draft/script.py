@@ -51,7 +51,9 @@ class Script:
 
     def __call__(self, call):
         if call.keys == ["cases"]:
-            return {"cases": self.rounds["Write up to 2 " in call.prompt and "No check quotes" in call.prompt]}
+            return {
+                "cases": self.rounds["Write up to 2 " in call.prompt and "No check quotes" in call.prompt]
+            }
         if call.keys == ["sources"]:
             return {"sources": self.sources}
         if "should_trigger" in call.keys:

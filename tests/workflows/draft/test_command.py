@@ -48,6 +48,7 @@ def test_from_a_skill_with_no_tests_to_a_stopped_edit(cli, repo, script):
     repo.write(FILE, SKILL.replace(TITLE, "").replace(SIGN, ""))
     gutted = cli("ab-test --against main --json")
     assert (gutted.status, gutted.json["skills"][0]["verdict"]) == (1, "FAIL")
+    assert gutted.json["skills"][0]["removedSources"] == [TITLE, SIGN]
     assert gutted.json["usage"]["reusedTrials"] == 2
 
 
@@ -180,3 +181,20 @@ def test_wrong_usage(repo, arguments, message):
     repo.write(FILE, SKILL)
     with pytest.raises(InputError, match=message):
         api.draft(**arguments)
+
+
+def test_a_pass_names_the_changed_lines_that_no_source_holds_until_they_are_drafted_for(repo, script):
+    api.draft("notes")
+    repo.commit()
+    rule = "End with the word OVER."
+    repo.write(FILE, SKILL.replace(f"{ROMAN}\n", "") + f"{rule}\n")
+    (skill,) = api.ab_test(against="main").skills
+    assert (skill.verdict, skill.removed_sources) == ("PASS", [])
+    assert skill.notes[-2:] == [
+        f"No criterion has its source in these changed lines: {FILE}:16. "
+        "`agenteval draft notes --against main` drafts cases for them.",
+        f"No criterion had its source in these removed lines: {FILE}:12 at main.",
+    ]
+    script.rounds[0] = [case("Write up 3.0.", ("`contains: OVER`", rule))]
+    api.draft("notes", against="main")
+    assert [each.untested_lines for each in api.ab_test(against="main").skills] == [[], []]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import unified_diff
 
+from agenteval.cases.sources import MOST_COMPARED_LINES
 from agenteval.core.errors import InputError
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
@@ -10,7 +11,6 @@ from agenteval.files.source import Source
 from agenteval.workflows.ab_test.pair.selection import Choice
 
 MOST_DIFF_LINES = 400
-MOST_COMPARED_LINES = 3000  # difflib's time can grow with the square of this
 
 
 def skill_diff(changes: Changes, choices: Sequence[Choice]) -> str:
