@@ -56,7 +56,7 @@ def find_cases(
     if not read.cases and (file is not None or at_merge_base is None):
         raise _nothing_found(config, library, found, file)
     if read.cases and not found.cases:
-        raise _nothing_kept(found, file, tags)
+        raise _nothing_kept(library, found, file, tags)
     return found
 
 
@@ -105,10 +105,13 @@ def _nothing_found(config: Config, library: Library, found: Found, file: StrPath
     return InputError(f"no test case is in {places}", remedy=remedy)
 
 
-def _nothing_kept(found: Found, file: StrPath | None, tags: Sequence[str]) -> InputError:
+def _nothing_kept(library: Library, found: Found, file: StrPath | None, tags: Sequence[str]) -> InputError:
     if named_cases := matching(found.read.cases, found.name, ()):
         known = sorted({tag for case in named_cases for tag in case.tags})
         remedy = f"The tags are: {first_few(known, MOST_NAMED)}." if known else "These cases have no tags."
         return InputError(f"no case has the tag {' or '.join(tags)}", file=file, remedy=remedy)
     names = first_few(list(dict.fromkeys(case.name for case in found.read.cases)), MOST_NAMED)
-    return InputError(f"no case has '{found.name}' in its name", file=file, remedy=f"The cases are: {names}.")
+    remedy = f"The cases are: {names}."
+    if library.matches(found.name or ""):
+        remedy = f"`agenteval draft {found.name}` writes some. {remedy}"
+    return InputError(f"no case has '{found.name}' in its name", file=file, remedy=remedy)
