@@ -57,7 +57,14 @@ def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Check
         listed = [names[entry] for entry in bare if entry.kind == kind]
         more = " --require-cases lists them all." if len(listed) > 20 else ""
         notes.append(f"Nothing tests a change to {plural(len(listed), kind)}: {first_few(listed, 20)}.{more}")
-    return Checked(message, notes=notes)
+    notes += [how_to_draft([names[entry] for entry in bare])] if bare else []
+    return Checked(message, notes=notes, warns=bool(bare))
+
+
+def how_to_draft(untested: Sequence[str]) -> str:
+    """The next step for a repository where these subjects have no test."""
+    every = ", and `agenteval draft --all` for each" if len(untested) > 1 else ""
+    return f"`agenteval draft {untested[0]}` writes cases for {untested[0]}{every}."
 
 
 def how_to_test(entry: Entry, name: str) -> str:

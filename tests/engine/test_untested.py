@@ -51,10 +51,11 @@ def test_doctor_names_all_that_nothing_tests(cli, repo):
     def check(flag):
         return next(case for case in cli(f"doctor --json {flag}").json["cases"] if "skills" in case["id"])
 
-    assert (check("")["status"], check("")["message"]) == ("pass", "5/7 have a case or a scenario.")
+    assert (check("")["status"], check("")["message"]) == ("inconclusive", "5/7 have a case or a scenario.")
     assert check("")["notes"] == [
         "Nothing tests a change to 1 agent: translator.",
         "Nothing tests a change to 1 skill: bare.",
+        "`agenteval draft translator` writes cases for translator, and `agenteval draft --all` for each.",
     ]
     findings = check("--require-cases")["findings"]
     assert [(finding["file"], "meta_eval.skip" in finding["message"]) for finding in findings] == [

@@ -1,11 +1,11 @@
 from typing import Annotated
 
-from agenteval.cli.declare import MAIN, command
+from agenteval.cli.declare import command
 from agenteval.cli.flags import MaxSteps, argument, option
 
 
 @command(
-    "agenteval draft release-notes", MAIN, without=("shard", "strict", "batch", "trials"), also=["runner"]
+    "agenteval draft release-notes", without=("shard", "strict", "batch", "trials"), also=["runner"]
 )
 def draft(
     name: Annotated[

@@ -91,7 +91,7 @@ class SkillVerdict(Case):
     )  # passages that criteria test, and the edit took out
     untested_lines: list[Lines] = Field(
         default_factory=list
-    )  # of a PASS: changed, and in no criterion's source
+    )  # changed, and in no criterion's source
     untested_removals: list[Lines] = Field(default_factory=list)  # likewise, in the merge base's files
 
     @property

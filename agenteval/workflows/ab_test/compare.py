@@ -27,6 +27,7 @@ from agenteval.trials.store import TrialStore
 from agenteval.trials.trial import PairedCase
 from agenteval.workflows.ab_test.headings.verdict import decide_case
 from agenteval.workflows.ab_test.options import Comparison, design_of
+from agenteval.workflows.ab_test.pair.coverage import add_coverage
 from agenteval.workflows.ab_test.pair.pairing import Pairing
 from agenteval.workflows.ab_test.pair.selection import Choice
 from agenteval.workflows.ab_test.pair.sides import sides_of
@@ -52,6 +53,9 @@ def make_jobs(
     comparison, groups = paired.comparison, by_verdict(paired)
     # A heading's specification asks for fresh outputs in every run.
     store = TrialStore(config, enabled=comparison.mode != "headings")
+    by_subject: dict[str | None, list[Choice]] = defaultdict(list)
+    for choice in (each for each in paired.chosen if each.runs):
+        by_subject[choice.setup.file].append(choice)
 
     unmeasured = {notice.name for notice in paired.notices if notice.row is Row.UNMEASURED}
 
@@ -65,7 +69,9 @@ def make_jobs(
         records = [_record(config, comparison, *each) for each in zip(choices, sides, strict=True)]
         records[0].diff = paired.diffs.get(choices[0].verdict, "")
         whole = choices[0].setup.name not in unmeasured
-        run = _Verdict(choices, sides, records, _design_for(params, records), params, store, folder, whole)
+        covering = [] if choices[0].added else by_subject[choices[0].setup.file]
+        design = _design_for(params, records)
+        run = _Verdict(choices, sides, records, design, params, store, folder, whole, covering)
         if comparison.mode == "headings":
             return replace(run.parts(config)[0], work=run.compare_models)
         return JointJob(unjudged_skill(records[0]), run.parts(config), run.compare_skill)
@@ -100,6 +106,7 @@ class _Verdict:
     store: TrialStore
     folder: ResultsFolder | None
     whole: bool  # False if some of its tests need a flag that was not given
+    covering: Sequence[Choice]  # the cases whose sources say which changed lines were tested
 
     def parts(self, config: Config) -> list[Job[AbTestCase]]:
         cases = [choice.setup.case for choice in self.choices]
@@ -127,7 +134,10 @@ class _Verdict:
         for index, (record, case) in enumerate(zip(records, cases, strict=True)):
             self._finish(index, record, case)
             describe_prompt(record, decision if record.baseline else None)
-        return list(records), skill_verdict(records, decision, self.design, self.params, whole=self.whole)
+        skill = skill_verdict(records, decision, self.design, self.params, whole=self.whole)
+        if against := self.params.get("against"):
+            add_coverage(skill, self.covering, against)
+        return list(records), skill
 
     async def compare_models(self, scope: Scope) -> AbTestCase:
         record, case = self._start(0, scope)

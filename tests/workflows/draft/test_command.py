@@ -184,6 +184,7 @@ def test_wrong_usage(repo, arguments, message):
 
 
 def test_a_pass_names_the_changed_lines_that_no_source_holds_until_they_are_drafted_for(repo, script):
+    script.rounds[0].append(case("Write up 1.3.", ("`contains: SHIPPED`", TITLE)))
     api.draft("notes")
     repo.commit()
     rule = "End with the word OVER."

@@ -12,7 +12,7 @@ from agenteval.workflows.ab_test.report.wording import quoted
 
 
 def add_coverage(skill: SkillVerdict, choices: Sequence[Choice], against: str) -> None:
-    """Name the sources that the edit removed and, for a PASS, the changed lines that are in no source.
+    """Name the sources that the edit removed and, unless it FAILs, the changed lines that are in no source.
 
     `choices` are all the skill's cases that ran, those that the edit added included.
     """
@@ -28,7 +28,7 @@ def add_coverage(skill: SkillVerdict, choices: Sequence[Choice], against: str) -
             f"The edit removes or rewords {plural(len(skill.removed_sources), 'passage')} that the criteria test: "
             f'{quoted(skill.removed_sources)}. Those criteria still ran. If the edit is meant, update their "sources".'
         )
-    if skill.verdict != "PASS":
+    if skill.verdict in ("FAIL", None):
         return
     edit = untested_edit(earlier, today, sources)
     skill.untested_lines, skill.untested_removals = runs_of(edit.written), runs_of(edit.removed)
