@@ -4,9 +4,7 @@ from agenteval.cli.declare import command
 from agenteval.cli.flags import MaxSteps, argument, option
 
 
-@command(
-    "agenteval draft release-notes", without=("shard", "strict", "batch", "trials"), also=["runner"]
-)
+@command("agenteval draft release-notes", without=("shard", "strict", "batch", "trials"), also=["runner"])
 def draft(
     name: Annotated[
         str | None, argument("A skill, an agent, CLAUDE.md or AGENTS.md: its name, or its path.")

@@ -89,9 +89,7 @@ class SkillVerdict(Case):
     removed_sources: list[str] = Field(
         default_factory=list
     )  # passages that criteria test, and the edit took out
-    untested_lines: list[Lines] = Field(
-        default_factory=list
-    )  # changed, and in no criterion's source
+    untested_lines: list[Lines] = Field(default_factory=list)  # changed, and in no criterion's source
     untested_removals: list[Lines] = Field(default_factory=list)  # likewise, in the merge base's files
 
     @property
