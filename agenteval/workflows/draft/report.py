@@ -110,22 +110,22 @@ def _findings(record: DraftCase, target: Target) -> Iterator[Finding]:
 
 
 def _prompt_lines(draft: DraftedPrompt) -> Iterator[str]:
-    yield f"{'Kept' if draft.kept else 'Dropped'} the prompt {_quoted(draft.prompt)}" + (
-        ":" if draft.criteria else ", which has no criterion."
+    yield f"Prompt {'kept' if draft.kept else 'dropped'}: {_quoted(draft.prompt)}" + (
+        "" if draft.criteria else ", which has no criterion."
     )
     for each in draft.criteria:
         if each.outcome == "kept":
-            yield f"+ kept {_quoted(each.text)}, which tests {each.lines}."
+            yield f"Criterion kept: {_quoted(each.text)}, which tests {each.lines}."
         else:
-            why = "It is missed with the rule in place." if each.outcome == "not_followed" else each.reason
-            yield f"- dropped {_quoted(each.text)}. {why}"
+            why = "It is missed even with the rule." if each.outcome == "not_followed" else each.reason
+            yield f"Criterion dropped: {_quoted(each.text)}. {why}"
 
 
 def _query_lines(record: DraftCase) -> Iterator[str]:
     kept = queries_to_keep(record.queries)
     for should, title in ((True, "should choose it"), (False, "should not")):
         if queries := [_quoted(query, 60) for query, wanted in kept.items() if wanted is should]:
-            yield f"Kept the queries that {title}: {', '.join(queries)}."
+            yield f"Queries kept that {title}: {', '.join(queries)}"
     for each in record.queries:
         if each.query not in kept:
             why = {
@@ -133,7 +133,7 @@ def _query_lines(record: DraftCase) -> Iterator[str]:
                 False: "The choice was wrong",
                 True: "Near misses alone test little",
             }
-            yield f"Dropped the query {_quoted(each.query, 60)}. {why[each.right]}."
+            yield f"Query dropped: {_quoted(each.query, 60)}. {why[each.right]}."
 
 
 def _gaps(record: DraftCase, target: Target) -> Iterator[str]:

@@ -33,8 +33,8 @@ def test_from_a_skill_with_no_tests_to_a_stopped_edit(cli, repo, script):
     assert "This run plans" in ran.err
     assert "2 prompts with 2 criteria in skills/notes/evals/evals.json, and 2 queries" in ran.out
     assert f'{FILE}:12: "{ROMAN}": The model did not follow this rule' in ran.out
-    assert 'dropped "`contains: Here`". It is met without the skill too.' in ran.out
-    assert 'Dropped the prompt "Write up 1.3."' in ran.out
+    assert 'Criterion dropped: "`contains: Here`". It is met without the skill too.' in ran.out
+    assert 'Prompt dropped: "Write up 1.3."' in ran.out
     assert 'No test for: "Tone" (line 16).' in ran.out
     first, second = suite(repo)["evals"]
     assert (first["expectations"], first["sources"]) == (
@@ -184,12 +184,11 @@ def test_wrong_usage(repo, arguments, message):
 
 
 def test_a_pass_names_the_changed_lines_that_no_source_holds_until_they_are_drafted_for(repo, script):
-    script.rounds[0].append(case("Write up 1.3.", ("`contains: SHIPPED`", TITLE)))
     api.draft("notes")
     repo.commit()
     rule = "End with the word OVER."
     repo.write(FILE, SKILL.replace(f"{ROMAN}\n", "") + f"{rule}\n")
-    (skill,) = api.ab_test(against="main").skills
+    (skill,) = api.ab_test(against="main", margin=40).skills
     assert (skill.verdict, skill.removed_sources) == ("PASS", [])
     assert skill.notes[-2:] == [
         f"No criterion has its source in these changed lines: {FILE}:16. "
@@ -198,4 +197,4 @@ def test_a_pass_names_the_changed_lines_that_no_source_holds_until_they_are_draf
     ]
     script.rounds[0] = [case("Write up 3.0.", ("`contains: OVER`", rule))]
     api.draft("notes", against="main")
-    assert [each.untested_lines for each in api.ab_test(against="main").skills] == [[], []]
+    assert [each.untested_lines for each in api.ab_test(against="main", margin=40).skills] == [[], []]
