@@ -54,11 +54,16 @@ def test_from_a_skill_with_no_tests_to_a_stopped_edit(cli, repo, script):
 
 @pytest.mark.parametrize(
     ("name", "file", "folder"),
-    [("writer", ".claude/agents/writer.md", "evals/writer"), ("CLAUDE.md", "CLAUDE.md", "evals/claude-md")],
+    [
+        ("writer", ".claude/agents/writer.md", "evals/writer"),
+        ("CLAUDE.md", "CLAUDE.md", "evals/claude-md"),
+        ("writer", "plugins/shop/commands/writer.md", "plugins/shop/evals/writer"),
+    ],
 )
 def test_the_gate_finds_the_suite_and_the_trials_of_other_subjects(repo, script, name, file, folder):
     text = SKILL.replace("name: notes", "name: writer")
     repo.write(file, text)
+    repo.write("plugins/shop/.claude-plugin/plugin.json", '{"name": "shop"}')
     assert api.draft(name).cases[0].written == [f"{folder}/evals.json"]
     repo.commit()
     repo.write(file, text.replace(TITLE, ""))
