@@ -81,7 +81,7 @@ runs:
       run: |
         venv=$RUNNER_TEMP/agenteval-venv
         [ -x "$venv/bin/python" ] || "$INPUT_PYTHON" -I -m venv "$venv"
-        "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check \
+        "$venv/bin/python" -I -m pip install --quiet --no-compile --disable-pip-version-check \
           --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH${INPUT_EXTRAS:+[$INPUT_EXTRAS]}"
         echo "python=$venv/bin/python" >>"$GITHUB_OUTPUT"
 
@@ -92,7 +92,11 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: |
-        if [ -z "$(git ls-files -- ':(icase).agenteval')" ]; then echo "folder=$PWD/.agenteval" >>"$GITHUB_OUTPUT"; fi
+        folder=$PWD/.agenteval
+        if [ -z "$(git ls-files -- ':(icase).agenteval')" ]; then
+          # A cache is found only under the same path, and workspaces differ between runners.
+          echo "folder=${folder#"$GITHUB_WORKSPACE"/}" >>"$GITHUB_OUTPUT"
+        fi
 
     - id: restore
       name: Restore the store

@@ -39,7 +39,7 @@ class TerminalObserver(Observer):
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def run_started(self, command: str, cases: int) -> None:
-        if self._screen.console is None:
+        if self._screen.console is None or not cases:
             return
         from rich import progress
 

@@ -36,7 +36,7 @@ def step(tmp_path_factory, repo):
             f"inputs.{key}": inputs.get(key, each.get("default")) for key, each in ACTION["inputs"].items()
         }
         known["steps.install.outputs.python"] = python
-        given = {key: known[text.strip("${ }")] for key, text in STEPS[name]["env"].items()}
+        given = {key: known[text.strip("${ }")] for key, text in STEPS[name].get("env", {}).items()}
         (temp / "step.sh").write_text(STEPS[name]["run"])
         (temp / "output").write_text("")
         runner = {
@@ -61,6 +61,15 @@ def step(tmp_path_factory, repo):
 
 def test_inputs_reach_the_shell_only_as_variables():
     assert [name for name, each in STEPS.items() if "${{" in each.get("run", "")] == []
+
+
+def test_the_store_is_cached_unless_git_tracks_files_in_it(repo, step, monkeypatch):
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(repo.path))
+    repo.commit()
+    assert step("store")[2] == {"folder": ".agenteval"}
+    repo.write(".agenteval/trials/planted.json", "{}")
+    repo.commit()
+    assert step("store")[2] == {}
 
 
 @pytest.mark.system
