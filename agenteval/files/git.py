@@ -70,7 +70,8 @@ def merge_base(root: Path, ref: str) -> str:
 
 
 def untracked(root: Path) -> list[str]:
-    return names(root, "ls-files", "--others", "--exclude-standard")
+    """Without our own store, which a CI cache restores without its .gitignore."""
+    return names(root, "ls-files", "--others", "--exclude-standard", "--exclude=.agenteval/")
 
 
 def ignored(root: Path) -> set[Path]:

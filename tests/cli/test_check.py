@@ -85,11 +85,12 @@ def test_outcome_judges_only_the_changed_specs_against_the_diff(cli, repo, serve
     repo.write("old/spec.md", GOOD)
     repo.commit()
     repo.write("shop.py", "LIMIT = 2\n")
+    repo.write(".agenteval/trials/restored.json", "{}")
     assert (cli("outcome --changed main").status, server.calls) == (0, [])
     repo.write("new/spec.md", GOOD)
     assert cli("outcome --changed main --json").case["id"] == "new/spec.md"
     assert is_outcome(server.calls[0]) and "+LIMIT = 2" in server.calls[0].prompt
-    assert cli("outcome").status == 2
+    assert "restored.json" not in server.calls[0].prompt and cli("outcome").status == 2
 
 
 @pytest.fixture
