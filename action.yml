@@ -29,6 +29,9 @@ inputs:
   fail-on-outage:
     description: Whether an outage, or having no key at all, fails the step.
     default: "true"
+  runner:
+    description: What runs the subject, such as `claude-code`. Install that program first, and set allow-commands.
+    default: ""
   max-cost:
     description: The budget in US dollars. With no command it is for all the gates and shards, and the default is 5.
     default: ""
@@ -126,6 +129,7 @@ runs:
         INPUT_ALLOW_COMMANDS: ${{ inputs.allow-commands }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_FAIL_ON_OUTAGE: ${{ inputs.fail-on-outage }}
+        INPUT_RUNNER: ${{ inputs.runner }}
         INPUT_MAX_COST: ${{ inputs.max-cost }}
         INPUT_FAN_OUT: ${{ inputs.fan-out }}
         INPUT_MERGE: ${{ inputs.merge }}

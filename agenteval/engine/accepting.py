@@ -1,10 +1,11 @@
 """Which of the names given to --accept a suite has."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from agenteval.core.errors import InputError, did_you_mean, first_few
 from agenteval.core.gate import GATES, SETTINGS
+from agenteval.core.result import Case
 from agenteval.engine.suite import JointJob, Suite
 from agenteval.files.config import Config
 
@@ -20,8 +21,13 @@ def accepted_names(suite: Suite[Any], config: Config) -> list[str]:
 
 
 def names_in(suite: Suite[Any]) -> set[str]:
-    cases = (job.verdict if isinstance(job, JointJob) else job.case for job in suite.jobs)
-    return {name for case in cases for name in case.names} | {notice.name for notice in suite.notices}
+    names = {name for case in verdicts_in(suite) for name in case.names}
+    return names | {notice.name for notice in suite.notices}
+
+
+def verdicts_in(suite: Suite[Any]) -> Iterator[Case]:
+    """What is known of each job's verdict before it runs."""
+    return (job.verdict if isinstance(job, JointJob) else job.case for job in suite.jobs)
 
 
 def require_known(given: Iterable[str], known: Collection[str]) -> None:

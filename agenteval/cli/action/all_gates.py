@@ -55,6 +55,7 @@ def _run(root: Path, github: GitHub) -> Check:
         "allow_commands": is_true("allow-commands"),
         "require_cases": is_true("require-cases") or None,
         "max_cost": given("max-cost") or None,
+        "runner": given("runner") or None,
         "shard": given("shard") or None,
         "accept": [*accepted(None), *([SETTINGS] if labels.accept_settings() else [])],
     }

@@ -56,9 +56,7 @@ class Labels:
 
     def accepted(self, change: Change, gates: Sequence[Gate], config: Config) -> list[str]:
         names = sorted({name for gate in gates for name in gate.names})
-        changed_since = cache(
-            lambda commit: names_changed_since(commit, change, [gate.name for gate in gates], config)
-        )
+        changed_since = cache(lambda commit: names_changed_since(commit, change, gates, config))
         if self._github.pull_request:
             self._require_known([*names, SETTINGS])
         return [

@@ -75,7 +75,7 @@ def _words() -> list[str]:
     if words[:1] == ["check"]:
         remedy = "Leave out `command`, and give any other option as an AGENTEVAL_* variable."
         raise InputError("the action runs `check` by itself", remedy=remedy)
-    valued = ("changed", "against", "models", "shard", "max-cost")
+    valued = ("changed", "against", "models", "shard", "max-cost", "runner")
     words += [f"--{name}={given(name)}" for name in valued if given(name)]
     return words + [f"--{name}" for name in ("without", "allow-commands") if is_true(name)]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.gate import GATES
-from agenteval.engine.accepting import names_in
+from agenteval.engine.accepting import names_in, verdicts_in
 from agenteval.engine.changes import Changes
 from agenteval.engine.queued_cases import QueuedCase, queue_cases
 from agenteval.engine.suite import Suite
@@ -17,7 +17,7 @@ from agenteval.files import git
 from agenteval.files.checkout import checked_out
 from agenteval.files.commits import Incoming
 from agenteval.files.config import Config, Options, configure
-from agenteval.files.paths import find_root, inside
+from agenteval.files.paths import find_root, inside, lineage
 from agenteval.runs.store import STORE
 
 DEFAULT_BUDGET = 5.0  # US dollars for all the gates together
@@ -110,13 +110,24 @@ def prepare_gates(change: Change, steps: Sequence[str], config: Config) -> list[
     ]
 
 
-def names_changed_since(commit: str, change: Change, steps: Sequence[str], config: Config) -> set[str]:
-    """The names under which the gates would test HEAD as a change from `commit`, which may be on any branch."""
-    top = find_root(change.root)
+def names_changed_since(commit: str, change: Change, gates: Sequence[Gate], config: Config) -> set[str]:
+    """The names of what differs between HEAD and `commit`, which may be on any branch.
+
+    The gates say what they would test. A subject's own files count too, since `commit` may exempt it from its tests.
+    """
+    top, edited = find_root(change.root), git.differences(change.root, commit, "HEAD")
+    touched = {path for name in edited for path in lineage(name)}
+    names = {
+        name
+        for gate in gates
+        for case in (verdicts_in(gate.suite) if gate.suite else ())
+        if case.file and case.file.removesuffix("/SKILL.md") in touched
+        for name in case.names
+    }
     with checked_out(top, Incoming(change.name, commit, git.commit_id(top, "HEAD") or "")) as (folder, ref):
         since = replace(change, root=folder / change.root.relative_to(top), ref=ref)
         config = replace(config, root=since.root, base=commit)
-        return {name for step in steps for name in _gate(since, step, config).names}
+        return names.union(*(_gate(since, gate.name, config).names for gate in gates))
 
 
 def _gate(change: Change, step: str, config: Config) -> Gate:

@@ -14,6 +14,7 @@ from tests.cli.action.test_one_command import outputs_in
 from tests.reports.commands import GOOD, VAGUE, respond
 from tests.support.github import REPOSITORY
 from tests.support.server import Fail
+from tests.workflows.ab_test.cases import FILE, by_skill, prompts
 
 LABEL = "agenteval-accept:spec.md"
 FORK = {"id": 2, "full_name": "stranger/agents"}
@@ -111,10 +112,27 @@ def test_a_label_outlives_a_rebase_that_leaves_its_subject_alone(action, push, g
     assert action(push("README.md", "Another file.\n")).status == 0
 
 
+def test_exempting_a_skill_does_not_make_its_label_last(action, push, github, repo, server):
+    server.respond = by_skill({"junk": {"G1": "unmet", "G2": "unmet"}, "sound": {}})
+    repo.write(FILE, prompts(count=3, models="").replace(" ()", ""))
+    push("skills/notes/SKILL.md", "Write sound notes.\n")
+    repo.git("branch", "-f", "main")
+    repo.write(FILE, "### notes EXEMPTED\n")
+    push("skills/notes/SKILL.md", "Write sound notes, please.\n")
+    github.label("agenteval-accept:notes")
+    step = action(push("skills/notes/SKILL.md", "junk\n"))
+    assert (step.status, "notes is not as it was" in step.brief) == (1, True), step.log
+
+
 def test_a_label_that_names_nothing_is_wrong_input(action, push, github):
     push("spec.md", VAGUE)
     step = action(github.label("agenteval-accept:spek.md"))
     assert (step.status, f"Did you mean '{LABEL}'?" in step.brief) == (2, True)
+
+
+def test_the_runner_input_is_the_flag(action, push):
+    step = action(push("README.md", "Another file.\n"), runner="codx")
+    assert (step.status, "--runner" in step.brief, "Did you mean 'codex'?" in step.brief) == (2, True, True)
 
 
 def test_a_long_name_has_a_label_that_fits():
