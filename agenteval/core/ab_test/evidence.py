@@ -126,7 +126,9 @@ class Evidence:
         variance = (spread + UNSEEN_VARIANCE * self.coarseness) / outputs * reached
         before, error = (old.total / old.answered, variance / old.answered) if old.answered else (1.0, 0.0)
         new_error = variance / new.answered * (TWO_OUTPUTS if new.answered <= 2 else 1)
-        return reached * (before - new.total / new.answered), reached * error, reached * new_error
+        drop = before - new.total / new.answered
+        from_ties = drop**2 * (1 - reached) / (new.answered + self.ties)  # the share of ties is uncertain too
+        return reached * drop, reached * error, reached * (new_error + from_ties)
 
     def seldom_met(self) -> list[int]:
         """The GREEN criteria that the proposed side did not meet in most of its outputs."""

@@ -99,7 +99,7 @@ def test_a_drop_and_its_variance():
     assert each.drop() == pytest.approx((0.5, variance / 2, 1.5 * variance / 2))
     each.add("both", Trial(tie=True))
     each.add("both", Trial(tie=True))
-    assert each.drop() == pytest.approx((0.25, variance / 8, 1.5 * variance / 8))
+    assert each.drop() == pytest.approx((0.25, variance / 8, 1.5 * variance / 8 + 0.5**2 * 0.25 / 4))
     assert evidence("", "+- +-").drop() == pytest.approx((0.5, 0, 1.5 * 0.06 / 4))
     assert evidence("", "+- +- +-").drop() == pytest.approx((0.5, 0, 0.06 / 9))
     assert evidence("!", "+- +-", 2).drop() == evidence("++", "!").drop() == (0, 0, 0)
