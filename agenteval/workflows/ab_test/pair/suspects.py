@@ -4,7 +4,7 @@ Most changes edit none, so this works from file names, and searches the library 
 """
 
 import posixpath
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 
@@ -119,17 +119,18 @@ class Suspects:
         changes = self._changes
         search = ("grep", "-zIoE", "--recurse-submodules", _POINTER, "--", "*.md")
         lines = (git.ask(changes.root, *search) or "").split("\n") if changes.names else []
-        named: dict[str, set[str]] = {}
-        for file, _, path in (line.partition("\0") for line in dict.fromkeys(lines) if line):
-            named.setdefault(file, set()).update(_places(file, path))
-        found: list[str] = []
-        touched = {each for name in (*changes.names, *self._links) for each in lineage(name)}
-        while new := [file for file, places in named.items() if not touched.isdisjoint(places)]:
-            found += new
-            touched.update(file for file in new if not file.endswith(SKILL))
-            for file in new:
-                del named[file]
-        return found
+        by_last_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for file, _, written in (line.partition("\0") for line in dict.fromkeys(lines) if line):
+            path = _named_by(written)
+            by_last_name[posixpath.basename(path)].append((file, path))
+        found: dict[str, None] = {}
+        pending = list({each for name in (*changes.names, *self._links) for each in lineage(name)})
+        for name in pending:
+            for file, path in by_last_name.get(posixpath.basename(name), ()):
+                if file not in found and _may_name(file, path, name):
+                    found[file] = None
+                    pending += [] if file.endswith(SKILL) else [file]
+        return list(found)
 
     def _is_in_use(self, subject: str) -> bool:
         """False for an instruction file among a skill's own files, or among some test's."""
@@ -149,12 +150,15 @@ def _program_keys(plugin: Plugin | None) -> list[object]:
     return [plugin.manifest.get(key) if plugin else None for key in MANIFEST_KEYS]
 
 
-def _places(file: str, path: str) -> Iterator[str]:
-    """What a path may name. It may start at any folder above the file, since skills' and plugins' are unknown."""
-    if not path.startswith("."):
-        parts = path.split("/")[1:]
-        path = "/".join(parts[: 2 if parts[0] == "skills" else 1])
+def _named_by(written: str) -> str:
+    """The file or folder that a path gives to a skill. From a plugin's root, that is its whole top folder."""
+    parts = written.rstrip("./").split("/")
+    return "/".join(parts if written.startswith(".") else parts[1 : 3 if parts[1:2] == ["skills"] else 2])
+
+
+def _may_name(file: str, path: str, name: str) -> bool:
+    """The path may start at any folder above the file, since those of its skill and plugin are not yet known."""
     above = lineage(file)
-    for folder in above[1:]:
-        if (place := posixpath.normpath(posixpath.join(folder, path.rstrip(".")))) not in above:
-            yield place
+    return name not in above and any(
+        posixpath.normpath(posixpath.join(each, path)) == name for each in above[1:]
+    )

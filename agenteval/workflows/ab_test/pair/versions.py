@@ -26,6 +26,7 @@ class Versions:
     def __init__(self, config: Config, comparison: Comparison, reach: Reach) -> None:
         self._given, self._config = config, replace(config, allow_commands=True)
         self._comparison, self._reach = replace(comparison, mode="against"), reach
+        self._sets: dict[object, bool] = {}  # whether the sides of each trigger set differ
 
     def choose(self, before: Sequence[EvalCase], today: Sequence[EvalCase]) -> list[Choice]:
         """The cases whose two sides differ: the merge base's, then whatever today's add to them."""
@@ -106,6 +107,12 @@ class Versions:
         """A pair that cannot run has no inputs to compare. It is kept, to be named, if the subject was edited."""
         before, after = choice.before, choice.setup
         assert before
+        if choice.runs and choice.case.should_trigger is not None:
+            # The queries of a set differ in nothing else, and the list of skills may be long.
+            key = choice.library, choice.case.file, before.file, after.file
+            if key not in self._sets:
+                self._sets[key] = len(set(self._inputs(choice))) > 1
+            return self._sets[key]
         if choice.runs:
             return len(set(self._inputs(choice))) > 1
         return before.fingerprint != after.fingerprint or bool(before.problems) != bool(after.problems)
