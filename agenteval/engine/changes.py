@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from agenteval.core.errors import InputError
+from agenteval.core.gate import Notice, Row
 from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, lineage
@@ -84,19 +85,18 @@ class Changes:
         return ""
 
     @property
+    def unseen_submodules(self) -> list[Notice]:
+        """The submodules that the change moves, and whose files are not here."""
+        message = (
+            "This change moves the submodule {}, whose files are not here, so nothing in it is judged. "
+            "Run `git submodule update --init --recursive`."
+        )
+        return [Notice(name=name, row=Row.UNTESTED, message=message.format(name)) for name in self.unseen]
+
+    @property
     def warnings(self) -> list[str]:
-        return [
-            *(
-                f"This change edits {name}, which sets the gate itself. Review that edit."
-                for name in [self._baseline]
-                if self.touch([name])
-            ),
-            *(
-                f"This change moves the submodule {name}, whose files are not here, so nothing in it is judged. "
-                "Run `git submodule update --init --recursive`."
-                for name in self.unseen
-            ),
-        ]
+        edited = f"This change edits {self._baseline}, which sets the gate itself. Review that edit."
+        return [edited] * self.touch([self._baseline]) + [each.message for each in self.unseen_submodules]
 
     @cached_property
     def _touched(self) -> set[str]:

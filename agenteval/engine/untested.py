@@ -26,7 +26,7 @@ def untested_roles(config: Config, changes: Changes, tested: Tested, roles: Iter
         else []
     )
     covered = _real(library, tested(config, library)) if edited else set()
-    notices = unseen_submodules(changes)
+    notices = changes.unseen_submodules
     for entry in (each for each in edited if library.source.real(each.file) not in covered):
         name = library.name_of(entry) or entry.name
         message = f"The {entry.kind} {name} changed ({entry.file}), and {NO_CASE}. {how_to_test(entry, name)}"
@@ -70,15 +70,6 @@ def how_to_draft(untested: Sequence[str]) -> str:
 def how_to_test(entry: Entry, name: str) -> str:
     as_role = " or under meta_eval.skip" if entry.kind == "agent" else ""
     return f"`agenteval draft {name}` writes cases. To go without, exempt it with `### {name} EXEMPTED`{as_role}."
-
-
-def unseen_submodules(changes: Changes) -> list[Notice]:
-    """The submodules that a change moves, and whose files are not here."""
-    message = (
-        "This change moves the submodule {}, whose files are not here, so nothing in it is judged. "
-        "Run `git submodule update --init --recursive`."
-    )
-    return [Notice(name=name, row=Row.UNTESTED, message=message.format(name)) for name in changes.unseen]
 
 
 def _faults(library: Library, names: Mapping[Entry, str]) -> list[str]:

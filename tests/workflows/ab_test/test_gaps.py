@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.server import Use
 from tests.workflows.ab_test.cases import FILE, prompts
 
 NOTES, EVALS = "skills/notes/SKILL.md", "skills/notes/evals/evals.json"
@@ -68,6 +69,42 @@ def test_a_gutted_skill_fails_though_the_change_renames_it_and_deletes_its_suite
     )
     server.respond = lambda call: "yes" if "Say yes" in call.system else "no"
     assert cli(f"{command} --max-cost 100").status == 1
+
+
+def test_a_gutted_instruction_file_fails(cli, server, change):
+    change(
+        {"CLAUDE.md": "Say yes.", FILE: prompts("CLAUDE.md", green=["`contains: yes`"], red=())},
+        {"CLAUDE.md": "Hi."},
+    )
+    server.respond = lambda call: "yes" if "Say yes" in call.system else "no"
+    (verdict,) = cli("ab-test --against main --trials 2 --json").json["skills"]
+    assert (verdict["name"], verdict["kind"], verdict["verdict"]) == ("CLAUDE.md", "instructions", "FAIL")
+
+
+def test_a_gutted_reference_fails_with_markdown_cases(cli, server, change):
+    rules = "skills/notes/references/rules.md"
+    change({rules: "Say yes.", FILE: prompts(green=["`contains: Agreed`"], red=())}, {rules: "Hi."})
+    read = Use("Read", {"file_path": f"/{rules}"})
+    server.respond = lambda call: (
+        ("Agreed" if "Say yes" in call.everything else "no") if call.tool_results else read
+    )
+    assert cli("ab-test --against main --json").json["skills"][0]["verdict"] == "FAIL"
+
+
+def test_a_neighbour_that_takes_every_query_fails_the_trigger_set(cli, server, change):
+    queries = json.dumps([{"query": f"Go {n}", "should_trigger": True} for n in range(6)])
+    thief = "skills/thief/SKILL.md"
+    change(
+        {"skills/notes/evals/trigger-evals.json": queries, thief: skill("thief")},
+        {thief: skill("thief", "Takes all")},
+    )
+    server.respond = lambda call: (
+        "Done."
+        if call.tool_results
+        else Use("Skill", {"skill": "thief" if "Takes all" in call.system else "notes"})
+    )
+    (verdict,) = cli("ab-test --against main --trials 2 --json").json["skills"]
+    assert (verdict["name"], verdict["verdict"]) == ("notes", "FAIL")
 
 
 @pytest.mark.parametrize("command", GATES)

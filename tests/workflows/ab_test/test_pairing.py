@@ -423,6 +423,21 @@ def test_changed_runs_the_merge_bases_heading_beside_a_reworded_one(pair):
     assert [each.setup.case.criteria[0].text for each in paired.chosen] == ["Exists", "Lists the change"]
 
 
+def test_changed_narrows_a_comparison_with_an_earlier_commit(repo):
+    for name, text in {
+        NOTES: skill(),
+        "skills/other/SKILL.md": "Other.",
+        FILE: case() + case("other"),
+    }.items():
+        repo.write(name, text)
+    repo.commit()
+    repo.write("skills/other/SKILL.md", "Edited.")
+    repo.commit()
+    repo.write(NOTES, JUNK[NOTES])
+    paired = pair_cases(configure({}), replace(AGAINST, against="HEAD~1"), changed="HEAD")
+    assert [each.case.name for each in paired.chosen] == ["notes"]
+
+
 PROJECT = {
     "CLAUDE.md": "Old rule. See @docs/style.md and @.env",
     "docs/style.md": "Old style.",

@@ -10,7 +10,7 @@ from agenteval.core.errors import InputError, first_few
 from agenteval.core.gate import Notice, Row
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
-from agenteval.engine.untested import library_problems, unseen_submodules
+from agenteval.engine.untested import library_problems
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath
 from agenteval.library.index import Library
@@ -72,6 +72,11 @@ def pair_cases(
         paired.if_empty = _reasons(paired.broken, paired.chosen)
     else:
         _pair_change(config, reach, found, paired, narrowed=narrowed)
+    if changed is not None and comparison.against not in (None, changed):
+        since = Reach(config, Changes.since(config, changed))
+        paired.chosen = [
+            each for each in paired.chosen if since.edits_case(each.case) or since.edits_subject(each.case)
+        ]
     paired.warnings += case_warnings(paired.chosen)
     return paired
 
@@ -118,7 +123,7 @@ def _pair_change(config: Config, reach: Reach, found: Found, paired: Pairing, *,
         *_needing_commands(allowed, paired.chosen),
         *Untested(config, reach, [*pairs, *everything]).notices(),
         *retired(reach, before, paired.chosen),
-        *unseen_submodules(changes),
+        *changes.unseen_submodules,
     ]
     paired.broken = [each for each in paired.broken if reach.may_test_change(each.file or "")]
     paired.warnings += library_problems(changes) if reach.may_edit_library else []
