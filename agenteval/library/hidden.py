@@ -19,6 +19,7 @@ from agenteval.files.source import Source
 Reason = Literal["set aside for tests", "cases or their answers", "earlier results", "secrets"]
 
 REPORT_MARKER = "<!-- agenteval report -->"  # ends a report made from the repository's own template
+LABEL_FILES = "-label-files"  # ends the name of the folder beside a file that `report --labels` wrote
 
 _SECRET_FILE = re.compile(
     r".*\.env|\.env[._-].*|\.envrc|\.dev\.vars|[._]netrc|\.git-credentials|\.pgpass|\.pypirc|\.htpasswd"
@@ -33,7 +34,7 @@ _SECRET_TEXT = {".pem": "PRIVATE KEY-----", ".key": "PRIVATE KEY-----", ".npmrc"
 _BACKUP = re.compile(
     r"\.(.+)\.(?:sw[a-p]|un~)|#(.+)#|(.+?)(?:\.~\d+)?~|(.+)\.(?:bak|backup|orig|old|rej|save|tmp|\d+)"
 )
-_TEXT_KINDS = {"", ".md", ".markdown", ".txt", ".log", ".out", ".xml", ".html", ".htm"}
+_TEXT_KINDS = {"", ".md", ".markdown", ".txt", ".log", ".out", ".xml", ".html", ".htm", ".csv", ".tsv"}
 _DATA_KINDS = {".json", ".jsonl", ".yaml", ".yml"}
 
 _JSON_KEY = re.compile(r'"(\w{1,30})"\s*+:')
@@ -42,13 +43,19 @@ _CRITERIA = {"expectations", "assertions", "expected_behavior"}
 _SUITE_KEYS = {"evals", "test_cases", "skill_name"}
 _SUITE_NAME = re.compile("eval|test|case|benchmark")
 _TRIGGER_KEYS = {"should_trigger", "should_not_trigger"}
-_RESULT_KEYS = [{"exitCode", "inputsHash"}, {"run_summary"}, {"scenarios", "passes", "trials", "judge"}]
+_RESULT_KEYS = [
+    {"exitCode", "inputsHash"},
+    {"run_summary"},
+    {"scenarios", "passes", "trials", "judge"},
+    {"export_hash"},
+]
 _CASE_LABELS = [re.compile(rf"(?m)^[#*_ \t-]{{0,12}}{label}\b") for label in ("test input", "green criteria")]
 _SCENARIO_KEYS = [re.compile(rf"(?m)^{key}:") for key in ("reviewers", "expected", "work")]
 
 # A report says whose it is at its start or its end. Only those are searched, as a page may quote a report.
 _EDGE = 1000
 _REPORT_START = re.compile(
+    r'\A.{0,300}\bexport_hash\b|'  # the header of exported labels
     r'<testsuite name="agenteval |<title>[^<\n]{1,40}: agenteval |\A#+ agenteval [\w -]{1,40}: '
 )
 _REPORT_END = re.compile(
@@ -152,7 +159,7 @@ class Hidden:
         is_output = base.endswith("-workspace") and any(
             posixpath.basename(each).startswith("iteration-") for each in self.source.children(name)
         )
-        return "earlier results" if is_output else None
+        return "earlier results" if is_output or base.endswith(LABEL_FILES) else None
 
     def _inspect_file(self, name: str) -> Reason | None:
         """By its text, since authors call these files what they like."""

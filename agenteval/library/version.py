@@ -100,6 +100,15 @@ def load_version(library: Library, subject: str | Entry, *, tools: bool, argumen
     )
 
 
+def load_agent(library: Library, name: str, *, tools: bool) -> Version:
+    """The agent or skill that --agent names. An error is a whole sentence."""
+    try:
+        return load_version(library, name, tools=tools)
+    except InputError as error:
+        remedy = (error.remedy or "").partition(" If it was removed")[0]
+        raise InputError(f"the agent '{name}' {error.cause}", remedy=remedy) from None
+
+
 def load_description(library: Library, subject: str | Entry, known_as: Entry | None = None) -> Version:
     """A skill's description in the list of skills. It takes the name of `known_as`, if it was renamed since."""
     loaded = library.load(subject)

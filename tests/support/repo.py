@@ -39,6 +39,12 @@ class Repo:
         return sorted((self.path / ".agenteval/runs").glob("*"))
 
     @property
+    def stored(self):
+        """The text of every file under .agenteval."""
+        files = (path for path in (self.path / ".agenteval").rglob("*") if path.is_file())
+        return "".join(path.read_text(encoding="utf-8", errors="replace") for path in files)
+
+    @property
     def report(self):
         return (self.runs[-1] / "report.md").read_text(encoding="utf-8")
 

@@ -30,7 +30,8 @@ def battery_run(
         bool | None,
         option(
             "--check-meaning/--no-check-meaning",
-            "Have the judge check proposals against the labels. Default: with a model driver or --judge.",
+            "Have the judge check proposals against the labels. Default: with a model, a command and a key, --judge, "
+            "--min-precision or --min-answered.",
         ),
     ] = None,
     driver: Annotated[
@@ -39,6 +40,12 @@ def battery_run(
     ] = None,
     model: Annotated[
         str | None, option("--model MODEL", "For the drivers that run a model. Default: sonnet.", _WHO)
+    ] = None,
+    agent: Annotated[
+        str | None,
+        option(
+            "--agent NAME", "One of the repository's agents, with its model, in place of our prompt.", _WHO
+        ),
     ] = None,
     script: Annotated[Path | None, option("--script FILE", "Calls for the scripted driver.", _WHO)] = None,
     command: Annotated[

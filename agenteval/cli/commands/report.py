@@ -33,6 +33,13 @@ def report(
         bool,
         option("--brief", "With --markdown, fit a pull-request comment: failures first, the rest counted."),
     ] = False,
+    labels: Annotated[
+        Path | None,
+        option(
+            "--labels FILE",
+            "Write the judged scores as .csv or .jsonl, for you to label and `calibrate` to read.",
+        ),
+    ] = None,
     alone: Annotated[bool, option("--alone", "Show one shard by itself, without merging.")] = False,
 ) -> None:
     """Show a stored run again, or merge its shards.

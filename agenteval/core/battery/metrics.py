@@ -20,6 +20,7 @@ class Measure:
     count: Count
     flag: str
     lower_is_better: bool = False
+    needs_judge: bool = False  # it counts grounded proposals, whose meaning only a judge can read
 
 
 def _when(counts: bool, hit: bool) -> tuple[int, int]:
@@ -49,11 +50,11 @@ def _answered(expected: Outcome, outcome: Outcome | None, trial: GradedTrial) ->
 
 # Keyed by the name of the threshold on each.
 MEASURES = {
-    "minPrecision": Measure("Grounded-proposal precision", _precision, "--min-precision"),
+    "minPrecision": Measure("Grounded-proposal precision", _precision, "--min-precision", needs_judge=True),
     "minCorrectDeclines": Measure("Correct-decline rate", _declines, "--min-correct-declines"),
     "minConflictRecall": Measure("Conflict-detection recall", _conflicts, "--min-conflict-recall"),
     "maxUnsupported": Measure("Unsupported-claim rate", _unsupported, "--max-unsupported", True),
-    "minAnswered": Measure("Answerable cases answered", _answered, "--min-answered"),
+    "minAnswered": Measure("Answerable cases answered", _answered, "--min-answered", needs_judge=True),
 }
 
 

@@ -27,7 +27,7 @@ class AntiPattern(Record):
     `line` is within the output. In a diff, `file` and `file_line` give the place in the changed file.
     """
 
-    kind: Literal["placeholder", "stub", "scope-creep", "empty"]
+    kind: Literal["placeholder", "stub", "scope-creep", "empty", "dropped-file"]
     quote: str = ""
     change: str
     line: int | None = None

@@ -61,7 +61,7 @@ def cut_middle(text: str, limit: int) -> str:
 
 
 def cut_diff(diff: str, limit: int) -> str:
-    """Cut the longest files first, so that a lock file does not push the code out."""
+    """Cut the longest files first, so that a data file does not push the code out."""
     if len(diff) <= limit:
         return diff
     files, room, share = _FILE_START.split(diff), limit, limit

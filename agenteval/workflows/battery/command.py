@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -16,6 +17,8 @@ from agenteval.engine.runner import run_suite
 from agenteval.engine.suite import Job, Kind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, bundled, named
+from agenteval.library.index import Library
+from agenteval.library.version import DEFAULT_MODEL, Version, load_agent
 from agenteval.providers.base import ProviderError
 from agenteval.providers.registry import open_provider
 from agenteval.runs.scope import Scope
@@ -27,7 +30,7 @@ from agenteval.workflows.battery.drivers import ClaudeCodeDriver, CommandDriver,
 from agenteval.workflows.battery.investigation import Limits
 from agenteval.workflows.battery.scripted import ScriptedDriver
 from agenteval.workflows.battery.summary import summarize
-from agenteval.workflows.battery.trial import MEANING, Setup, plan_trials, run_trial
+from agenteval.workflows.battery.trial import MEANING, Investigator, plan_trials, run_trial
 
 KIND = Kind("battery run", BatteryCase, summarize)
 
@@ -39,7 +42,7 @@ DRIVERS = {
     "claude-code": "--model",
     "command": "--command",
 }
-BASELINE = Setup("baseline", BaselineDriver(), Limits())
+BASELINE = Investigator("baseline", BaselineDriver(), Limits())
 
 
 def battery_run(  # type: ignore[misc]  # its max_steps is its own, and counts calls
@@ -47,6 +50,7 @@ def battery_run(  # type: ignore[misc]  # its max_steps is its own, and counts c
     *,
     driver: str | None = None,
     model: str | None = None,
+    agent: str | None = None,
     script: StrPath | None = None,
     command: str | None = None,
     cases: StrPath | None = None,
@@ -66,10 +70,18 @@ def battery_run(  # type: ignore[misc]  # its max_steps is its own, and counts c
     """Measure an investigator on the bundled cases, or on `cases` with `labels`, beside the baseline.
 
     `driver` follows from `model`, `script` or `command` if one is given, and is otherwise the baseline.
+    `agent` names one of the repository's agents, whose instructions replace our prompt.
     Nothing fails the run but a missed threshold, each of which is a share from 0 to 1.
     """
     config = configure(cast(Options, options))
+    if agent is not None and driver is None and script is None and command is None:
+        driver = "model"
     driver = _driver_name(driver, {"--model": model, "--script": script, "--command": command})
+    if agent is not None and DRIVERS[driver] != "--model":
+        raise InputError(
+            f"the {driver} driver does not take --agent", remedy="Use the model or claude-code driver."
+        )
+    version = None if agent is None else load_agent(Library.of(config), agent, tools=False)
     limits = _limits(config, max_steps, max_case_cost)
     thresholds = _thresholds(
         min_precision, min_correct_declines, min_conflict_recall, max_unsupported, min_answered
@@ -79,41 +91,64 @@ def battery_run(  # type: ignore[misc]  # its max_steps is its own, and counts c
     folder = named(config.root, cases) if cases else bundled("battery", "cases")
     key = named(config.root, labels) if labels else bundled("battery", "labels")
     selected = load_cases(folder, key, as_list(ids), as_list(categories), as_list(tags))
-    investigator = _investigator(config, driver, model)
+    chosen = _model(config, driver, version.model if model is None and version else model)
     if check_meaning is None:
-        check_meaning = investigator is not None or options.get("judge") is not None
-    setup = Setup(
-        driver, _driver(config, driver, investigator, script, command, folder), limits, check_meaning
+        check_meaning = (
+            chosen is not None
+            or options.get("judge") is not None
+            or any(MEASURES[name].needs_judge for name in thresholds)
+            or (driver == "command" and _judge_fault(config) is None)
+        )
+    plays = _driver(config, driver, chosen, version, script, command, folder)
+    suite = build_suite(
+        config, selected, Investigator(driver, plays, limits, check_meaning), chosen, thresholds, version
     )
-    suite = build_suite(config, selected, setup, investigator, thresholds)
     judged = any(call.label == MEANING for job in suite.jobs if isinstance(job, Job) for call in job.calls)
-    if judged and driver in ("claude-code", "command") and not config.dry_run:
-        _require_judge(config)
+    if (
+        judged
+        and driver in ("claude-code", "command")
+        and not config.dry_run
+        and (fault := _judge_fault(config))
+    ):
+        # Another program has its own login, and would spend on every case before the judge was found to have none.
+        raise NotJudged(
+            f"The judge cannot be reached, so nothing was spent: {fault}. --no-check-meaning needs no judge."
+        )
     return run_suite(suite, config)
 
 
 def build_suite(
     config: Config,
     cases: Sequence[LabelledCase],
-    setup: Setup,
+    investigator: Investigator,
     model: ModelRef | None,
     thresholds: Mapping[str, float],
+    agent: Version | None = None,
 ) -> Suite[BatteryCase]:
     params = {
-        "driver": setup.name,
+        "driver": investigator.name,
         "model": str(model) if model else None,
+        **({"agent": agent.name} if agent else {}),
         "trials": config.settings.fixed_trials,
-        "maxSteps": setup.limits.steps,
-        "maxCaseCost": setup.limits.cost_usd,
-        "checkMeaning": setup.check_meaning,
+        "maxSteps": investigator.limits.steps,
+        "maxCaseCost": investigator.limits.cost_usd,
+        "checkMeaning": investigator.check_meaning,
         "thresholds": thresholds,
         "labelledBy": sorted({case.label.labelled_by for case in cases} - {""}),
     }
-    jobs = [_job(config, setup, case) for case in cases]
-    return Suite(KIND, jobs, params, if_empty="No case meets all of those filters.")
+    jobs = [_job(config, investigator, case) for case in cases]
+    warnings = _agent_warnings(agent) if agent else []
+    return Suite(KIND, jobs, params, warnings, if_empty="No case meets all of those filters.")
 
 
-def _job(config: Config, setup: Setup, labelled: LabelledCase) -> Job[BatteryCase]:
+def _agent_warnings(agent: Version) -> list[str]:
+    said = [*(f"It {cause}." for cause in agent.missing), *agent.notes]
+    if agent.tools:
+        said.append(f"It gets the battery's five tools in place of its own: {', '.join(agent.tools)}.")
+    return [f"{agent.name}: {each}" for each in said]
+
+
+def _job(config: Config, investigator: Investigator, labelled: LabelledCase) -> Job[BatteryCase]:
     assignment, label = labelled.assignment, labelled.label
     target = assignment.target
     case = BatteryCase(
@@ -129,16 +164,18 @@ def _job(config: Config, setup: Setup, labelled: LabelledCase) -> Job[BatteryCas
     )
 
     async def work(scope: Scope) -> BatteryCase:
-        baseline, _ = await run_trial(scope, "baseline", BASELINE, labelled)
         ran = await run_trials(
-            lambda n: run_trial(scope, f"trial{n}", setup, labelled), fixed(config.settings.fixed_trials)
+            lambda n: run_trial(scope, f"trial{n}", investigator, labelled),
+            fixed(config.settings.fixed_trials),
         )
+        graded_alike = replace(BASELINE, check_meaning=investigator.check_meaning)
+        baseline, _ = await run_trial(scope, "baseline", graded_alike, labelled)
         outputs = [output.model_copy(update={"trial": n}) for n, (_, output) in enumerate(ran, 1)]
         return decide(case.model_copy(update={"baseline": baseline, "outputs": outputs}), [t for t, _ in ran])
 
     repository = assignment.repository
-    inputs = [target, repository.files, label, setup.driver.inputs(assignment)]
-    return Job(case, work, plan_trials(config, setup, labelled), inputs)
+    inputs = [target, repository.files, label, investigator.driver.inputs(assignment)]
+    return Job(case, work, plan_trials(config, investigator, labelled), inputs)
 
 
 def _driver_name(driver: str | None, given: Mapping[str, object]) -> str:
@@ -158,8 +195,8 @@ def _driver_name(driver: str | None, given: Mapping[str, object]) -> str:
     return driver
 
 
-def _investigator(config: Config, driver: str, model: str | None) -> ModelRef | None:
-    model = "sonnet" if model is None else model
+def _model(config: Config, driver: str, model: str | None) -> ModelRef | None:
+    model = DEFAULT_MODEL if model is None else model
     if driver != "claude-code":
         return config.model(model) if driver == "model" else None
     found = resolve_model(model, "claude-code", config.settings.tiers)
@@ -172,27 +209,27 @@ def _driver(
     config: Config,
     name: str,
     model: ModelRef | None,
+    agent: Version | None,
     script: StrPath | None,
     command: str | None,
     cases: Path,
 ) -> Driver:
     if model:
         if name == "claude-code":
-            return ClaudeCodeDriver(model)
-        return ModelDriver(model, as_json=not has_native_tools(config, model))
+            return ClaudeCodeDriver(model, agent)
+        return ModelDriver(model, agent, as_json=not has_native_tools(config, model))
     if script:
         return ScriptedDriver(named(config.root, script), case_ids(cases))
     return CommandDriver(command) if command else BASELINE.driver
 
 
-def _require_judge(config: Config) -> None:
-    """Another program has its own login, and would spend on every case before the judge was found to have none."""
+def _judge_fault(config: Config) -> str | None:
+    """Why the judge cannot be called, such as a missing key, or None."""
     try:
         open_provider(config.judge.provider).check()
     except ProviderError as error:
-        raise NotJudged(
-            f"The judge cannot be reached, so nothing was spent: {error}. --no-check-meaning needs no judge."
-        ) from None
+        return str(error)
+    return None
 
 
 def _limits(config: Config, steps: int, cost: float) -> Limits:
@@ -204,7 +241,7 @@ def _limits(config: Config, steps: int, cost: float) -> Limits:
 
 
 def _thresholds(*given: float | None) -> dict[str, float]:
-    """`given` are in the order of MEASURES."""
+    """The thresholds that are set, by name. They are given in the order of MEASURES."""
     thresholds = {name: limit for name, limit in zip(MEASURES, given, strict=True) if limit is not None}
     for name, limit in thresholds.items():
         if not 0 <= limit <= 1:

@@ -8,6 +8,7 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.files.templates import prompt
+from agenteval.library.version import Version
 from agenteval.runs.planning import Planned
 from agenteval.runs.questions import question
 from agenteval.runs.scope import Scope
@@ -32,30 +33,31 @@ class Driver(ABC):
         return []
 
     def inputs(self, assignment: Assignment) -> Any:
-        """Whatever of the driver's own shapes this case's result."""
+        """The driver's settings that can change this case's result."""
         return None
 
 
 class ModelDriver(Driver):
-    """The model's own tool calls. With `as_json`, each reply is one call in JSON."""
+    """A model in our own loop. It makes native tool calls or, with `as_json`, one call in JSON a reply."""
 
-    def __init__(self, model: ModelRef, *, as_json: bool) -> None:
-        self._model, self._as_json = model, as_json
+    def __init__(self, model: ModelRef, agent: Version | None = None, *, as_json: bool) -> None:
+        self._model, self._agent, self._as_json = model, agent, as_json
 
     def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
+        first = _briefing(assignment, limits, self._agent, as_json=self._as_json)
         if self._as_json:
-            first = _first_json_request(assignment, limits)
+            first = replace(question(tools.Action, first.system, first.prompt).request, effort=first.effort)
         else:
-            first = replace(_briefing(assignment, limits), tools=tools.described())
+            first = replace(first, tools=tools.described())
         return _estimate(self._model, first, limits, trials)
 
     async def investigate(self, scope: Scope, label: str, investigation: Investigation) -> None:
         assignment, limits, model = investigation.assignment, investigation.limits, self._model
+        first = _briefing(assignment, limits, self._agent, as_json=self._as_json)
         if self._as_json:
-            first = _briefing(assignment, limits, as_json=True)
             await run_json_loop(scope, label, model, first, investigation, tools.Action)
         else:
-            await run_native_loop(scope, label, model, _briefing(assignment, limits), investigation)
+            await run_native_loop(scope, label, model, first, investigation)
 
 
 class _ProgramDriver(Driver):
@@ -93,15 +95,15 @@ class _ProgramDriver(Driver):
 
 
 class ClaudeCodeDriver(_ProgramDriver):
-    def __init__(self, model: ModelRef) -> None:
+    def __init__(self, model: ModelRef, agent: Version | None = None) -> None:
         super().__init__()
-        self._model = model
+        self._model, self._agent = model, agent
 
     def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
-        return _estimate(self._model, _briefing(assignment, limits), limits, trials)
+        return _estimate(self._model, _briefing(assignment, limits, self._agent), limits, trials)
 
     def program(self, assignment: Assignment, limits: Limits) -> ClaudeCode:
-        request = _briefing(assignment, limits)
+        request = _briefing(assignment, limits, self._agent)
         return ClaudeCode(self._model, request, limits.steps + 1, limits.seconds, limits.cost_usd)
 
 
@@ -124,17 +126,15 @@ class CommandDriver(_ProgramDriver):
         return Command(self._line, stdin, variables, limits.seconds, limits.steps + OVERRUN)
 
 
-def _briefing(assignment: Assignment, limits: Limits, *, as_json: bool = False) -> Request:
-    """A model that calls tools by replying in JSON is told of them in its system prompt."""
+def _briefing(
+    assignment: Assignment, limits: Limits, agent: Version | None = None, *, as_json: bool = False
+) -> Request:
+    """The first request. An agent's text replaces our system prompt, and the rules then come with the task."""
     return Request(
-        prompt("battery-system", tools=tools.described() if as_json else ()),
-        prompt("battery-task", target=assignment.target, steps=limits.steps),
+        prompt("battery-system", agent=agent, tools=tools.described() if as_json else ()),
+        prompt("battery-task", agent=agent, target=assignment.target, steps=limits.steps),
+        effort=agent.effort if agent else None,
     )
-
-
-def _first_json_request(assignment: Assignment, limits: Limits) -> Request:
-    first = _briefing(assignment, limits, as_json=True)
-    return question(tools.Action, first.system, first.prompt).request
 
 
 def _estimate(model: ModelRef, first: Request, limits: Limits, trials: int) -> list[Planned]:

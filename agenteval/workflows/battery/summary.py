@@ -16,14 +16,15 @@ def summarize(cases: Sequence[BatteryCase], params: Mapping[str, Any]) -> Summar
     driver, count = params["driver"], params["trials"]
     # A case that was cut short holds no trials, and must still be counted.
     ours = [(case.expected, case.trials or [GradedTrial()] * count) for case in cases if case.expected]
+    who = " on ".join(filter(None, [params.get("agent"), params.get("model") or driver]))
     summary = Summary(
-        headline=f"{params.get('model') or driver}: {tally(cases, passed='right', failed='wrong')}",
+        headline=f"{who}: {tally(cases, passed='right', failed='wrong')}",
         breaches=breaches(params["thresholds"], ours),
     )
     if any(trial.verdict for _, trials in ours for trial in trials):
         summary.estimates = [measured(measure, ours) for measure in MEASURES.values()]
         summary.tables = [
-            _against_baseline(cases, ours, is_baseline=driver == "baseline" and not params["checkMeaning"]),
+            _against_baseline(cases, ours, is_baseline=driver == "baseline"),
             _after_reconcile(ours),
             _categories(cases, count),
             _spending(cases),
@@ -37,7 +38,7 @@ def _against_baseline(cases: Sequence[BatteryCase], ours: Sequence[Graded], *, i
     rows = []
     for measure in MEASURES.values():
         mine, base = measured(measure, ours), measured(measure, theirs)
-        gain = "n/a" if _unjudged(ours) else "none" if is_baseline else _short(lift(mine, base))
+        gain = "n/a" if _unjudged([*ours, *theirs]) else "none" if is_baseline else _short(lift(mine, base))
         rows.append([measure.label, _short(mine), _short(base), gain])
     columns = ["Measure (95% interval)", "Investigator", "Baseline", "Lift"]
     return Table(title="Against the baseline", columns=columns, rows=rows)
@@ -128,14 +129,12 @@ def _notes(cases: Sequence[BatteryCase], ours: Sequence[Graded], params: Mapping
         )
     elif params["driver"] not in ("baseline", "scripted"):
         notes.append("One trial a case cannot show which results are luck. --trials 5 marks the flaky cases.")
-    if params["checkMeaning"]:
+    if any(case.baseline and not case.baseline.verdict for case in cases) and not unjudged:
+        notes.append("A proposal of the baseline could not be judged, so no lift is given.")
+    if not params["checkMeaning"] and (grounded := sum(trial.verdict == "GROUNDED" for trial in trials)):
         notes.append(
-            "This investigator's proposals must also pass the judge. The baseline's need not, which flatters it."
-        )
-    elif grounded := sum(trial.verdict == "GROUNDED" for trial in trials):
-        notes.append(
-            f"No judge read the {plural(grounded, 'grounded proposal')}. A wrong description that cites the right "
-            "lines can count, so precision and the share answered may be far too high. Add --check-meaning."
+            f"No judge read the {plural(grounded, 'grounded proposal')}: code checked the citations, values and "
+            "forbidden patterns. --check-meaning has a judge read the wording too."
         )
     if params["driver"] == "command":
         notes.append("The command was not sandboxed. These figures hold only if it did not read the labels.")

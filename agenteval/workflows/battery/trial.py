@@ -19,34 +19,39 @@ MEANING = "meaning"  # the label of the judge's call
 
 
 @dataclass(frozen=True)
-class Setup:
+class Investigator:
+    """Who investigates, within what limits, and whether the judge reads its proposals."""
+
     name: str
     driver: Driver
     limits: Limits
     check_meaning: bool = False
 
 
-def plan_trials(config: Config, setup: Setup, case: LabelledCase) -> list[Planned]:
+def plan_trials(config: Config, investigator: Investigator, case: LabelledCase) -> list[Planned]:
     trials, label = config.settings.fixed_trials, case.label
-    calls = setup.driver.plan(case.assignment, setup.limits, trials)
-    if setup.check_meaning and label.outcome == "proposed":
+    calls = investigator.driver.plan(case.assignment, investigator.limits, trials)
+    if investigator.check_meaning and label.outcome == "proposed":
         task = _question(case.assignment.target)
-        calls += plan_scoring(config, MEANING, task=task, criteria=label.criteria, times=trials)
+        times = trials + 1  # the baseline's proposal is judged too
+        calls += plan_scoring(config, MEANING, task=task, criteria=label.criteria, times=times)
     return calls
 
 
-async def run_trial(scope: Scope, name: str, setup: Setup, case: LabelledCase) -> tuple[GradedTrial, Output]:
+async def run_trial(
+    scope: Scope, name: str, investigator: Investigator, case: LabelledCase
+) -> tuple[GradedTrial, Output]:
     """A trial that could not be judged has no verdict, and says why. The case's other trials go on."""
-    investigation = Investigation(case.assignment, setup.limits)
-    trial, output, path = GradedTrial(), Output(label=setup.name), None
+    investigation = Investigation(case.assignment, investigator.limits)
+    trial, output, path = GradedTrial(), Output(label=investigator.name), None
     try:
         try:
-            await setup.driver.investigate(scope, name, investigation)
+            await investigator.driver.investigate(scope, name, investigation)
         finally:
             record = investigation.record()
             path = scope.keep(f"{name}.investigation.json", record.model_dump_json(indent=2))
         trial = assess(investigation, record, case.label, output)
-        if trial.verdict == "GROUNDED" and setup.check_meaning and case.label.criteria:
+        if trial.verdict == "GROUNDED" and investigator.check_meaning and case.label.criteria:
             output.path = scope.keep(f"{name}.proposal.txt", output.text)
             task = _question(case.assignment.target)
             judged = await score(

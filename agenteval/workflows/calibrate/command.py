@@ -63,7 +63,8 @@ def build_suite(
     limits: Mapping[str, float | None],
     tags: Sequence[str] = (),
 ) -> Suite[CalibrationCase]:
-    file, items = _load(config, labels, tiers=bool(tags))
+    warnings: list[str] = []
+    file, items = _load(config, labels, warnings, hard=bool(tags))
     if tags:
         items = with_tags(items, tags)
     thresholds = _thresholds(items, limits)
@@ -80,16 +81,18 @@ def build_suite(
         "thresholds": thresholds,
         **({"tags": sorted({tag.casefold() for tag in tags})} if tags else {}),
     }
-    return Suite(KIND, jobs, params, list(likely_slips(items, file)) if file else [])
+    return Suite(KIND, jobs, params, [*warnings, *likely_slips(items, file)] if file else [])
 
 
-def _load(config: Config, labels: StrPath | None, *, tiers: bool) -> tuple[str | None, list[Item]]:
+def _load(
+    config: Config, labels: StrPath | None, warnings: list[str], *, hard: bool
+) -> tuple[str | None, list[Item]]:
     """The file's name as reports give it, which the bundled set lacks, and its items."""
     if labels is None:
-        path = bundled("scenarios", "calibration", "hard.jsonl" if tiers else "labels.jsonl")
+        path = bundled("scenarios", "calibration", "hard.jsonl" if hard else "labels.jsonl")
         return None, read_items(read_text(path), str(path), path.parent)
     text, name, file = read_input(config.root, labels)
-    return name, read_items(text, name, file.parent if file else config.root)
+    return name, read_items(text, name, file.parent if file else config.root, warnings)
 
 
 def _thresholds(items: Sequence[Item], given: Mapping[str, float | None]) -> dict[str, float]:

@@ -22,7 +22,7 @@ class Texts:
     def read(self, column: str, name: str) -> tuple[str, Transcript | None]:
         if (column, name) not in self._read:
             path = self._path(name)
-            found = (read_text(path).strip(), None) if column == "text_file" else _transcript(path)
+            found = (read_text(path).strip(), None) if column != "transcript_file" else _transcript(path)
             self._read[column, name] = found
         return self._read[column, name]
 

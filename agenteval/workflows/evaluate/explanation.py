@@ -10,7 +10,13 @@ from agenteval.core.result import Finding, RunResult
 from agenteval.core.usage import plural
 from agenteval.workflows.evaluate.rounds import at_fault
 
-_NAMES = {"placeholder": "Placeholder", "stub": "Stub", "scope-creep": "Scope creep", "empty": "Empty"}
+_NAMES = {
+    "placeholder": "Placeholder",
+    "stub": "Stub",
+    "scope-creep": "Scope creep",
+    "empty": "Empty",
+    "dropped-file": "Dropped file",
+}
 
 
 def explain(case: EvaluateCase, file: str | None, offset: int) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from agenteval.core.errors import InputError, NotJudged, first_few
+from agenteval.core.evaluate.dropped_files import dropped_files
 from agenteval.core.evaluate.segments import is_patch
 from agenteval.core.evaluate.verdict import CheckRun, EvaluateCase, Round
 from agenteval.core.fences import unfenced
@@ -77,6 +78,8 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
         who = "The judge was not shown" if assignment.role.tools else "Nobody was shown"
         case.notes.append(f"{who} {first_few(material.unshown, 5)}: too long for a prompt, or not text.")
 
+    helpers: dict[str, None] = {}  # files that the worker made in earlier rounds
+
     def another(rounds: Sequence[Round]) -> int:
         return int(not rounds or (rounds[-1].verdict == "REVISE" and len(rounds) <= assignment.revisions))
 
@@ -95,7 +98,9 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
         refuse_as_content(text, destination.file, original)
         destination.write(scope, text)
         checks = await _checks(scope, assignment, number, text, brief.previous, case.notes)
-        output.scores, review = await assess(scope, contract, task, number, text, checks, kind)
+        dropped = dropped_files([file.path for file in draft.dropped], helpers, text, material.target)
+        helpers.update(dict.fromkeys(file.path for file in draft.dropped if file.change == "created"))
+        output.scores, review = await assess(scope, contract, task, number, text, checks, kind, dropped)
         if not destination.holds(text):
             raise NotJudged(EDITED)
         review.claim = claim

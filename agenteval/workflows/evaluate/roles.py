@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from agenteval.core.errors import InputError
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.files.config import Config
 from agenteval.files.templates import prompt
 from agenteval.library.index import Library
 from agenteval.library.skill import Skill
-from agenteval.library.version import load_version
+from agenteval.library.version import load_agent
 from agenteval.subjects.running import subject_notes
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools.definitions import grant
@@ -36,11 +35,7 @@ def read_role(config: Config, library: Library, agent: str | None, *, has_files:
     """Only an agent gets Bash, so a plan that allows commands for its checks needs no sandbox for the rest."""
     if agent is None:
         return Role(tools=grant(None, commands=False).tools if has_files else ())
-    try:
-        version = load_version(library, agent, tools=True)
-    except InputError as error:
-        remedy = (error.remedy or "").partition(" If it was removed")[0]
-        raise InputError(f"the agent '{agent}' {error.cause}", remedy=remedy) from None
+    version = load_agent(library, agent, tools=True)
     assert version.own
     given = grant(version.tools, version.disallowed_tools, commands=config.allow_commands)
     text, skills = ("", (version.own,)) if version.kind == "skill" else (version.own.text, version.preloaded)

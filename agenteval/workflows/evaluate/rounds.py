@@ -43,6 +43,7 @@ async def assess(
     text: str,
     checks: Sequence[CheckRun],
     file: str | None,
+    dropped: Sequence[AntiPattern],
 ) -> tuple[list[Score], Round]:
     """The scores, with the one for scope last, and what follows from them. `file` names the text's kind."""
     label = f"round-{number}-judge"
@@ -53,7 +54,7 @@ async def assess(
     ]
     # A text with no words adds nothing, whatever else is wrong with it.
     on_scope = [each for each in seen[-1:] if contract.scope and each.decided_by == "judge"]
-    faults = _anti_patterns(contract, text, file, on_scope)
+    faults = [*_anti_patterns(contract, text, file, on_scope), *dropped]
     outcome = verdict(contract.points, scores, faults)
     changes = [_placed(each.change, at_fault(each), each.line) for each in scores if each.change]
     changes += [_placed(fault.change, fault.quote, fault.line) for fault in faults]

@@ -13,6 +13,7 @@ from agenteval.core.fences import unfenced
 from agenteval.core.messages import Request
 from agenteval.core.models import ModelRef
 from agenteval.core.result import Output
+from agenteval.core.transcript import FileChange
 from agenteval.files.templates import prompt
 from agenteval.files.text import read_text
 from agenteval.runs.scope import Scope
@@ -56,8 +57,11 @@ class Brief:
 
 @dataclass(frozen=True)
 class Draft:
+    """One round's work, before it is judged."""
+
     output: Output
     notes: Sequence[str] = ()
+    dropped: Sequence[FileChange] = ()  # the worker's changes to other files
 
 
 async def command_draft(
@@ -85,18 +89,16 @@ async def model_draft(scope: Scope, subject: Subject, target: str | None, number
     if edited and edited.text is None and edited.change != "deleted":
         raise NotJudged(f"The worker left {target} too long to judge, or not as text.")
     output.text = (edited.text or "") if edited else _bare(steps.last_message, target)
-    if others := [file.path for file in steps.changed if file is not edited]:
-        notes.append(f"In round {number} the worker also changed {first_few(others, 5)}. That was not kept.")
-        notes += (
-            []
-            if target
-            else [
-                "Its last message was judged. To have a file judged, give it as --write-to, or write_to in a plan."
-            ]
+    dropped = [file for file in steps.changed if file is not edited and not file.path.startswith("~/")]
+    if dropped:
+        names = first_few([file.path for file in dropped], 5)
+        notes.append(
+            f"In round {number} the worker also changed {names}, which is not kept, so that round was not accepted. "
+            "To keep a file, name it with --write-to, or as a task's write_to."
         )
     if steps.ended != "answered":
         notes.append(f"In round {number} the worker ran {steps.ended.replace('_', ' ')}.")
-    return Draft(output, notes)
+    return Draft(output, notes, dropped)
 
 
 def _bare(reply: str, target: str | None) -> str:

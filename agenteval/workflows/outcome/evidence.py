@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from agenteval.core.errors import InputError
+from agenteval.core.errors import InputError, first_few
 from agenteval.core.escape import one_line, without_colour
+from agenteval.core.outcome.generated import is_generated
 from agenteval.core.outcome.verdict import cut_diff, cut_middle
 from agenteval.core.rubric import Score
 from agenteval.files import git
@@ -34,16 +35,20 @@ _PLAIN = (
 
 @dataclass(frozen=True)
 class Evidence:
+    """The diff and the test output, as the judge sees them."""
+
     diff: str
     test_output: str
     diff_cut: bool
     test_output_cut: bool
     tests_given: bool
     withheld: dict[str, Reason]
+    generated: list[str]  # files whose lines were left out to make room, which is not a cut
 
     @classmethod
     def of(cls, diff: str, tests: str | None) -> "Evidence":
         diff, withheld = _without_secrets(_tidy(without_colour(diff) if diff.startswith("\x1b") else diff))
+        diff, generated = _without_generated(diff)
         test_output = _tidy(without_colour(tests or ""))
         return cls(
             cut_diff(diff, DIFF_CHARS),
@@ -52,6 +57,7 @@ class Evidence:
             len(test_output) > TEST_OUTPUT_CHARS,
             tests is not None,
             withheld,
+            generated,
         )
 
     @property
@@ -61,7 +67,7 @@ class Evidence:
     @property
     def warnings(self) -> list[str]:
         cuts = (
-            (self.diff_cut, "diff", DIFF_CHARS, "Leave out generated files, or split the change."),
+            (self.diff_cut, "diff", DIFF_CHARS, "Leave out data files, or split the change."),
             (self.test_output_cut, "test output", TEST_OUTPUT_CHARS, "Run the tests with quieter output."),
         )
         warnings = [
@@ -69,6 +75,9 @@ class Evidence:
             for was_cut, name, limit, remedy in cuts
             if was_cut
         ]
+        if self.generated:
+            names = first_few(self.generated, 5)
+            warnings.append(f"To fit the diff, the lines of generated files were left out: {names}.")
         if self.tests_given and not self.test_output:
             warnings.append("The test output is empty. Some test runners write to stderr: add 2>&1.")
         return warnings + withheld_notes("the judge", self.withheld)
@@ -139,12 +148,32 @@ def _without_secrets(diff: str) -> tuple[str, dict[str, Reason]]:
     """The diff with only the header of each file that may hold secrets, and the names of those files."""
     parts, withheld = _NEXT_FILE.split(diff), dict[str, Reason]()
     for index, part in enumerate(parts):
-        header, _, hunks = part.partition("\n@@")
-        names = [name.strip('"') for name in _FILE_NAMES.findall(header)]
+        header, names, hunks = _read_part(part)
         if hunks and (secret := [name for name in names if is_secret(name, hunks.strip)]):
             withheld[secret[-1]] = "secrets"
             parts[index] = f"{header}\n(its lines are withheld, since it may hold secrets)\n"
     return "".join(parts).rstrip(), withheld
+
+
+def _without_generated(diff: str) -> tuple[str, list[str]]:
+    """The diff with only the headers of generated files, longest first until it fits, and their names."""
+    parts, excess, left_out = _NEXT_FILE.split(diff), len(diff) - DIFF_CHARS, []
+    for index, part in sorted(enumerate(parts), key=lambda each: -len(each[1])):
+        if excess <= 0:
+            break
+        header, names, hunks = _read_part(part)
+        short = f"{header}\n(a generated file: it changed, and its lines are not shown)\n"
+        if names and len(short) < len(part) and is_generated(names[-1], hunks):
+            parts[index], excess = short, excess - len(part) + len(short)
+            left_out.append(names[-1])
+    return "".join(parts).rstrip(), left_out
+
+
+def _read_part(part: str) -> tuple[str, list[str], str]:
+    """One file's part of a diff as its header, the file's old and new names, and its hunks."""
+    header, _, hunks = part.partition("\n@@")
+    names = [name.strip('"') for name in _FILE_NAMES.findall(header) if not name.startswith("/dev/null")]
+    return header, names, hunks
 
 
 def _new_file(root: Path, name: str) -> str:

@@ -1,5 +1,6 @@
 """`report`: a stored run shown again, or the shards of one merged. It makes no calls."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,13 @@ from typing import Any
 from agenteval.core.errors import InputError
 from agenteval.core.records import as_list
 from agenteval.core.result import RunResult
+from agenteval.core.usage import plural
 from agenteval.files.config import configure
 from agenteval.files.paths import StrPath, shown
 from agenteval.reports.brief import brief_report
 from agenteval.reports.markdown import markdown_pieces
 from agenteval.reports.views import write_junit, write_view
+from agenteval.runs.observer import current_observer
 from agenteval.runs.store import Store
 from agenteval.workflows.report.loading import latest, load, results_named
 from agenteval.workflows.report.merging import merge
@@ -26,6 +29,7 @@ def report(
     markdown: StrPath | None = None,
     brief: bool = False,
     junit: StrPath | None = None,
+    labels: StrPath | None = None,
     alone: bool = False,
     root: StrPath | None = None,
 ) -> RunResult[Any]:
@@ -33,7 +37,8 @@ def report(
 
     A run is an id, the start of one, a folder or a result file. Shards are merged into a new stored run,
     unless `alone` asks for one by itself. `html` is a file, or True for `report.html` in the run folder.
-    `brief` makes the `markdown` file fit a pull-request comment.
+    `brief` makes the `markdown` file fit a pull-request comment. `labels` gets the judged scores, for a
+    person to label and `calibrate` to read.
     """
     if brief and not markdown:
         raise InputError("--brief shortens the Markdown report", remedy="Add --markdown FILE.")
@@ -57,6 +62,14 @@ def report(
         if (listed := shown(config.root, path.parent.resolve() / path.name)) not in run.result.reports:
             run.result.reports.append(listed)
 
+    if labels:
+        from agenteval.workflows.report.labels import write_labels
+
+        rows = plural(write_labels(run.result, Path(labels)), "row")
+        current_observer().notice(
+            f"{labels} has {rows} to label, the doubtful ones first. Under `label`, write met if the criterion is "
+            f"true of the text, and unmet if not. Then run: agenteval calibrate {shlex.quote(str(labels))}"
+        )
     if markdown:
         text = brief_report(run.result) if brief else markdown_pieces(run.result, config)
         write("The report", Path(markdown), text)

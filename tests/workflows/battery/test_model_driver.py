@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.battery import DECLINE, FREEZE, OWN, SECRET, figures, propose
-from tests.support.server import Fail, Say
+from tests.support.server import Fail, Say, Use
 
 RUN = f"{OWN} --driver model --json"
 LOOK = {"tool": "search", "query": "TTL", "path": "", "start": 0, "end": 0, "claims": [], "outcome": "none"}
@@ -63,6 +63,49 @@ def test_naming_a_judge_checks_the_meaning_for_any_driver(scripted, server):
     server.script(scores(K1="unmet"))
     assert scripted(a=[FREEZE, propose()]).case["verdict"] == "GROUNDED"
     assert scripted("--judge haiku", a=[FREEZE, propose()]).case["verdict"] == "UNGROUNDED"
+
+
+@pytest.mark.parametrize("flag", ["--min-precision 1", "--min-answered 1"])
+def test_a_threshold_on_proposals_has_their_meaning_judged(scripted, server, flag):
+    server.script(scores(K1="unmet"))
+    ran = scripted(flag, a=[FREEZE, propose("Purple monkey dishwasher.")])
+    assert (ran.status, ran.case["verdict"]) == (1, "UNGROUNDED")
+
+
+def test_with_no_judge_such_a_threshold_is_not_met(scripted):
+    assert scripted("--min-precision 1", a=[FREEZE, propose()]).status == 3
+
+
+def test_the_baseline_is_judged_as_the_investigator_is(cli, server):
+    server.script(lambda call: call.scores(K1="unmet"))
+    ran = cli("battery run --category explicit --check-meaning --json")
+    assert any("misses what the label requires" in case["baseline"]["message"] for case in ran.json["cases"])
+    assert all(case["baseline"]["verdict"] == case["verdict"] for case in ran.json["cases"])
+
+
+@pytest.mark.parametrize(
+    ("calls", "flag", "model"), [("json", "", "opus"), ("native", "--model haiku", "haiku")]
+)
+def test_an_agent_of_the_repository_replaces_our_prompt(cli, server, repo, monkeypatch, calls, flag, model):
+    if calls == "native":
+        monkeypatch.delenv("AGENTEVAL_TOOL_CALLS")
+    repo.write(".claude/agents/scout.md", "---\nmodel: opus\ntools: Bash\nskills: style\n---\nDig deep.")
+    repo.write(".claude/skills/style/SKILL.md", "Be brief.")
+    server.script(DECLINE if calls == "json" else Use("submit", {"outcome": "insufficient_evidence"}))
+    ran = cli(f"{OWN} c --agent scout --json {flag}")
+    (call,) = server.calls
+    assert (ran.case["verdict"], model in call.model) == ("CORRECT_DECLINE", True)
+    assert call.system.startswith("Dig deep.") and "Be brief." in call.system
+    assert "You investigate" not in call.everything and "- conflicted:" in call.prompt
+    assert ran.json["summary"]["headline"].startswith("scout on ") and "Bash" in ran.json["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"), [("", "the agent 'scout' is not in"), ("--command true", "does not take --agent")]
+)
+def test_an_agent_that_cannot_run_is_refused(cli, flags, said):
+    ran = cli(f"{OWN} --agent scout {flags}")
+    assert ran.status == 2 and said in ran.err
 
 
 @pytest.mark.parametrize(

@@ -67,17 +67,56 @@ def test_a_worker_reaches_no_criteria_results_or_ignored_files(run, server, repo
     assert "ANSWERKEY" not in server.calls[1].everything
 
 
-def test_the_work_is_the_file_that_the_worker_edited_and_nothing_else_is_kept(run, server, repo):
+def test_the_work_is_the_file_that_the_worker_edited(run, server, repo):
     edit = Use("Edit", {"file_path": "doc.md", "old_string": "Old", "new_string": "New"})
-    server.script([edit, Use("Write", {"file_path": "src/tax.py", "content": "x"})], "ZEBRA is done.", scores)
+    server.script(edit, "ZEBRA is done.", scores)
     ran = run({"files": "src", "write_to": "doc.md"}, flags="--allow-commands")
     assert set(server.calls[0].tools) == {"Read", "Glob", "Grep", "Write", "Edit"}
-    assert [(repo / name).read_text() for name in ("doc.md", "src/tax.py")] == [
-        "New words.\n",
-        "RATE = 0.2\n",
-    ]
-    assert "ZEBRA" not in server.calls[-1].everything and "also changed src/tax.py" in ran.case["notes"][0]
+    assert (repo / "doc.md").read_text() == "New words.\n"
+    assert "ZEBRA" not in server.calls[-1].everything
     assert ran.case["outputs"][0]["transcript"]["lastMessage"] == "ZEBRA is done." and "Edit" in repo.report
+
+
+def write(name, text):
+    return Use("Write", {"file_path": name, "content": text})
+
+
+@pytest.mark.parametrize("other", ["helper.py", "src/tax.py"])
+def test_work_that_changes_another_file_is_not_accepted(run, server, repo, other):
+    server.script([write("a.py", "import helper"), write(other, "x = 1")], "Done.", scores)
+    ran = run({"files": "src", "write_to": "a.py", "revisions": 0})
+    assert (ran.status, ran.case["verdict"], list(repo.path.glob("*.py"))) == (1, "REVISE", [])
+    assert (repo / "src/tax.py").read_text() == "RATE = 0.2\n" and other in ran.case["changes"][0]
+
+
+def test_a_revision_is_accepted_once_it_needs_no_helper(run, server, repo):
+    rounds = (
+        [write("a.py", "from helper import x"), write("helper.py", "x = 1")],
+        write("a.py", "from helper import x\nprint(x)"),
+        write("a.py", "helper = 1\nprint(helper)"),
+    )
+    server.script(*(reply for edits in rounds for reply in (edits, "Done.", scores)))
+    ran = run({"files": "src", "write_to": "a.py"})
+    assert [each["verdict"] for each in ran.case["rounds"]] == ["REVISE", "REVISE", "ACCEPT"]
+    assert "helper.py are not kept. Put all the work in a.py" in server.calls[3].prompt
+
+
+@pytest.mark.parametrize("command", ["dispatch", "evaluate"])
+def test_no_secret_reaches_a_model_a_reviser_or_a_file(run, cli, server, repo, monkeypatch, command):
+    monkeypatch.setenv("GITHUB_TOKEN", token := "ghp_ZEBRA0123456789")
+    repo.write(".env", "KEY=ZEBRA")
+    check = "echo $GITHUB_TOKEN; false"
+    if command == "dispatch":
+        task = {"files": ".", "write_to": "doc.md", "checks": {"lint": check}, "revisions": 1}
+        ran = run(task, flags="--allow-commands")
+    else:
+        line = "evaluate --output doc.md --file . --criterion Dated --revisions 1 --json --reviser"
+        ran = cli(line, "cat > brief.txt; echo New.", "--check", check)
+        assert "redacted" in (brief := (repo / "brief.txt").read_text()) and token not in brief
+    cli("report --markdown comment.md --brief --html --junit junit.xml")
+    views = [(repo / name).read_text() for name in ("comment.md", "junit.xml")]
+    assert ran.status == 1 and "redacted" in views[0] and ".env" in ran.case["notes"][0]
+    assert "ZEBRA" not in "".join([ran.out, repo.stored, *views, *(call.everything for call in server.calls)])
 
 
 def test_a_revision_starts_from_the_previous_draft(run, server, repo):

@@ -247,3 +247,13 @@ def test_what_is_not_a_diff_is_refused_and_cannot_block(cli, server, text):
     ran = cli("outcome spec.md --diff -", stdin=text)
     assert (ran.status, server.calls) == (2, [])
     assert "is not one" in ran.err
+
+
+def test_base_blocks_beside_a_large_lock_file_and_withholds_a_secret(cli, server, repo):
+    repo.commit()
+    for name, text in {"uv.lock": "hash = 1\n" * 200_000, ".env": "KEY=hunter2", "z.py": "x = 1\n"}.items():
+        repo.write(name, text)
+    server.script(BLOCK)
+    ran = cli("outcome spec.md --base main --json")
+    assert (ran.status, ran.case["diffCut"]) == (1, False) and "uv.lock" in ran.err and ".env" in ran.err
+    assert "hunter2" not in server.calls[0].everything + repo.stored
