@@ -113,6 +113,8 @@ class AutoRule:
             least += (
                 weight**2 * each.coarseness * each.new.answered / max(1, each.new.answered + each.ties) ** 2
             )
+        if not self._better and all(each.new.flawless and each.old.flawless for each in self._evidence):
+            before = 0.0  # the baseline cannot be better than it looks
         # A side that had lost the margin would vary at least this much, however alike its outputs have been.
         least *= self._margin * (1 - self._margin) * (Z_IF_STEADY / Z) ** 2
         return Drop(value, Z * sqrt(before + max(after, least)), variances)

@@ -96,7 +96,9 @@ def test_at_the_cap(row):
 
 
 @table(
-    (ALL, ALL, HEADING, ONE, "no-worse", "8x, 2x"),
+    (ALL, ALL, HEADING, ONE, "no-worse", "8x"),
+    ("++", "++", HEADING, ONE, "no-worse", "8x, 8x, 8x"),
+    ("+", "+", None, {"prompts": 2, "old": "+ + +"}, "no-worse", "16p, 16p, 16p"),
     (LOST, LOST, HEADING, ONE, "seldom-met", "8x, 2x"),
     (every(2, LOST), every(2, LOST), HEADING, ONE, "seldom-met", "8x, 7x, 3x, 4x, 2x"),
     (NONE, ALL, HELPS, {}, "better", "18x"),
