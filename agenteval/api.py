@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from agenteval.core.result import Summary as Summary
     from agenteval.core.rubric import Score as Score
     from agenteval.core.stats.intervals import Estimate as Estimate
+    from agenteval.core.tried import TriedCase as TriedCase
     from agenteval.core.usage import Usage as Usage
     from agenteval.engine.runner import Interrupted as Interrupted
     from agenteval.files.config import Options as Options
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
     from agenteval.workflows.runs.history import History as History
     from agenteval.workflows.runs.history import PastRun as PastRun
     from agenteval.workflows.scenario.command import scenario as scenario
+    from agenteval.workflows.try_skill.command import try_skill as try_skill
 else:
     # The imports above are the one list of public names: type checkers follow them, and we read them.
     _MODULES = {

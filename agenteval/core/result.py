@@ -216,6 +216,11 @@ class RunResult(Record, Generic[CaseT]):
         """Whether this case makes the exit status 1."""
         return not case.failure_accepted and self.status_of(case.gate_row) == 1
 
+    def verdict_word(self, case: Case) -> str:
+        """A case's verdict as reports show it. One that is no failure says so if it blocks all the same."""
+        word = "UNTESTED" if case.row is Row.UNTESTED else case.verdict or case.status
+        return f"{word} (blocks)" if word in ("UNTESTED", "INCONCLUSIVE") and self.blocks(case) else word
+
     def mark_accepted(self) -> None:
         """Let through whatever `accept` names. Its verdict stays."""
         if not (names := set(self.accept)):
@@ -256,9 +261,10 @@ def worst_trials(outputs: Sequence[Output]) -> list[Output]:
 
 def tally(cases: Sequence[Case], passed: str = "passed", failed: str = "failed") -> str:
     """Such as "1/10 passed, 9 not judged". Unjudged cases stay in the denominator; skipped ones do not."""
-    counts = Counter(case.status for case in cases)
-    words: dict[Status, str] = {
+    counts = Counter("untested" if case.row is Row.UNTESTED else case.status for case in cases)
+    words = {
         "fail": failed,
+        "untested": "untested",
         "inconclusive": "inconclusive",
         "error": "not judged",
         "skipped": "skipped",

@@ -64,6 +64,10 @@ class Scheduler(Generic[CaseT]):
             with _on_signals(interrupt), on_cancel(interrupt), batching(self._run.batches.local_work):
                 await self._each(self._queued_cases, self._judge)
                 await self._each([each for each in self._queued_cases if each.advises], self._advise)
+                failed = {position for position, each in self._verdicts.items() if each.status == "fail"}
+                await self._each(
+                    [each for each in self._queued_cases if each.position in failed], self._explain
+                )
         finally:
             await self._run.batches.close()
             await self._run.gateway.close()
@@ -120,6 +124,27 @@ class Scheduler(Generic[CaseT]):
                 case.notes.append(_reason(error, scope))
             finally:
                 self._keep(queued, case)
+
+    async def _explain(self, group: Group) -> None:
+        job, verdict = self._jobs[group[0].position], self._verdicts[group[0].position]
+        if not (isinstance(job, JointJob) and job.explain):
+            return
+        scopes, cases = (
+            list(map(self._scope, group)),
+            [self._cases.get(self._done[each.id]) for each in group],
+        )
+        try:
+            await job.explain(scopes, cases, verdict)
+        except Exception as error:
+            verdict.notes.append(_reason(error, scopes[0]))
+        finally:
+            for queued, scope, case in zip(group, scopes, cases, strict=True):
+                case.usage, case.evidence = (
+                    Usage.total([case.usage, scope.usage]),
+                    case.evidence or scope.evidence,
+                )
+                self._keep(queued, case)
+            verdict.usage = Usage.total(case.usage for case in cases)
 
     def _keep(self, queued: QueuedCase, case: CaseT) -> None:
         self._done[queued.id] = self._cases.add(redact_record(case, self._run.config.secrets))

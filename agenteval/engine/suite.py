@@ -79,11 +79,13 @@ class JointJob(Generic[CaseT]):
 
     `parts` are the cases, with their calls and inputs and no work of their own. `work` gets a scope for each,
     and returns the cases and their verdict. `verdict` is what is known of that before it runs.
+    `explain` adds to a failed verdict once every job has its own, as a job's `advise` does to a case.
     """
 
     verdict: Case
     parts: Sequence[Job[CaseT]]
     work: Callable[[Sequence[Scope]], Awaitable[tuple[Sequence[CaseT], Case]]]
+    explain: Callable[[Sequence[Scope], Sequence[CaseT], Case], Awaitable[None]] | None = None
 
 
 AnyJob = Job[CaseT] | JointJob[CaseT]

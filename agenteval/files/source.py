@@ -296,10 +296,13 @@ class Ref(Source):
 
 
 class Overlay(Source):
-    """`base`, with the given files in place of its own. None removes one."""
+    """`base`, with the given files in place of its own. None removes one. `executable` overrides its modes."""
 
-    def __init__(self, base: Source, files: Mapping[str, bytes | None]) -> None:
+    def __init__(
+        self, base: Source, files: Mapping[str, bytes | None], executable: Mapping[str, bool] | None = None
+    ) -> None:
         self.root, self._base = base.root, base
+        self._modes = {base.real(name) or name: mode for name, mode in (executable or {}).items()}
         self._files = {base.real(name) or name: data for name, data in files.items()}
         self._added = _by_folder((name, "file") for name, data in self._files.items() if data is not None)
 
@@ -322,7 +325,7 @@ class Overlay(Source):
         return self._base._target(real)
 
     def _executable(self, real: str) -> bool:
-        return self._base.is_executable(real)
+        return self._modes[real] if real in self._modes else self._base.is_executable(real)
 
 
 def _by_folder(files: Iterable[tuple[str, Kind]]) -> dict[str, dict[str, Kind]]:

@@ -55,7 +55,7 @@ _SCENARIO_KEYS = [re.compile(rf"(?m)^{key}:") for key in ("reviewers", "expected
 # A report says whose it is at its start or its end. Only those are searched, as a page may quote a report.
 _EDGE = 1000
 _REPORT_START = re.compile(
-    r'\A.{0,300}\bexport_hash\b|'  # the header of exported labels
+    r"\A.{0,300}\bexport_hash\b|"  # the header of exported labels
     r'<testsuite name="agenteval |<title>[^<\n]{1,40}: agenteval |\A#+ agenteval [\w -]{1,40}: '
 )
 _REPORT_END = re.compile(

@@ -1,21 +1,27 @@
 """What a tool's arguments may reach. They come from a model, which may be acting on text that it read."""
 
 import os
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
-from agenteval.files.config import Options, configure
+from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import inside
+from agenteval.workflows.check.gates import DEFAULT_BUDGET
+
+_NOTHING = [""]  # to accept. Unlike an empty list, it overrides AGENTEVAL_ACCEPT
 
 
 class Permissions:
-    """The models are noted at the start, because the caller may be able to edit `agenteval.yaml` later."""
+    """The models, prices and budget are noted at the start, as the caller may edit `agenteval.yaml` later."""
 
     def __init__(self, options: Options) -> None:
         config = configure(options)
         self.root = config.root
-        self._options: Options = {**options, "root": config.root, "allow_commands": False}
+        self._options: Options = {**options, "root": config.root, "allow_commands": False, "accept": _NOTHING}
+        self._budget, self._prices = config.settings.max_cost, config.settings.prices
         self._models = {config.judge, *map(config.model, config.settings.tiers)}
         self._providers = {config.settings.provider, *(model.provider for model in self._models)}
 
@@ -36,6 +42,21 @@ class Permissions:
                 remedy="Leave `model` out, or start the server with that model as --judge.",
             )
         return {**options, "judge": str(judge)}
+
+    def config(self, against: str | None = None) -> Config:
+        """For a call that runs subjects, which always has a budget."""
+        budget = DEFAULT_BUDGET if self._budget is None else self._budget
+        config = configure(self._options, against)
+        settings = config.settings.model_copy(update={"max_cost": budget, "prices": self._prices})
+        return replace(config, settings=settings, default_budget=self._budget is None)
+
+    def require_models(self, models: Iterable[ModelRef]) -> None:
+        """A skill's file can name a model too."""
+        if refused := sorted(str(model) for model in models if not self._allows(model)):
+            raise InputError(
+                f"this server was not started with {refused[0]}",
+                remedy="Name another `model`, or start the server with that model as a --tier.",
+            )
 
     def _allows(self, model: ModelRef) -> bool:
         """A local model's name is a folder to read or a download, and claude-code starts a program.

@@ -1,4 +1,4 @@
-"""Three workflows as MCP tools. The SDK runs each call in a worker thread, and keeps stdout for the protocol."""
+"""Workflows as MCP tools. Each call runs in a worker thread, and stdout is kept for the protocol."""
 
 import os
 from collections.abc import Callable
@@ -16,10 +16,15 @@ from agenteval.core.errors import InputError, describe
 from agenteval.core.outcome.verdict import OutcomeCase
 from agenteval.core.secrets import redact, secrets_in
 from agenteval.files.config import CommandsNotAllowed
+from agenteval.mcp.following import followed
 from agenteval.mcp.permissions import Permissions
+from agenteval.mcp.trials import run_within_budget
+from agenteval.workflows.ab_test import command as ab_test
+from agenteval.workflows.ab_test.options import Comparison
 from agenteval.workflows.evaluate.contract import NO_TASK, MissingChecks, NoCriteria
 from agenteval.workflows.evaluate.package import BadPackage
 from agenteval.workflows.evaluate.rubrics import BUNDLED
+from agenteval.workflows.try_skill import command as try_skill
 
 Verdict = dict[str, Any]
 
@@ -40,6 +45,7 @@ def _about(text: str) -> Any:
 
 SpecPath = Annotated[str, _about("The spec's path from the repository's root.")]
 Model = Annotated[str | None, _about("The judge: opus, sonnet, haiku or [provider:]name. Usually left out.")]
+SubjectModel = Annotated[str | None, _about("The model that runs the skill. Default: the skill's own.")]
 
 
 class Tools:
@@ -152,6 +158,64 @@ class Tools:
             raise ToolError(f"Nothing was judged. {case.message}")
         return _verdict(result)
 
+    def ab_test(
+        self,
+        name: Annotated[str | None, _about("A skill's or agent's name. Default: every edited one.")] = None,
+        against: Annotated[
+            str | None, _about("The git ref from before the edit, such as main. Default: HEAD.")
+        ] = None,
+        without: Annotated[
+            bool, _about("Compare with having no skill, in place of an older version.")
+        ] = False,
+        bisect: Annotated[
+            bool, _about("After a FAIL, search the edit for the lines that caused it.")
+        ] = False,
+        model: SubjectModel = None,
+    ) -> Verdict:
+        """After editing a skill, an agent or CLAUDE.md: did the edit make it worse? This can take minutes.
+
+        If `status` is "blocked", mend the `culprits` and call again, or tell the user: only a person can accept a
+        failure. With no culprits, call again with `bisect`, which reuses the trials. A `row` of "untested" is no pass.
+        If `status` is "over_budget" or "error", there is no verdict: tell the user why.
+        """
+        try:
+            against = against if against is not None or without else "HEAD"
+            config = self._permissions.config(against)
+            comparison = Comparison.of(
+                config,
+                against=against,
+                without=without,
+                models=None,
+                model=model,
+                margin=None,
+                tools=False,
+                bisect=bisect,
+            )
+            suite = ab_test.build_suite(config, comparison, name=name)
+            return run_within_budget(suite, config, self._permissions)
+        except Exception as error:
+            raise ToolError(_reason(error)) from None
+
+    def try_skill(
+        self,
+        name: Annotated[str, _about("A skill's or agent's name, or CLAUDE.md.")],
+        prompt: Annotated[
+            str | None, _about("What to ask it. Default: the cases that last failed, or the first.")
+        ] = None,
+        tools: Annotated[bool, _about("Give it a scratch workspace and file tools.")] = False,
+        model: SubjectModel = None,
+    ) -> Verdict:
+        """Run today's version of a skill once, and see its steps, its answer and any scores.
+
+        One trial proves nothing: `ab_test` gives the verdict.
+        """
+        try:
+            config = self._permissions.config()
+            suite = try_skill.build_suite(config, name, prompt, model=model, tools=tools)
+            return run_within_budget(suite, config, self._permissions)
+        except Exception as error:
+            raise ToolError(_reason(error)) from None
+
     def _rubric(self, name: str) -> str | Path:
         return name if name.lower() in BUNDLED else self._permissions.file(name)
 
@@ -161,8 +225,9 @@ def build_server(options: "api.Options") -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer("agenteval", version=__version__, log_level="WARNING")
     # Not read-only: a call spends tokens, and keeps its evidence under .agenteval/.
     hints = ToolAnnotations(read_only_hint=False, destructive_hint=False)
-    for tool in (tools.acceptance_eval, tools.outcome_eval, tools.evaluate):
-        server.add_tool(tool, annotations=hints)
+    for tool in (tools.acceptance_eval, tools.outcome_eval, tools.evaluate, tools.ab_test):
+        server.add_tool(followed(tool), annotations=hints)
+    server.add_tool(followed(tools.try_skill), name="try", annotations=hints)
     return server
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agenteval.core.check import Check, gate_status, has_news, suggested_names
+from agenteval.core.check import Check, gate_status, has_news
+from agenteval.core.gate import Row
 from agenteval.core.on_demand import at, joined, only
 from agenteval.core.result import Case, RunResult
 from agenteval.core.rubric import Score
 from agenteval.files.templates import render
+from agenteval.reports.skills import how_to_accept
 
 BRIEF = "brief.md"
 # A comment holds 65,536 characters. Bytes are counted, so it holds however a reader counts characters.
@@ -18,7 +20,7 @@ _OVERALL_BYTES = 16_000  # for what a check says before its gates' briefs
 # How many cases get their evidence. Every list in the template shrinks with it, and at 0 only counts are left.
 _ROOMS = (30, 20, 12, 8, 4, 2, 1, 0)
 _NAMED = 4  # cases that get one line, for each that gets its evidence
-_SECTIONS = ("Failed", "Accepted", "Failed, reported only", "Inconclusive", "Passed")
+_SECTIONS = ("Failed", "Accepted", "Failed, reported only", "Inconclusive", "Untested", "Passed")
 
 
 @dataclass
@@ -68,7 +70,7 @@ def brief_report(result: RunResult[Any], gate: str | None = None, most_bytes: in
     values = {
         "result": result,
         "title": gate or result.command,
-        "to_accept": [] if gate else suggested_names(result),
+        "to_accept": "" if gate else how_to_accept(result),
         "outcome": _outcome(result, alone),
         "unjudged": _by_cause(case for case in joined(result.skills, unsaid) if case.status == "error"),
         "skipped": _by_cause(case for case in cases if case.status == "skipped" and not result.blocks(case)),
@@ -88,11 +90,13 @@ def _rank(case: Case, result: RunResult[Any], *, is_skill: bool) -> int | None:
         return 0
     if case.failure_accepted and case.status != "error":
         return 1
+    if case.row is Row.UNTESTED:
+        return 4
     if case.status in ("fail", "inconclusive"):
         return 2 if case.status == "fail" else 3
     if case.status == "skipped" and is_skill:
         return 3
-    return 4 if case.status == "pass" and (is_skill or case.findings) else None
+    return 5 if case.status == "pass" and (is_skill or case.findings) else None
 
 
 def _sections(by_rank: dict[int, Sequence[Case]], room: int) -> list[Section]:
@@ -114,7 +118,8 @@ def _outcome(result: RunResult[Any], cases: Sequence[Case]) -> str:
     if result.error or "error" in statuses:
         return "not all judged"
     if "inconclusive" in statuses:
-        return "inconclusive"
+        in_doubt = (case for case in cases if case.gates and case.status == "inconclusive")
+        return "untested" if all(case.row is Row.UNTESTED for case in in_doubt) else "inconclusive"
     return "passed" if "pass" in statuses else "nothing blocks"
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.escape import printable
 from agenteval.core.on_demand import ordered
 from agenteval.core.result import RunResult
 from agenteval.files.paths import shown
-from agenteval.reports.skills import details, standing_alone
+from agenteval.reports.skills import details, how_to_accept, standing_alone
 
 SUMMARY_BYTES = 900_000  # GitHub drops a summary of over 1 MiB
 MOST_LINES = 40  # of a skill's figures and diff, in one annotation
@@ -19,11 +20,13 @@ def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator
     """Workflow commands, failures first: GitHub shows only the first ten of each level."""
 
     def command(
-        level: str, title: str, message: str, file: str | None = None, line: int | None = None
+        level: str, title: str, message: str, file: str | None = None, line: int | None = None, end: int = 0
     ) -> str:
         path = Path(os.path.normpath(root / file)) if file else None
         place = (
-            {"file": shown(workspace, path), "line": line} if path and path.is_relative_to(workspace) else {}
+            {"file": shown(workspace, path), "line": line, "endLine": end}
+            if path and path.is_relative_to(workspace)
+            else {}
         )
         fields = {**place, "title": f"agenteval {result.command}: {title}"}
         listed = ",".join(f"{name}={_property(str(value))}" for name, value in fields.items() if value)
@@ -48,9 +51,16 @@ def annotations(result: RunResult[Any], root: Path, workspace: Path) -> Iterator
                 case.line,
             )
         elif blocking or case.status in ("fail", "inconclusive"):
-            title = f"{case.id} {case.verdict or case.status}"
-            message = "\n".join([case.message, *details(case)[:MOST_LINES]])
-            yield command("error" if blocking else "warning", title, message, case.file, case.line)
+            level, title = "error" if blocking else "warning", f"{case.id} {result.verdict_word(case)}"
+            is_skill, lines = isinstance(case, SkillVerdict), details(case)[:MOST_LINES]
+            worse = [f'Worse: "{each.target}". {each.message}' for each in case.findings[:3] if is_skill]
+            accept = [how_to_accept(result)] if is_skill and blocking else []
+            message = "\n".join(filter(None, [case.message, *worse, *lines, *accept]))
+            culprits = case.culprits if isinstance(case, SkillVerdict) else []
+            for each in culprits:
+                yield command(level, title, message, each.file, each.start, each.end)
+            if not culprits:
+                yield command(level, title, message, case.file, case.line)
         for finding in case.findings:
             if finding.file:
                 level = "warning" if blocking else "notice"

@@ -12,7 +12,7 @@ from agenteval.files.templates import render, render_pieces
 from agenteval.reports.html_grid import grid
 from agenteval.reports.html_layout import case_views
 from agenteval.reports.html_plots import plots
-from agenteval.reports.skills import standing_alone
+from agenteval.reports.skills import how_to_accept, standing_alone
 
 _OUTCOMES = {
     0: ("pass", "Passed"),
@@ -44,6 +44,7 @@ def html_pieces(result: RunResult[Any], *, linked: bool = False) -> Iterator[str
         outcome=outcome,
         plots=plots,
         grid=grid,
+        to_accept=how_to_accept(result),
         linked=linked,
         style=style,
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.on_demand import OnDemand, ordered
 from agenteval.core.result import Case, Output, RunResult, trouble
 from agenteval.core.rubric import Score
@@ -114,11 +115,22 @@ def _span(text: str, score: Score) -> tuple[int, int] | None:
 
 
 def _trials(case: Case, id: str, *, unfold: bool) -> list[TrialView]:
-    labels = list(dict.fromkeys(output.label for output in case.outputs))
+    # The proposed side may have run first, and alone.
+    sides = (
+        [each.label for each in (case.baseline, case.proposed) if each]
+        if isinstance(case, AbTestCase)
+        else []
+    )
+    labels = list(dict.fromkeys([*sides, *(output.label for output in case.outputs)]))
     by_trial: dict[int, list[Column]] = defaultdict(list)
     for number, output in enumerate(sorted(case.outputs, key=lambda output: labels.index(output.label))):
         by_trial[output.trial].append(column(output, f"{id}-o{number}"))
-    worst = max(by_trial, key=lambda trial: trouble(by_trial[trial][-1].output), default=None)
+    last = {trial: columns[-1].output for trial, columns in by_trial.items()}
+    worst = max(
+        last,
+        key=lambda trial: (last[trial].label in sides[-1:], trouble(last[trial]), len(by_trial[trial])),
+        default=None,
+    )
     return [
         TrialView(
             trial,

@@ -37,7 +37,7 @@ def _suite(result: RunResult[Any]) -> Element:
 
     for case in standing_alone(result):
         # An unjudged case may carry a stand-in verdict, which is not what went wrong.
-        kind = "not judged" if case.status == "error" else case.verdict or case.status
+        kind = "not judged" if case.status == "error" else result.verdict_word(case)
         message = f"Accepted. {case.message}" if case.failure_accepted else case.message
         test = add(case.id, _outcome(case, result), message, _details(case), kind)
         test.set("time", f"{sum(output.seconds or 0 for output in case.outputs):.3f}")

@@ -1,5 +1,6 @@
 """The result on a screen. It ends on what failed, why, and where the evidence is."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
@@ -10,11 +11,13 @@ from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import first_few, location
 from agenteval.core.on_demand import grouped_by, only
 from agenteval.core.result import Case, RunResult
+from agenteval.core.tried import TriedCase
 from agenteval.reports.console import Screen
 from agenteval.reports.skills import standing_alone
 from agenteval.reports.terminal_plan import show_plan
 from agenteval.reports.terminal_skill import show_skill
-from agenteval.reports.terminal_steps import show_steps, show_worst_case
+from agenteval.reports.terminal_steps import show_steps
+from agenteval.reports.terminal_tried import show_tried
 
 MOST_LISTED = 20  # with more than this many, cases that have nothing to say are only counted
 ADVISORY = "This gate is advisory when it cannot judge."
@@ -35,7 +38,7 @@ def show_result(
         others = only(others, lambda case: case.status != "pass" or case.findings or case in result.skills)
     cases_of = cache(lambda: grouped_by(result.cases, lambda case: getattr(case, "subject_file", None)))
     for case in _skips_joined(others) if "comparison" in result.params else others:
-        _show_case(case, cases_of, out)
+        _show_case(result, case, cases_of, out)
     if others:
         out.line()
     _show_summary(result, out)
@@ -44,9 +47,12 @@ def show_result(
     show_problems(result, root, err, without=_unmeasured(result))
     for case in failed:
         out.line()
-        _show_case(case, cases_of, out)
+        _show_case(result, case, cases_of, out)
         if evidence := _evidence(result, case, root):
             out.line(("Evidence:", "dim"), evidence)
+        go_to_root = "" if root == Path.cwd() else f"cd {shlex.quote(_from_here(root, ''))} &&"
+        for step in case.next_steps if isinstance(case, SkillVerdict) else ():
+            out.line((f"To {step.purpose}:", "bold"), go_to_root, step.command)
     for breach in result.summary.breaches:
         out.line(("FAILED", "bold red"), breach)
     for notice in _unmeasured(result):
@@ -92,18 +98,23 @@ def _skips_joined(cases: Sequence[Case]) -> list[Case]:
     ]
 
 
-def _show_case(case: Case, cases_of: Callable[[], dict[Any, Sequence[Any]]], out: Screen) -> None:
+def _show_case(
+    result: RunResult[Any], case: Case, cases_of: Callable[[], dict[Any, Sequence[Any]]], out: Screen
+) -> None:
     """`cases_of` gives the run's cases by their subject's file."""
-    word = (case.verdict or case.status.upper()) + " (accepted)" * case.failure_accepted
+    word = (
+        result.verdict_word(case) if case.verdict else case.status.upper()
+    ) + " (accepted)" * case.failure_accepted
     out.line(
         (word, f"bold {_COLOURS[case.status]}"),
         (f"{case.id}:" if case.message else case.id, "bold"),
         case.message,
     )
     if isinstance(case, SkillVerdict):
-        show_skill(case, out)
-        if case.status != "pass":
-            show_worst_case(list(cases_of().get(case.file, ())), out)
+        show_skill(case, [] if case.status == "pass" else cases_of().get(case.file, ()), out)
+        return
+    if isinstance(case, TriedCase):
+        show_tried(case, out)
         return
     for estimate in case.estimates if len(case.estimates) < 4 else ():
         out.line(f"{estimate.label}: {estimate.text}", indent=2)

@@ -17,6 +17,7 @@ COMMANDS = {
     "acceptance": "workflows.acceptance.command",
     "ab-test": "workflows.ab_test.command",
     "draft": "workflows.draft.command",
+    "try": "workflows.try_skill.command",
     "battery run": "workflows.battery.command",
     "battery conformance": "workflows.battery.conformance",
     "scenario": "workflows.scenario.command",
@@ -34,7 +35,7 @@ COMMANDS = {
 
 
 def python_name(command: str) -> str:
-    return re.sub("[- ]", "_", command)
+    return "try_skill" if command == "try" else re.sub("[- ]", "_", command)  # `try` is a keyword
 
 
 def function_of(command: str) -> "Callable[..., RunResult[Any]]":

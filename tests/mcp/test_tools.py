@@ -66,7 +66,7 @@ def reading(found):
     return [found[key] for key in ("status", "verdict", "confidence", "authority")]
 
 
-def test_the_documented_command_serves_three_tools_over_stdio(repo, server):
+def test_the_documented_command_serves_its_tools_over_stdio(repo, server):
     (line,) = tested_commands("docs/api.md")
     program, *arguments = shlex.split(line)
     started = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd=repo.path)
@@ -83,7 +83,7 @@ def test_the_documented_command_serves_three_tools_over_stdio(repo, server):
             return tools, dash, await client.call_tool("acceptance_eval", {"specPath": "spec.md"})
 
     tools, dash, judged = asyncio.run(run())
-    assert list(tools) == ["acceptance_eval", "outcome_eval", "evaluate"]
+    assert list(tools) == ["acceptance_eval", "outcome_eval", "evaluate", "ab_test", "try"]
     assert list(tools["acceptance_eval"]["properties"]) == ["specPath", "testGlobs", "testContent", "model"]
     assert tools["acceptance_eval"]["required"] == ["specPath"]
     assert reading(dash.structured_content) == DEGRADED

@@ -132,14 +132,16 @@ def test_skills_speak_for_their_cases_in_a_whole_run_and_in_merged_shards(cli, s
         for shard in shards:
             cli(f"ab-test --against main --no-cache {shard}")
         assert cli("report --brief --markdown brief.md").status == 1
-        briefs.append((repo / "brief.md").read_text().partition("- Run ")[0])
+        brief = (repo / "brief.md").read_text().partition("- Run ")[0]
+        assert (repo / re.search("git apply (.*)", brief)[1]).parents[2] == repo.runs[-1]
+        briefs.append(brief.replace(repo.runs[-1].name, ""))
     brief = briefs[0]
     assert briefs[1] == brief and re.findall("#### (.*)", brief) == ["notes: FAIL", "alpha: PASS"]
     order = [
+        "+Write curt",
         "**Is polite**: met in",
         "Written from sound",
         "Written from curt",
-        "+Write curt",
         "could have missed",
     ]
     assert sorted(order, key=brief.index) == order

@@ -24,7 +24,7 @@ def timeless(value):
 
 def test_each_command_is_known_by_its_own_name():
     kinds = {command: kind.command for command in registry.COMMANDS if (kind := registry.kind_of(command))}
-    assert kinds == {command: command for command in (*COMMANDS, "scenario", "draft")}
+    assert kinds == {command: command for command in (*COMMANDS, "scenario", "draft", "try")}
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -4,12 +4,13 @@ import io
 import re
 from html import unescape
 
+from agenteval.core.ab_test.case import AbTestCase, SideFigures
 from agenteval.core.result import Output
 from agenteval.core.transcript import Call
 from agenteval.files.templates import render
 from agenteval.reports.console import Screen
 from agenteval.reports.html import html_report
-from agenteval.reports.terminal_steps import show_steps, show_worst_case
+from agenteval.reports.terminal_steps import show_steps, worst_with_tools
 from tests.reports.commands import HOSTILE
 from tests.reports.pages import DONE, page_of, with_tools
 
@@ -52,9 +53,11 @@ def test_a_skill_shows_the_case_that_went_worst_and_no_trigger_prompt():
         with_tools("pass", DONE.model_copy(update={"tools": [tool]})) for tool in ("Read", "Read", "Skill")
     )
     bad.id, bad.outputs[0].scores[0].result, trigger.outputs[0].error = "bad", "unmet", "Broken."
-    for cases, start in (([fine, trigger, bad], "  bad, A: 4 steps"), ([fine, trigger], "")):
-        show_worst_case(cases, Screen(stream := io.StringIO()))
-        assert stream.getvalue().partition(".")[0] == start
+    fine.outputs.append(bad.outputs[0].model_copy(update={"label": "Before", "error": "Broken."}))
+    fine, bad, trigger = (
+        AbTestCase(**dict(each), proposed=SideFigures(label="A", model="m")) for each in (fine, bad, trigger)
+    )
+    assert (worst_with_tools([fine, trigger, bad])[0].id, worst_with_tools([fine, trigger])) == ("bad", None)
 
 
 def test_in_html_each_step_folds_and_those_that_are_quoted_start_open():

@@ -24,6 +24,9 @@ def ab_test(
             "--against REF", "Compare each changed skill with its version at the merge base.", _COMPARISON
         ),
     ] = None,
+    bisect: Annotated[
+        bool, option("--bisect", "After a FAIL under --against, find the lines that caused it.", _COMPARISON)
+    ] = False,
     without: Annotated[
         bool, option("--without", "Compare each skill with having no skill.", _COMPARISON)
     ] = False,

@@ -26,7 +26,8 @@ def _serve(_: Values, flags: Values) -> int:
     run=_serve,
 )
 def mcp() -> None:
-    """Serve acceptance, outcome and evaluate to an agent, over MCP on stdio.
+    """Serve acceptance, outcome, evaluate, ab-test and try to an agent, over MCP on stdio.
 
     The tools read nothing outside the root and run no commands. The flags apply to each call.
+    ab_test and try keep to $5 a call, unless --max-cost is set.
     """

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from agenteval.core.ab_test.case import SideFigures, sides_table
+from agenteval.core.ab_test.cause import Culprit, NextStep, SearchRecord
 from agenteval.core.ab_test.usage_change import UsageChange
 from agenteval.core.lines import Lines
 from agenteval.core.records import Record
@@ -86,6 +87,10 @@ class SkillVerdict(Case):
     missed_triggers: list[str] = Field(default_factory=list)
     false_triggers: list[str] = Field(default_factory=list)
     diff: str = ""
+    culprits: list[Culprit] = Field(default_factory=list)
+    revert_patch: str | None = None  # its path from the root
+    search: SearchRecord | None = None
+    next_steps: list[NextStep] = Field(default_factory=list)
     removed_sources: list[str] = Field(
         default_factory=list
     )  # passages that criteria test, and the edit took out

@@ -37,6 +37,7 @@ KIND = Kind(
 
 SKILLS_AT_ONCE = 8  # the rate limit still bounds the calls in flight
 AUTO_NOTE = "Trials stop once the evidence is in."
+BISECT_NOTE = "After a FAIL, --bisect runs more, and says how many first."
 
 
 def ab_test(
@@ -44,6 +45,7 @@ def ab_test(
     name: str | None = None,
     *,
     against: str | None = None,
+    bisect: bool = False,
     without: bool = False,
     models: str | Sequence[str] | None = None,
     model: str | None = None,
@@ -59,6 +61,7 @@ def ab_test(
     The baseline is the skill at the merge base with the ref `against`, or no skill (`without`), or the first
     of two `models`. Each skill or agent then gets a verdict, in the result's `skills`. With none of the three,
     each Markdown case compares the models in its heading. `model` is the one that the first two run on.
+    After a FAIL under `against`, `bisect` searches the edit for the skill's `culprits`.
 
     `file` is a file of cases, a folder, or a name. `name` and `tags` narrow the cases, and `changed` keeps
     those that the diff from the merge base with that ref can affect. `tools` gives tools to every case.
@@ -66,7 +69,14 @@ def ab_test(
     """
     config = configure(options, changed if against is None else against)
     comparison = Comparison.of(
-        config, against=against, without=without, models=models, model=model, margin=margin, tools=tools
+        config,
+        against=against,
+        without=without,
+        models=models,
+        model=model,
+        margin=margin,
+        tools=tools,
+        bisect=bisect,
     )
     return run_suite(
         build_suite(config, comparison, file, name, tags=as_list(tags), out=out, changed=changed), config
@@ -104,6 +114,7 @@ def build_suite(
             config, [side.subject for each in with_tools for side in sides_of(config, comparison, each)]
         )
 
+    notes = [AUTO_NOTE] * (params["trials"] == "auto") + [BISECT_NOTE] * comparison.bisect
     return Suite(
         KIND,
         make_jobs(config, paired, params, folder),
@@ -114,7 +125,7 @@ def build_suite(
         publish=folder.publish if folder else None,
         preflight=preflight,
         default_jobs=None if comparison.mode == "headings" else SKILLS_AT_ONCE,
-        estimate_note=AUTO_NOTE if params["trials"] == "auto" and compared else None,
+        estimate_note=" ".join(notes) if notes and compared else None,
         uses_judge=any(plan_scores(config, each.setup.case, 1) for each in chosen if each.runs),
     )
 

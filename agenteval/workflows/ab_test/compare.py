@@ -25,6 +25,7 @@ from agenteval.trials.estimate import SAMPLED_TRIALS, PlannedCase, plan_comparis
 from agenteval.trials.side import Side
 from agenteval.trials.store import TrialStore
 from agenteval.trials.trial import PairedCase
+from agenteval.workflows.ab_test.bisect.explain import Explainer
 from agenteval.workflows.ab_test.headings.verdict import decide_case
 from agenteval.workflows.ab_test.options import Comparison, design_of
 from agenteval.workflows.ab_test.pair.coverage import add_coverage
@@ -74,7 +75,8 @@ def make_jobs(
         run = _Verdict(choices, sides, records, design, params, store, folder, whole, covering)
         if comparison.mode == "headings":
             return replace(run.parts(config)[0], work=run.compare_models)
-        return JointJob(unjudged_skill(records[0]), run.parts(config), run.compare_skill)
+        explain = Explainer(config, paired, choices, store)
+        return JointJob(unjudged_skill(records[0]), run.parts(config), run.compare_skill, explain)
 
     return OnDemand(len(groups) + len(paired.broken), job)
 

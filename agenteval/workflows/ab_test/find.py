@@ -1,17 +1,19 @@
 """The cases that the arguments name: by file or folder, by name, and by tag."""
 
 import os
+import posixpath
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from agenteval.cases.case import CaseFile, EvalCase, split_tags
+from agenteval.cases.case import CaseFile, EvalCase, is_instruction_file, split_tags
 from agenteval.cases.markdown import CASE_FORM
 from agenteval.cases.reading import is_definition, read_cases
 from agenteval.core.errors import InputError, first_few
 from agenteval.files.config import Config
-from agenteval.files.paths import StrPath, expanded, named
-from agenteval.library.index import Library
+from agenteval.files.paths import StrPath, expanded, named, shown
+from agenteval.library.index import Entry, Library
 
 MOST_NAMED = 20
 
@@ -58,6 +60,22 @@ def find_cases(
     if read.cases and not found.cases:
         raise _nothing_kept(library, found, file, tags)
     return found
+
+
+def find_subject(config: Config, library: Library, word: str) -> Entry | str:
+    """The skill, agent or command with this name or at this path, or else an instruction file's name."""
+    if not library.matches(word):
+        with suppress(InputError):
+            path = shown(config.root, named(config.root, word))
+            files = (posixpath.normpath(each) for each in (path, f"{path}/SKILL.md"))
+            if entry := next(filter(None, map(library.entry_at, files)), None):
+                return entry
+            word = path if is_instruction_file(path) else word
+    try:
+        return word if is_instruction_file(word) else library.load(word).entry
+    except InputError as error:
+        remedy = (error.remedy or "").replace(" If it was removed, remove this case too.", "")
+        raise InputError(f"{word} {error.cause}", remedy=remedy) from None
 
 
 def _is_name(config: Config, library: Library, word: str) -> bool:

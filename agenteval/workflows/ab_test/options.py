@@ -22,6 +22,7 @@ class Comparison:
     models: Sequence[str] = ()
     model: str | None = None
     tools: bool = False
+    bisect: bool = False
 
     @classmethod
     def of(
@@ -34,6 +35,7 @@ class Comparison:
         model: str | None,
         margin: float | None,
         tools: bool,
+        bisect: bool = False,
     ) -> "Comparison":
         margin = config.settings.ab_test.margin if margin is None else margin
         if not 0 < margin < 100:
@@ -50,13 +52,20 @@ class Comparison:
             raise InputError(
                 f"--{named[0]} and --{named[1]} are different comparisons", remedy="Run one at a time."
             )
+        if bisect and against is None:
+            raise InputError("--bisect searches an edit", remedy="Add --against REF, such as --against main.")
         names = [name.strip() for name in (models.split(",") if isinstance(models, str) else models or ())]
         if models is not None and (len(names) != 2 or not all(names)):
             remedy = "Name the baseline, then the proposed model: --models opus,haiku."
             raise InputError(f"--models is '{','.join(names)}'", remedy=remedy)
         for name in [*names, *([] if model is None else [model])]:
             config.model(name)
-        return cls(named[0] if named else "headings", float(margin), against, names, model, tools)
+        return cls(named[0] if named else "headings", float(margin), against, names, model, tools, bisect)
+
+    @property
+    def short_ref(self) -> str | None:
+        """`against`, with a commit's id cut short."""
+        return self.against and re.sub(r"^([0-9a-f]{8})[0-9a-f]{32,}$", r"\1", self.against)
 
     def params(self, config: Config, verdicts: int) -> dict[str, Any]:
         """What the result stores, from which `design_of` reads the design back. `verdicts` counts all shards."""
@@ -69,7 +78,7 @@ class Comparison:
         if self.mode != "headings":
             params["comparison"] = self.mode
         if self.against:
-            params["against"] = re.sub(r"^([0-9a-f]{8})[0-9a-f]{32,}$", r"\1", self.against)
+            params["against"] = self.short_ref
         return params
 
 

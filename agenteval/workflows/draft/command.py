@@ -13,6 +13,7 @@ from agenteval.files.config import Config, Options, configure
 from agenteval.subjects.running import check_subjects
 from agenteval.subjects.subject import Subject
 from agenteval.trials.store import TrialStore
+from agenteval.workflows.ab_test.find import find_subject
 from agenteval.workflows.draft.drafting import Drafting
 from agenteval.workflows.draft.estimate import NOTE, plan_draft, stand_in
 from agenteval.workflows.draft.pilot import PilotSetup
@@ -61,7 +62,7 @@ def build_suite(
         config.model(model)
     finder, jobs, subjects = Finder(config, against), [], list[Subject]()
     chosen = (
-        [finder.named(name)]
+        [find_subject(config, finder.library, name)]
         if name is not None
         else finder.without_cases()
         if against is None

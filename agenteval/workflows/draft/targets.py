@@ -17,7 +17,7 @@ from agenteval.core.lines import Line, runs_of
 from agenteval.engine.changes import Changes
 from agenteval.files import git
 from agenteval.files.config import Config
-from agenteval.files.paths import NOT_SOURCE, named, shown
+from agenteval.files.paths import NOT_SOURCE
 from agenteval.library.discovery import is_sample
 from agenteval.library.index import Entry, Library
 from agenteval.library.version import Version, load_instruction_file, load_version
@@ -138,22 +138,6 @@ class Finder:
         for case in self.read.cases:
             if file := Location.of(case, self.library).file:
                 self._cases[self.library.source.real(file)].append(case)
-
-    def named(self, word: str) -> Drafted:
-        """The subject with this name, or at this path."""
-        library = self.library
-        if not library.matches(word):
-            with suppress(InputError):
-                path = shown(self._config.root, named(self._config.root, word))
-                files = (posixpath.normpath(each) for each in (path, f"{path}/SKILL.md"))
-                if entry := next(filter(None, map(library.entry_at, files)), None):
-                    return entry
-                word = path if is_instruction_file(path) else word
-        try:
-            return word if is_instruction_file(word) else library.load(word).entry
-        except InputError as error:
-            remedy = (error.remedy or "").replace(" If it was removed, remove this case too.", "")
-            raise InputError(f"{word} {error.cause}", remedy=remedy) from None
 
     def without_cases(self) -> list[Drafted]:
         """The most often edited first. A trigger set alone tests none of a skill's text."""

@@ -4,8 +4,11 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.errors import StorageError
+from agenteval.core.result import RunResult
 from agenteval.core.shards import join_shards
 from agenteval.engine.suite import conclude
 from agenteval.files.config import Config
@@ -29,12 +32,22 @@ def merge(shards: Sequence[Stored], config: Config) -> Stored:
         if folder := new_run(store, manifest):
             for shard in shards:
                 _copy_evidence(shard, folder, store)
+            _follow_patches(result, shown(config.store, folder))
             store_report(result, store, folder, config)
             store.write(folder / RESULT, result_json(result))
             return Stored(folder / RESULT, folder, shards[0].kind, result)
     result.run_id, result.run_dir, result.reports = None, None, []
     result.warnings.append(f"The merged run was not stored. {store.fault}")
     return Stored(shards[0].file, None, shards[0].kind, result)
+
+
+def _follow_patches(result: RunResult[Any], run_dir: str) -> None:
+    """A patch is copied with its case's evidence, so its path and its command must name the merged run."""
+    for skill in result.skills:
+        if isinstance(skill, SkillVerdict) and (old := skill.revert_patch):
+            skill.revert_patch = f"{run_dir}/cases/{old.partition('/cases/')[2]}"
+            for step in skill.next_steps:
+                step.command = step.command.replace(old, skill.revert_patch)
 
 
 def _copy_evidence(shard: Stored, target: Path, store: Store) -> None:

@@ -5,8 +5,9 @@ demo=$(cd "$(dirname "$0")" && pwd)
 shop=$demo/.agenteval/shop
 
 cat <<'TEXT'
-A branch tidies up a skill, and loses its facts on the way. Will the merge be stopped? SmolLM2 360M answers here,
-on this machine's CPU. The first run downloads it (about 700 MB); after that, allow a few minutes.
+A branch rewords a skill in four places, and one of them loses two facts. Will the merge be stopped, and which edit
+will be blamed? SmolLM2 360M answers here, on this machine's CPU. The first run downloads it (about 700 MB); after
+that, allow a few minutes.
 
 TEXT
 
@@ -30,10 +31,15 @@ git switch -q main
 echo '$ git merge --no-ff tidy-up'
 if git merge --no-ff --no-edit tidy-up; then outcome="went through"; else outcome="was stopped"; fi
 
-verdict=$(sed -nE 's/^## shop-help: (PASS|FAIL|INCONCLUSIVE)$/\1/p' .agenteval/runs/*/report.md 2>/dev/null) || true
+verdict=$(sed -nE 's/^## shop-help: ((PASS|FAIL|INCONCLUSIVE|UNTESTED).*)$/\1/p' .agenteval/runs/*/report.md 2>/dev/null) || true
 if [ -z "$verdict" ]; then
   echo "The demo reached no verdict; the reason is above." >&2
   exit 3
+fi
+if [ "$outcome" = "was stopped" ]; then
+  # git leaves the merged files in place, and the comparison's trials are in the store.
+  printf '\n$ agenteval ab-test --against main --bisect\n'
+  agenteval ab-test --against main --bisect --yes || true
 fi
 agenteval report --html >/dev/null 2>&1 || true
 
@@ -43,5 +49,5 @@ The model earned the verdict $verdict, and the merge $outcome. A model this smal
 to gate on.
 
 Report: $(ls "$shop"/.agenteval/runs/*/report.html)
-Next, in $shop: $(command -v agenteval) ab-test --models sonnet,haiku
+Next, in $shop: $(command -v agenteval) try shop-help "Can I send it back?"
 TEXT

@@ -59,8 +59,10 @@ def test_every_report_leads_with_what_got_worse_a_quote_from_each_side_and_the_d
             assert expected in view
         assert "tokens" in view.lower()
     assert "G2" not in ran.out and "Lists the change" not in ran.out
-    assert repo.report.index("Is polite") < repo.report.index("+Write curt") < repo.report.index("Lists the")
-    assert f"::error file={NOTES},title=agenteval ab-test%3A notes FAIL" in ran.err
+    assert (
+        repo.report.index("+Write curt") < repo.report.index("Written from") < repo.report.index("Lists the")
+    )
+    assert f"::error file={NOTES},line=1,endLine=1,title=agenteval ab-test%3A notes FAIL" in ran.err
     scores = [score.good for each in api.report().cases for output in each.outputs for score in output.scores]
     assert [page.count(f'"cell {word}" title') for word in ("fail", "pass")] == [
         scores.count(False),
@@ -87,7 +89,7 @@ def test_no_worse_than_a_baseline_that_meets_nothing_is_untested(cli, server, re
     server.respond = by_skill({"sound": BROKEN})
     repo.write(NOTES, "Write sound notes, please.\n")
     ran = cli("ab-test --against main")
-    assert ran.status == 0 and "INCONCLUSIVE notes" in ran.out and "almost no GREEN" in ran.out
+    assert ran.status == 0 and "UNTESTED notes" in ran.out and "almost no GREEN" in ran.out
     assert cli("ab-test --against main --require-cases").status == 1
 
 

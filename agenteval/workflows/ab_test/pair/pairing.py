@@ -6,18 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from agenteval.cases.case import EvalCase
+from agenteval.core.ab_test.hunks import FileEdit
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.gate import Notice, Row
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.engine.untested import library_problems
 from agenteval.files.config import Config
-from agenteval.files.paths import StrPath
+from agenteval.files.paths import StrPath, shown
 from agenteval.library.index import Library
 from agenteval.workflows.ab_test.find import MOST_NAMED, Found, find_cases
 from agenteval.workflows.ab_test.options import Comparison
 from agenteval.workflows.ab_test.pair.changed import affected, edited_headings, remaps_models
-from agenteval.workflows.ab_test.pair.diff import skill_diff
+from agenteval.workflows.ab_test.pair.diff import edited_files, skill_diff
 from agenteval.workflows.ab_test.pair.merge_base import found_in_change, named_at_merge_base
 from agenteval.workflows.ab_test.pair.reach import Reach
 from agenteval.workflows.ab_test.pair.selection import Choice, case_warnings, choose
@@ -32,8 +33,12 @@ class Pairing:
 
     comparison: Comparison  # as asked for, except that suites with no headings are compared with no skill
     name: str | None  # the name that narrowed the cases
+    file: str | None = None  # and the file or folder, from the root
+    tags: Sequence[str] = ()
+    reach: Reach | None = None  # of the change, if there is one
     chosen: list[Choice] = field(default_factory=list)
     diffs: dict[str, str] = field(default_factory=dict)  # by `Choice.verdict`
+    edits: dict[str, list[FileEdit]] = field(default_factory=dict)  # likewise
     broken: list[InputError] = field(default_factory=list)  # files of cases that could not be read
     warnings: list[str] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
@@ -65,7 +70,13 @@ def pair_cases(
         remedy = "Use it with --against or --without."
         raise InputError("--model does not go with a comparison of two models", remedy=remedy)
     paired = Pairing(
-        comparison, found.name, broken=found.read.broken, warnings=list(map(str, found.read.problems))
+        comparison,
+        found.name,
+        shown(config.root, found.path) if found.path else None,
+        tags,
+        reach,
+        broken=found.read.broken,
+        warnings=list(map(str, found.read.problems)),
     )
     if reach is None:
         paired.chosen = [choose(config, comparison, case, library) for case in found.cases]
@@ -108,7 +119,7 @@ def _pair_change(config: Config, reach: Reach, found: Found, paired: Pairing, *,
     if comparison.against:
         allowed = pairs
         paired.chosen = list(map(versions.as_allowed, pairs))
-        paired.diffs = _diffs(reach, paired.chosen)
+        _add_edits(reach, paired)
     else:
         allowed = affected(replace(config, allow_commands=True), comparison, reach, before, today)
         paired.chosen = (
@@ -166,11 +177,12 @@ def _needing_commands(allowed: Sequence[Choice], chosen: Sequence[Choice]) -> It
         )
 
 
-def _diffs(reach: Reach, chosen: Sequence[Choice]) -> dict[str, str]:
+def _add_edits(reach: Reach, paired: Pairing) -> None:
     groups: dict[str, list[Choice]] = defaultdict(list)
-    for each in (each for each in chosen if each.runs):
+    for each in (each for each in paired.chosen if each.runs):
         groups[each.verdict].append(each)
-    return {verdict: skill_diff(reach.changes, group) for verdict, group in groups.items()}
+    paired.edits = {verdict: edited_files(reach.changes, group) for verdict, group in groups.items()}
+    paired.diffs = {verdict: skill_diff(files) for verdict, files in paired.edits.items()}
 
 
 def _reasons(broken: Sequence[InputError], skipped: Sequence[Choice]) -> str:

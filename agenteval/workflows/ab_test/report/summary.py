@@ -1,12 +1,12 @@
 """What the cases of an A/B run add up to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.on_demand import only
-from agenteval.core.result import RunResult, Summary, Table, tally
+from agenteval.core.result import Case, RunResult, Summary, Table, tally
 from agenteval.core.usage import plural
 
 ONE_TRIAL = (
@@ -17,7 +17,7 @@ ONE_TRIAL = (
 
 def summarize(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summary:
     if "comparison" in params:
-        return _of_skills([], cases, params)
+        return _of_skills([], cases, params, str)
     rows = [_row(case) for case in cases if not case.exempt]
     table = Table(title="Summary", columns=["Skill/Agent", "Downgrade", "GREEN", "RED", "Verdict"], rows=rows)
     trials = params.get("trials", 1)
@@ -36,11 +36,14 @@ def summarize(cases: Sequence[AbTestCase], params: Mapping[str, Any]) -> Summary
 
 def summarize_skills(result: RunResult[AbTestCase]) -> Summary:
     skills = [each for each in result.skills if isinstance(each, SkillVerdict)]
-    return _of_skills(skills, result.cases, result.params)
+    return _of_skills(skills, result.cases, result.params, result.verdict_word)
 
 
 def _of_skills(
-    skills: Sequence[SkillVerdict], cases: Sequence[AbTestCase], params: Mapping[str, Any]
+    skills: Sequence[SkillVerdict],
+    cases: Sequence[AbTestCase],
+    params: Mapping[str, Any],
+    word: Callable[[Case], str],
 ) -> Summary:
     decided = [skill for skill in skills if skill.gates]
     skipped = sum(case.status == "skipped" and not case.exempt for case in cases)
@@ -55,7 +58,9 @@ def _of_skills(
             str(len(skill.cases)),
             str(skill.trials),
             skill.estimates[0].text if skill.difference else "",
-            skill.verdict or {"error": "NOT JUDGED", "fail": "CANNOT RUN"}.get(skill.status, "REPORTED"),
+            word(skill)
+            if skill.verdict
+            else {"error": "NOT JUDGED", "fail": "CANNOT RUN"}.get(skill.status, "REPORTED"),
         ]
         for skill in skills
     ]

@@ -26,7 +26,7 @@ def left_open(
         "empty-baseline": f"{baseline} meets almost no GREEN criterion, so to be no worse would show nothing",
         "no-effect": f"it neither helps nor hurts by as much as {margin:g} points",
         "suspect": f"{criteria} {'moved' if helps else 'fell'} a long way, but chance could explain it",
-        "worse-at-cap": f"after the last trial it still looks worse by {margin:g} points or more",
+        "worse-at-cap": f"after the last trial it still looks worse by {margin:g} points or more, so it blocks",
         "seldom-met": f"it did not meet {criteria} in most trials",
     }
     if decision.reason == "suspect" and not criteria:

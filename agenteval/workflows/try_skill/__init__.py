@@ -1,0 +1,1 @@
+"""`try`: run today's version of a subject once, and look."""
