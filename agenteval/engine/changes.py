@@ -1,4 +1,4 @@
-"""`--changed REF`: which files and subjects differ from the merge base, and whether the gate itself does."""
+"""Which files and subjects differ from the merge base."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,10 @@ from agenteval.library.index import Entry, Library
 
 
 class Changes:
-    """`names` are from the root. They include deleted, uncommitted and untracked files, in submodules too."""
+    """The difference between a commit and the working tree.
+
+    `names` are from the root. They include deleted, uncommitted and untracked files, in submodules too.
+    """
 
     def __init__(self, config: Config, base: str) -> None:
         self.root, self.base = config.root, base

@@ -28,7 +28,10 @@ class Absent(InputError):
 
 @dataclass
 class Instructions:
-    """An entry, loaded. `wanted` is every name in `skills:`, and `missing` says why any is left out."""
+    """The text and frontmatter of a skill, agent or command.
+
+    `wanted` is every name in an agent's `skills:`, and `missing` says why any is left out.
+    """
 
     entry: Entry
     frontmatter: Frontmatter
@@ -75,7 +78,10 @@ class Instructions:
 
 
 class Library:
-    """`hidden` are names or globs that belong to no skill. The source is searched once, when first needed."""
+    """The skills, agents and commands of one source, which is searched once, when first needed.
+
+    `hidden` are names or globs that belong to no skill.
+    """
 
     def __init__(self, source: Source, hidden: Iterable[str] = ()) -> None:
         self.source = source
@@ -107,7 +113,7 @@ class Library:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Each once, however many links lead to it or other tools keep a copy of it."""
+        """Every entry once, leaving out links to it and the copies that are kept for other tools."""
         found = self._ordered(self._found)
         return self._distinct(each for each in found if each.place != COPY or each in self.matches(each.name))
 
@@ -137,7 +143,7 @@ class Library:
         return self._found.by_file.get(file)
 
     def matches(self, name: str, *, skills_only: bool = False) -> list[Entry]:
-        """Those with the best claim to a name. More than one is ambiguous."""
+        """The entries with the best claim to a name. With more than one, the name is ambiguous."""
         ranks = self._found.names.get(name, {})
         claims = [each for each in ranks if each.kind == "skill" or not skills_only]
         first = min(map(ranks.__getitem__, claims), default=None)

@@ -318,6 +318,12 @@ def test_a_change_that_stops_its_own_cases_fails(pair, cause):
     assert cause in stop.message and paired.if_empty is None
 
 
+@pytest.mark.parametrize(("before", "is_error"), [(case(), True), (case("notez"), False)])
+def test_a_case_with_no_subject_is_an_error_only_for_the_change_that_writes_it(pair, before, is_error):
+    paired = pair({FILE: before}, {FILE: case("notez") + case()})
+    assert ("notez is not in this repository" in (paired.if_empty or "")) == is_error
+
+
 def test_what_never_could_run_is_named_and_the_rest_give_the_verdict(pair):
     suite = json.loads(evals())
     suite["evals"] += [{"prompt": "Do C", "expectations": ["x"], "setup": "make"}]

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from agenteval.cases.case import EvalCase
 from agenteval.core.ab_test.hunks import FileEdit
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.gate import Notice, Row
@@ -22,7 +21,7 @@ from agenteval.workflows.ab_test.pair.diff import edited_files, skill_diff
 from agenteval.workflows.ab_test.pair.merge_base import found_in_change, named_at_merge_base
 from agenteval.workflows.ab_test.pair.reach import Reach
 from agenteval.workflows.ab_test.pair.selection import Choice, case_warnings, choose
-from agenteval.workflows.ab_test.pair.suite_edits import retired, stopped
+from agenteval.workflows.ab_test.pair.suite_edits import Prepare, retired, stopped
 from agenteval.workflows.ab_test.pair.untested import Untested
 from agenteval.workflows.ab_test.pair.versions import Versions
 
@@ -59,7 +58,11 @@ def pair_cases(
     reach = None if ref is None else Reach(config, Changes.since(config, ref))
     library = reach.changes.library if reach else Library.of(config)
     flagged, narrowed = comparison.mode != "headings", file is not None or bool(name or tags)
-    if reach and not narrowed and (comparison.against or _leaves_skills_to_against(config, reach)):
+    if (
+        reach
+        and not narrowed
+        and (comparison.against or (_compares_versions_too(config) and not remaps_models(config, reach)))
+    ):
         found = found_in_change(config, reach, every_format=flagged)
     else:
         earlier = partial(named_at_merge_base, config, reach, tags) if reach else None
@@ -81,6 +84,8 @@ def pair_cases(
     if reach is None:
         paired.chosen = [choose(config, comparison, case, library) for case in found.cases]
         paired.if_empty = _reasons(paired.broken, paired.chosen)
+    elif _compares_versions_too(config) and not comparison.against:
+        paired = _edited_headings(config, comparison, reach, found)
     else:
         _pair_change(config, reach, found, paired, narrowed=narrowed)
     if changed is not None and comparison.against not in (None, changed):
@@ -92,70 +97,73 @@ def pair_cases(
     return paired
 
 
-def _leaves_skills_to_against(config: Config, reach: Reach) -> bool:
-    """Whether this is the comparison of headings in a hook that compares the versions too."""
-    compares_versions = config.among_gates and config.settings.ab_test.hook_compares_versions
-    return compares_versions and not remaps_models(config, reach)
+def _compares_versions_too(config: Config) -> bool:
+    """Whether this is a hook that runs --against as well as the headings."""
+    return config.among_gates and config.settings.ab_test.hook_compares_versions
+
+
+def _edited_headings(config: Config, comparison: Comparison, reach: Reach, found: Found) -> Pairing:
+    """The hook's comparison of headings. It leaves all else about the change for --against to name."""
+    chosen = edited_headings(config, comparison, reach, found.earlier, found.cases)
+    permitted = _with_commands(config, comparison)
+    notices = stopped(reach, found.earlier, [each.case for each in chosen if each.problems], [], permitted)
+    notices += _needing_commands([permitted(each.case, reach.changes.library) for each in chosen], chosen)
+    return Pairing(comparison, found.name, reach=reach, chosen=chosen, notices=notices)
 
 
 def _pair_change(config: Config, reach: Reach, found: Found, paired: Pairing, *, narrowed: bool) -> None:
-    comparison, changes = paired.comparison, reach.changes
-    before, today = found.earlier, found.cases
-
-    def in_own_commit(case: EvalCase, library: Library) -> Choice:
-        return choose(replace(config, allow_commands=True), comparison, case, library)
-
-    if config.among_gates and config.settings.ab_test.hook_compares_versions and not comparison.against:
-        paired.chosen = edited_headings(config, comparison, reach, before, today)
-        paired.broken, paired.warnings = [], []  # the comparison of versions names these
-        edited = [each.case for each in paired.chosen if each.problems]
-        paired.notices = stopped(reach, before, edited, [], in_own_commit) if edited else []
-        paired.notices += _needing_commands(
-            [in_own_commit(each.case, changes.library) for each in paired.chosen], paired.chosen
-        )
-        return
+    """Fill in `paired` for --against or --changed."""
+    comparison, changes, before, today = paired.comparison, reach.changes, found.earlier, found.cases
     versions = Versions(config, comparison, reach)
-    pairs = versions.choose(before, today)
+    pairs = permitted = versions.choose(before, today)
     if comparison.against:
-        allowed = pairs
         paired.chosen = list(map(versions.as_allowed, pairs))
         _add_edits(reach, paired)
     else:
-        allowed = affected(replace(config, allow_commands=True), comparison, reach, before, today)
-        paired.chosen = (
-            allowed if config.allow_commands else affected(config, comparison, reach, before, today)
-        )
-    everything = (
+        paired.chosen = affected(config, comparison, reach, before, today)
+        permitted = affected(replace(config, allow_commands=True), comparison, reach, before, today)
+    # An edit is not untested just because this run leaves its cases out.
+    left_out = (
         versions.choose(reach.before.cases, reach.today.cases) if narrowed or not comparison.against else []
     )
-    stops = stopped(reach, before, today, pairs, in_own_commit)
+    blocking = [
+        *stopped(reach, before, today, pairs, _with_commands(config, comparison)),
+        *_needing_commands(permitted, paired.chosen),
+    ]
     paired.notices = [
-        *stops,
-        *_needing_commands(allowed, paired.chosen),
-        *Untested(config, reach, [*pairs, *everything]).notices(),
+        *blocking,
+        *Untested(config, reach, [*pairs, *left_out]).notices(),
         *retired(reach, before, paired.chosen),
         *changes.unseen_submodules,
     ]
     paired.broken = [each for each in paired.broken if reach.may_test_change(each.file or "")]
-    paired.warnings += library_problems(changes) if reach.may_edit_library else []
+    paired.warnings += library_problems(changes) if reach.suspects.may_define_entries else []
     if comparison.against and not changes.names and not config.among_gates:
         paired.warnings.append(
             f"No file differs from the merge base with {comparison.against}. "
             "If the edit is committed there already, name an earlier commit: --against HEAD~1."
         )
     # A change that affects no case is fine, unless it writes cases that cannot run.
-    written = [case for case in today if not case.exempt and changes.touch([case.file])]
     if comparison.against:
-        strays = [each for case in written if (each := in_own_commit(case, changes.library)).setup.is_absent]
-        known = {(each.case.file, each.case.line) for each in paired.chosen}
-        paired.chosen += [each for each in strays if (each.case.file, each.case.line) not in known]
+        paired.chosen += (strays := _without_subject(config, reach, found, comparison))
     else:
         strays = [each for each in paired.chosen if each.problems]
     unread = [each for each in paired.broken if changes.touch([each.file or ""])]
-    if (strays or unread) and not any(
-        each.row in (Row.STOPS_CASES, Row.UNMEASURED) for each in paired.notices
-    ):
+    if (strays or unread) and not blocking:
         paired.if_empty = _reasons(unread, strays)
+
+
+def _without_subject(config: Config, reach: Reach, found: Found, comparison: Comparison) -> list[Choice]:
+    """The new cases whose subject is at neither commit, as when its name is mistyped."""
+    known = {(case.subject, case.prompt) for case in found.earlier}
+    new = (case for case in found.cases if (case.subject, case.prompt) not in known and not case.exempt)
+    written = (case for case in new if reach.changes.touch([case.file]) and not reach.edits_subject(case))
+    chosen = (choose(config, comparison, case, reach.changes.library) for case in written)
+    return [each for each in chosen if each.setup.is_absent]
+
+
+def _with_commands(config: Config, comparison: Comparison) -> Prepare:
+    return partial(choose, replace(config, allow_commands=True), comparison)
 
 
 def _needing_commands(allowed: Sequence[Choice], chosen: Sequence[Choice]) -> Iterator[Notice]:

@@ -116,10 +116,6 @@ class Reach:
         is_owned = _is_in_skill(changes.library, file)
         return changes.touch([file]) or any(each.folder in above or not is_owned for each in edited)
 
-    @property
-    def may_edit_library(self) -> bool:
-        return self.suspects.may_define_entries
-
     def _read(self, library: Library) -> CaseFile:
         instruction_files = self.suspects.instruction_files
         if not (self._subjects or instruction_files or any(map(self._may_edit_cases, self.changes.names))):

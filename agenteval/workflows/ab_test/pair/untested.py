@@ -57,6 +57,7 @@ class Untested:
             with suppress(InputError):  # which is named below
                 old, new = self._changes.earlier.load(before), self._changes.library.load(now)
                 yield from self._of_parts(name, old, new)
+                yield from self._of_keys(name, old, new)
                 return
             if self._changes.alters(now):
                 yield _untested(
@@ -73,6 +74,7 @@ class Untested:
         return _untested(name, entry.file, f"{said}, and {NO_CASE}. {how_to_test(entry, name)}")
 
     def _of_parts(self, name: str, old: Instructions, new: Instructions) -> Iterator[Notice]:
+        """One notice for all the edited parts of a subject that no running case receives."""
         entry, real = new.entry, self._real(new.entry.file)
         parts = []
         if _text(old) != _text(new) and real not in self._texts:
@@ -110,6 +112,10 @@ class Untested:
             message = f"No model can now choose the {entry.kind} {name}.{cause}"
             if old.listed.description is not None:
                 yield Notice(name=name, row=Row.ADDED_OR_REMOVED, message=message, file=entry.file)
+
+    def _of_keys(self, name: str, old: Instructions, new: Instructions) -> Iterator[Notice]:
+        """The edits to frontmatter that the loop does not act on."""
+        entry, real = new.entry, self._real(new.entry.file)
         keys = [f"`{key}`" for key in PROGRAM_KEYS if old.frontmatter.get(key) != new.frontmatter.get(key)]
         if keys and not (self._config.settings.runner == "claude-code" and real in self._texts):
             remedy = (
@@ -129,7 +135,7 @@ class Untested:
             yield Notice(name=name, row=Row.NO_WORSE, message=message, file=entry.file)
 
     def _edited_hidden_files(self, before: Entry, now: Entry) -> list[str]:
-        """Those that look like a suite or a secret, so that no subject gets them, and yet hold no case."""
+        """The edited files that are withheld because they look like a suite or a secret, but hold no case."""
         changes, reach = self._changes, self._reach
         withheld = {**changes.earlier.withheld(before), **changes.library.withheld(now)}
         cases = (*reach.before.cases, *reach.today.cases) if withheld else ()
