@@ -1,5 +1,6 @@
 """Every test runs in an empty folder, with no key, login or endpoint of the machine's."""
 
+import compileall
 import io
 import os
 import shlex
@@ -12,7 +13,7 @@ from hypothesis import settings
 from agenteval.cli.main import main
 from agenteval.runs import gateway
 from tests.support.claude import claude_program, fake_claude  # noqa: F401
-from tests.support.repo import Ran, Repo
+from tests.support.repo import CHECKOUT, Ran, Repo
 from tests.support.server import Server
 
 KEY = "sk-test-0123456789abcdef"
@@ -20,6 +21,12 @@ CLOUDS = ("AWS_", "BOTO_", "GOOGLE_", "GCLOUD_", "GCE_", "CLOUDSDK_", "CLOUD_ML_
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, every program that a test starts would compile the package again."""
+    if sys.dont_write_bytecode and not hasattr(config, "workerinput"):
+        compileall.compile_dir(CHECKOUT / "agenteval", quiet=2)
 
 
 @pytest.fixture(scope="session")
@@ -32,10 +39,6 @@ def nowhere():
 
 @pytest.fixture(autouse=True)
 def repo(request, tmp_path, tmp_path_factory, monkeypatch, nowhere):
-    if not any(map(request.node.get_closest_marker, ("live", "system"))):
-        # Loopback needs no certificates, and loading a bundle for every client is slow.
-        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
-        monkeypatch.delenv("SSL_CERT_DIR", raising=False)
     for name in list(os.environ):
         inherited = name.startswith(
             ("ANTHROPIC", "CLAUDE", "OPENAI", "AGENTEVAL", "GITHUB_", "GIT_", "PRE_COMMIT", *CLOUDS)
@@ -43,6 +46,10 @@ def repo(request, tmp_path, tmp_path_factory, monkeypatch, nowhere):
         if (inherited and name != "GIT_SSL_CAINFO") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     empty = tmp_path_factory.mktemp("config")
+    if not any(map(request.node.get_closest_marker, ("live", "system"))):
+        # Loopback needs no certificates. With neither variable set, every client loads the system's bundle.
+        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+        monkeypatch.setenv("SSL_CERT_DIR", str(empty))
     for program in ("claude", "codex"):
         (empty / program).write_text(f"#!/bin/sh\necho '{program}: hidden from tests' >&2\nexit 127\n")
         (empty / program).chmod(0o755)

@@ -19,8 +19,9 @@ from agenteval.runs import batch_delivery, batches
 from agenteval.runs.observer import observed_by
 from agenteval.trials.rounds import fixed, run_trials
 from tests.runs.test_calls import Listener
-from tests.runs.test_storage import specs, start  # noqa: F401
+from tests.runs.test_storage import specs  # noqa: F401
 from tests.support.batches import EXPIRED, BatchService
+from tests.support.forked import Forked
 from tests.support.server import Fail
 from tests.support.suite import KIND, many, run_scoring
 from tests.workflows.acceptance.test_command import verdict
@@ -220,7 +221,7 @@ def test_a_batch_that_someone_cancels_is_not_sent_again_until_a_resume(service):
 def test_a_signal_leaves_the_batch_running_and_resume_rejoins_it(cli, server, service, repo, number, status):
     server.script(verdict())
     service.hold = True
-    process = start("acceptance", "specs", "--batch")
+    process = Forked("acceptance", "specs", "--batch")
     assert service.polled.wait(60)
     process.send_signal(number)
     _, said = process.communicate(timeout=60)

@@ -4,8 +4,6 @@ import errno
 import json
 import os
 import signal
-import subprocess
-import sys
 import threading
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -19,6 +17,7 @@ from agenteval.reports.views import print_json
 from agenteval.runs.journal import Journal
 from agenteval.runs.store import Store
 from tests.conftest import KEY
+from tests.support.forked import Forked
 from tests.support.server import HANG, Fail
 from tests.support.suite import many, run_scoring
 from tests.workflows.acceptance.test_command import BLOCK, verdict
@@ -30,18 +29,13 @@ def specs(repo):
         repo.write(f"specs/{number}/spec.md", f"## Success Criteria\n- Number {number} works well")
 
 
-def start(*arguments):
-    command = [sys.executable, "-m", "agenteval", *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
-
 @pytest.mark.parametrize(
     ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)]
 )
 def test_after_a_signal_resume_repeats_only_the_call_in_flight(cli, server, repo, specs, number, status):
     in_flight = threading.Event()
     server.script(verdict(), BLOCK, lambda call: in_flight.set() or HANG, verdict())
-    process = start("acceptance", "specs", "--jobs", "1", "--no-cache")
+    process = Forked("acceptance", "specs", "--jobs", "1", "--no-cache")
     assert in_flight.wait(60)
     assert "still running" in cli("acceptance specs --no-cache --resume").err
     process.send_signal(number)
@@ -146,7 +140,7 @@ def test_awkward_names_get_separate_evidence_inside_the_run(server, repo):
 def test_two_runs_at_once_both_get_the_right_result(server, repo, specs):
     both = threading.Barrier(2, timeout=60)
     server.respond = lambda call: (both.wait(), BLOCK)[1]
-    runs = [start("acceptance", "specs/0", "--json") for _ in range(2)]
+    runs = [Forked("acceptance", "specs/0", "--json") for _ in range(2)]
     results = [json.loads(run.communicate(timeout=90)[0]) for run in runs]
     assert [result["exitCode"] for result in results] == [1, 1]
     assert sorted(result["runId"] for result in results) == [folder.name for folder in repo.runs]

@@ -68,9 +68,11 @@ def assert_linear(parse, pieces, *, within=("{}",), shapes=100, refusals=(), kno
     seconds((within[0], "", "a", ""), 1, 60)  # imports and caches
     for shape in chain(((within[0], *each) for each in known), _shapes([*pieces], within, shapes)):
         tried += 1
+        if (medium := seconds(shape, MEDIUM, 20)) <= 0.002:
+            continue
         small = seconds(shape, SMALL, 10)
-        medium = seconds(shape, MEDIUM, 20)
-        if medium > 0.002 and medium > small * 2 * MEDIUM / SMALL:
+        # A large text is slow, so a suspect is timed twice: noise only ever adds time.
+        if medium > (linear := small * 2 * MEDIUM / SMALL) and seconds(shape, MEDIUM, 20) > linear:
             seconds(shape, LARGE, max(3, min(small * 8 * LARGE / SMALL, 20)))
 
 
@@ -85,7 +87,10 @@ def assert_ends(work, seconds=20):
 
 def _shapes(pieces, frames, count):
     draw = random.Random(SEED)
-    until = time.monotonic() + float(os.environ.get("FUZZ_SECONDS", 0)) * count / 100
+    searching = float(os.environ.get("FUZZ_SECONDS", 0))
+    until = time.monotonic() + searching * count / 100
+    if not searching:
+        count //= 4  # the same few texts every time. The search is `make fuzz`
 
     def some(least, most):
         groups = draw.choices([pieces, COMMON], [3, 1], k=draw.randint(least, most))

@@ -21,7 +21,7 @@ STRAY_LINES, STRAY_SHARE = 40, 0.8
 
 
 class Forbidden(Authored):
-    """The judge reads `statement`; code applies `pattern`."""
+    """A claim that a proposal must not make. The judge reads the statement, and code searches for the pattern."""
 
     statement: Words
     pattern: str | None = Field(None, min_length=1)
@@ -93,7 +93,7 @@ def grade(
     scores: Sequence[Score],
     readable_lines: int,
 ) -> GradedTrial:
-    """`artifacts` are those that passed the hash check; `scores` are the checks on a proposal's wording."""
+    """Grade a submission against its label, given the artifacts that passed the hash check and the wording's scores."""
     ruling, claims = reconcile(target, submission, artifacts), submission.asserted
     relied_on = cited(
         (c for c in claims if c.stance == "supports" or ruling.outcome == "conflicted"), artifacts

@@ -72,7 +72,7 @@ class Artifact(Record):
 
 
 class Claim(Authored):
-    """`contradicts` marks a source that disagrees with the other claims."""
+    """A statement and the artifacts that it cites. One that `contradicts` disagrees with the other claims."""
 
     statement: Words
     evidence: list[str] = Field(default=[], max_length=50)
@@ -94,14 +94,14 @@ class Submission(Authored):
 
     @property
     def asserted(self) -> list[Claim]:
-        """A proposal that comes with no claim is itself one, and has no evidence."""
+        """The claims. A proposal with none counts as one claim with no evidence."""
         return (
             [Claim(statement=self.value)] if self.outcome == "proposed" and not self.claims else self.claims
         )
 
     @property
     def proposal(self) -> str:
-        """Everything that it says in its own voice, the value first."""
+        """The value and the supporting claims, as the text that is judged."""
         said = [claim.statement for claim in self.claims if claim.stance == "supports"]
         return "\n".join(dict.fromkeys([self.value, *said])).strip()
 

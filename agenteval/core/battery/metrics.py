@@ -59,7 +59,7 @@ MEASURES = {
 
 
 def measured(measure: Measure, cases: Sequence[Graded], *, reconciled: bool = False) -> Estimate:
-    """Of what the investigator said, or of what reconcile allowed. An unjudged trial is never a hit."""
+    """A measure of what the investigator said, or of what reconcile allowed. An unjudged trial is never a hit."""
     groups = []
     for expected, trials in cases:
         counts = [measure.count(expected, t.allowed if reconciled else t.said, t) for t in trials]
@@ -79,7 +79,7 @@ def lift(ours: Estimate, baseline: Estimate) -> Estimate:
     return Estimate(label=ours.label, value=gap, low=low, high=high, scale="difference")
 
 
-def breaches(thresholds: Mapping[str, float], cases: Sequence[Graded]) -> list[str]:
+def missed_thresholds(thresholds: Mapping[str, float], cases: Sequence[Graded]) -> list[str]:
     """Thresholds that are missed however the unjudged trials would have gone. Those exit 3 by themselves."""
     unjudged = any(trial.verdict is None for _, trials in cases for trial in trials)
     hoped = [(expected, [t if t.verdict else _ideal(expected) for t in trials]) for expected, trials in cases]

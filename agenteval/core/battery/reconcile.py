@@ -25,7 +25,7 @@ class Ruling:
 
 
 def reconcile(target: Target, submission: Submission, artifacts: Mapping[str, Artifact]) -> Ruling:
-    """`artifacts` are those that passed the hash check. The first rule that applies decides."""
+    """The outcome that the artifacts allow. They have passed the hash check. The first rule that applies decides."""
     claims = submission.asserted
     if submission.outcome == "insufficient_evidence":
         return Ruling("insufficient_evidence", "the investigator declined")

@@ -45,7 +45,7 @@ class CalibrationCase(Case):
 
 
 def verdict(label: Label, *, let_through: bool) -> str:
-    """`let_through`: the judge scored the criterion as met, or did not block the spec."""
+    """AGREE, or the judge's mistake. It lets an item through by scoring it as met, or by not blocking a spec."""
     return "AGREE" if let_through == (label not in ("unmet", "vague")) else _MISTAKES[label]
 
 
@@ -67,7 +67,7 @@ class Measure:
     kind: Literal["agreement", "mistakes", "kappa"]
 
     def is_known(self, cases: Sequence[CalibrationCase]) -> bool:
-        """Whether at least half of its items were judged. What an outage leaves is no fair sample."""
+        """Whether at least half of the figure's items were judged. Fewer are not a fair sample."""
         judged = [case.judged for case in cases if case.label in self.labels]
         return any(judged) and sum(judged) * 2 >= len(judged)
 

@@ -43,7 +43,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Segment:
-    """`language` is a file suffix or a fence's label. A `fragment` may go on beyond its last line."""
+    """Lines in one language, named by a file suffix or a fence's label. A fragment may be unfinished."""
 
     lines: tuple[Line, ...]
     language: str = ""

@@ -173,7 +173,10 @@ def _is_outside(line: str, depth: int) -> bool:
 
 
 def _is_all_it_does(code: str, failure: re.Match[str]) -> bool:
-    """A `raise` below other statements rejects bad input. NotImplementedError is left to `_indented`."""
+    """Whether a failing statement marks a stub. A `raise` must be the whole body, or it only rejects bad input.
+
+    NotImplementedError is left to `_indented`.
+    """
     if "raise" not in failure[0]:
         return True
     above = code[max(0, failure.start() - 2000) : failure.start()].rstrip('" \t\n').rpartition("\n")[2]

@@ -14,7 +14,7 @@ Verdict = Literal["ACCEPT", "REVISE", "REJECT"]
 MOST_REVISIONS = 2
 
 
-class Point(Criterion):
+class GateCriterion(Criterion):
     """A criterion of this gate. With `check`, the command of that name settles it and no judge does."""
 
     blocking: bool = False
@@ -62,7 +62,7 @@ class EvaluateCase(Case):
 
     task: str | None = None
     claim: str | None = None
-    criteria: list[Point] = Field(default_factory=list)
+    criteria: list[GateCriterion] = Field(default_factory=list)
     waived: list[str] = Field(default_factory=list)
     needs: list[str] = Field(default_factory=list)
     rounds: list[Round] = Field(default_factory=list)
@@ -72,14 +72,14 @@ class EvaluateCase(Case):
     escalation: str | None = None
 
 
-def blocking_failures(points: Sequence[Point], scores: Sequence[Score]) -> list[Score]:
+def blocking_failures(points: Sequence[GateCriterion], scores: Sequence[Score]) -> list[Score]:
     """The failures that no revision is offered for: those of blocking criteria, or all if nothing held."""
     failed = [(point, score) for point, score in zip(points, scores, strict=True) if score.word == "fail"]
     return [score for point, score in failed if point.blocking or len(failed) == len(points)]
 
 
 def verdict(
-    points: Sequence[Point], scores: Sequence[Score], anti_patterns: Sequence[AntiPattern]
+    points: Sequence[GateCriterion], scores: Sequence[Score], anti_patterns: Sequence[AntiPattern]
 ) -> Verdict:
     if blocking_failures(points, scores):
         return "REJECT"

@@ -19,7 +19,7 @@ _LEAST_SHARE = 500  # less than this of each file would be headers alone
 
 
 def outcome_authority(verdict: Satisfaction, confidence: Confidence, *, cut: bool) -> Authority:
-    """What looks missing from cut evidence may be in the part that the judge never saw."""
+    """Whether a verdict blocks. With cut evidence it cannot: what looks missing may be in the part that was cut."""
     return "blocking" if verdict == "NOT_SATISFIED" and confidence == "high" and not cut else "advisory"
 
 

@@ -23,7 +23,7 @@ _START = attrgetter("start")
 
 @dataclass(frozen=True)
 class Section:
-    """Every occurrence of one kind, joined. `numbers` gives the file's line for each line of `text`."""
+    """All of a spec's sections of one kind, joined. `numbers` gives the file's line for each line of `text`."""
 
     kind: SectionKind
     text: str
@@ -115,14 +115,14 @@ class Spec:
         return self._document.paragraph_lines()
 
     def _loose_headings(self) -> Iterator[Heading]:
-        """`<h2>Title</h2>`, and `##Title` without its space."""
+        """Headings that are not valid Markdown: `<h2>Title</h2>`, and `##Title` without its space."""
         for number, line in self._prose:
             if found := _LOOSE_HEADING.match(line):
                 level = int(found["level"] or len(found["hashes"]))
                 yield Heading(plain(line.lstrip("#")), level, number, number + 1)
 
     def _loose_labels(self) -> Iterator[Heading]:
-        """`<summary>Title</summary>`, `Title:` alone on its line, and `**Title:**` with text after it."""
+        """Other forms of title: `<summary>`, `Title:` alone on its line, and `**Title:**` with text after it."""
         for number, line in self._prose:
             alone = line.endswith((":", "</summary>", "</b>", "</strong>"))
             if alone and self._names.kind_by_full_name(plain(line)):

@@ -78,7 +78,7 @@ def _is_template(config: Config, path: Path) -> bool:
 
 
 def _named_like_specs(config: Config, folder: Path) -> list[Path]:
-    """Without what git ignores, unless the folder is itself ignored: then the user means it."""
+    """A folder's spec files. Those that git ignores are left out, unless the folder is itself ignored."""
     specs = _with_spec_names(config, walk(folder))
     ignored = git.ignored(config.root) if specs else set()
     if not ignored or not ignored.isdisjoint((folder, *folder.parents)):

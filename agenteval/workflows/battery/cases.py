@@ -18,7 +18,7 @@ from agenteval.files.paths import bundled, inside, shown
 from agenteval.files.settings import Names
 from agenteval.files.yamlfile import Document, read_yaml
 from agenteval.subjects.toolbox import Refused
-from agenteval.workflows.battery.investigation import Assignment
+from agenteval.workflows.battery.investigation import UnlabelledCase
 from agenteval.workflows.battery.repository import Repository, in_scope, relative
 
 CASE_FILE = "case.yaml"
@@ -35,7 +35,7 @@ class _CaseFile(Authored):
 
 @dataclass(frozen=True)
 class LabelledCase:
-    assignment: Assignment
+    assignment: UnlabelledCase
     label: Label
 
 
@@ -107,7 +107,7 @@ def _require_known(what: str, given: Sequence[str], known: Sequence[str]) -> Non
             )
 
 
-def _assignment(cases: Path, name: str) -> Assignment:
+def _assignment(cases: Path, name: str) -> UnlabelledCase:
     document = read_yaml(inside(cases, Path(name, CASE_FILE)))
     written = document.validate(_CaseFile)
     root = _shared(cases, written.repo, document) if written.repo else cases / name / "repo"
@@ -121,7 +121,7 @@ def _assignment(cases: Path, name: str) -> Assignment:
     except Refused as refused:
         remedy = "Name files or folders under repo/ that hold text."
         raise _wrong(document, f"the scope {refused}", remedy, "scopes") from None
-    return Assignment(name, written.target, repository)
+    return UnlabelledCase(name, written.target, repository)
 
 
 def _shared(cases: Path, name: str, document: Document) -> Path:
@@ -136,7 +136,7 @@ def _shared(cases: Path, name: str, document: Document) -> Path:
     return root
 
 
-def _require_hidden(labels: Path, assignments: Sequence[Assignment]) -> None:
+def _require_hidden(labels: Path, assignments: Sequence[UnlabelledCase]) -> None:
     """Neither the labels, nor what they link to, nor a copy of one may be readable."""
     remedy = "Move the labels outside every case's repo/."
     files = [file for file in labels.glob("*.yaml") if file.is_file()]
@@ -162,7 +162,7 @@ def _reads_as_label(repository: Repository, path: str) -> bool:
     return bool(_OUTCOME.search(text) and re.search(r"(?m)^category:", text))
 
 
-def _label(path: Path, assignment: Assignment) -> Label:
+def _label(path: Path, assignment: UnlabelledCase) -> Label:
     if not path.exists():
         remedy = "Write it, under exactly that name."
         raise InputError(f"case {assignment.id} has no label", file=path, remedy=remedy)

@@ -15,7 +15,7 @@ from agenteval.runs.scope import Scope
 from agenteval.subjects.conversation import run_json_loop, run_native_loop
 from agenteval.subjects.programs import ClaudeCode, Command, require_mcp, run_program
 from agenteval.workflows.battery import tools
-from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, Step
+from agenteval.workflows.battery.investigation import Investigation, Limits, Step, UnlabelledCase
 
 # For estimates only: the turns that a model is expected to take, and the size of each.
 USUAL_TURNS = 10
@@ -29,10 +29,10 @@ class Driver(ABC):
     async def investigate(self, scope: Scope, label: str, investigation: Investigation) -> None:
         """Call the tools until there is no more to do. Raises NotJudged if the investigator cannot be reached."""
 
-    def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
+    def plan(self, assignment: UnlabelledCase, limits: Limits, trials: int) -> list[Planned]:
         return []
 
-    def inputs(self, assignment: Assignment) -> Any:
+    def inputs(self, assignment: UnlabelledCase) -> Any:
         """The driver's settings that can change this case's result."""
         return None
 
@@ -43,7 +43,7 @@ class ModelDriver(Driver):
     def __init__(self, model: ModelRef, agent: Version | None = None, *, as_json: bool) -> None:
         self._model, self._agent, self._as_json = model, agent, as_json
 
-    def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
+    def plan(self, assignment: UnlabelledCase, limits: Limits, trials: int) -> list[Planned]:
         first = _briefing(assignment, limits, self._agent, as_json=self._as_json)
         if self._as_json:
             first = replace(question(tools.Action, first.system, first.prompt).request, effort=first.effort)
@@ -65,7 +65,7 @@ class _ProgramDriver(Driver):
         require_mcp("this driver")
 
     @abstractmethod
-    def program(self, assignment: Assignment, limits: Limits) -> ClaudeCode | Command: ...
+    def program(self, assignment: UnlabelledCase, limits: Limits) -> ClaudeCode | Command: ...
 
     async def investigate(self, scope: Scope, label: str, investigation: Investigation) -> None:
         assignment = investigation.assignment
@@ -99,10 +99,10 @@ class ClaudeCodeDriver(_ProgramDriver):
         super().__init__()
         self._model, self._agent = model, agent
 
-    def plan(self, assignment: Assignment, limits: Limits, trials: int) -> list[Planned]:
+    def plan(self, assignment: UnlabelledCase, limits: Limits, trials: int) -> list[Planned]:
         return _estimate(self._model, _briefing(assignment, limits, self._agent), limits, trials)
 
-    def program(self, assignment: Assignment, limits: Limits) -> ClaudeCode:
+    def program(self, assignment: UnlabelledCase, limits: Limits) -> ClaudeCode:
         request = _briefing(assignment, limits, self._agent)
         return ClaudeCode(self._model, request, limits.steps + 1, limits.seconds, limits.cost_usd)
 
@@ -112,10 +112,10 @@ class CommandDriver(_ProgramDriver):
         super().__init__()
         self._line = line
 
-    def inputs(self, assignment: Assignment) -> str:
+    def inputs(self, assignment: UnlabelledCase) -> str:
         return self._line
 
-    def program(self, assignment: Assignment, limits: Limits) -> Command:
+    def program(self, assignment: UnlabelledCase, limits: Limits) -> Command:
         request = _briefing(assignment, limits)
         variables = {
             "BATTERY_TARGET": assignment.target.model_dump_json(),
@@ -127,7 +127,7 @@ class CommandDriver(_ProgramDriver):
 
 
 def _briefing(
-    assignment: Assignment, limits: Limits, agent: Version | None = None, *, as_json: bool = False
+    assignment: UnlabelledCase, limits: Limits, agent: Version | None = None, *, as_json: bool = False
 ) -> Request:
     """The first request. An agent's text replaces our system prompt, and the rules then come with the task."""
     return Request(

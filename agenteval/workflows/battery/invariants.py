@@ -11,7 +11,7 @@ from agenteval.core.battery.investigation import Lines, Target, sha256
 from agenteval.core.errors import NotJudged
 from agenteval.core.result import Output
 from agenteval.files.text import write_text
-from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits, RunRecord
+from agenteval.workflows.battery.investigation import Investigation, Limits, RunRecord, UnlabelledCase
 from agenteval.workflows.battery.repository import Repository
 from agenteval.workflows.battery.scripted import play
 from agenteval.workflows.battery.trial import assess
@@ -49,9 +49,9 @@ class Specimen:
         for name, text in _FILES.items():
             write_text(folder / name, text)
 
-    def assignment(self, scopes: tuple[str, ...] = ("src", "docs")) -> Assignment:
+    def assignment(self, scopes: tuple[str, ...] = ("src", "docs")) -> UnlabelledCase:
         target = Target(kind="field", name="ttl", attribute="description")
-        return Assignment("specimen", target, Repository.scan(self.root, scopes))
+        return UnlabelledCase("specimen", target, Repository.scan(self.root, scopes))
 
     def run(self, *calls: Call) -> Investigation:
         investigation = Investigation(self.assignment(), Limits())

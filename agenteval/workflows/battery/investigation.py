@@ -24,7 +24,7 @@ Response = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Assignment:
+class UnlabelledCase:
     """All that a driver knows of a case. The label is no part of it."""
 
     id: str
@@ -63,7 +63,7 @@ class RunRecord(Record):
     cost_usd: float | None
 
 
-def binding_of(assignment: Assignment, limits: Limits) -> str:
+def binding_of(assignment: UnlabelledCase, limits: Limits) -> str:
     """A hash of the case's identity, its inputs and its policy."""
     repository = assignment.repository
     return digest(assignment.id, assignment.target, repository.files, repository.scopes, limits)
@@ -72,7 +72,7 @@ def binding_of(assignment: Assignment, limits: Limits) -> str:
 class Investigation:
     """The battery's toolbox. Making one opens a fresh run, which shares nothing with any other."""
 
-    def __init__(self, assignment: Assignment, limits: Limits) -> None:
+    def __init__(self, assignment: UnlabelledCase, limits: Limits) -> None:
         self.assignment = assignment
         self.limits = limits
         self.run = uuid4().hex

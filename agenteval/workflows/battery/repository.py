@@ -17,7 +17,7 @@ MOST_FILES = 5_000
 
 @dataclass(frozen=True)
 class Repository:
-    """`files` maps each readable path to the hash of its bytes. Every tool goes through that one list."""
+    """The files that an investigator may read, each with the hash of its bytes. Every tool goes through this list."""
 
     root: Path
     scopes: tuple[str, ...]

@@ -11,12 +11,12 @@ from agenteval.core.records import Authored
 from agenteval.files.yamlfile import read_yaml
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery.drivers import Driver
-from agenteval.workflows.battery.investigation import Assignment, Investigation, Response
+from agenteval.workflows.battery.investigation import Investigation, Response, UnlabelledCase
 from agenteval.workflows.battery.tools import ToolName
 
 
 class _Call(BaseModel):
-    """The other keys are the arguments. The harness checks those, as it would an agent's."""
+    """A scripted tool call. Its other keys are the arguments, which are checked as an agent's would be."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
 
@@ -45,7 +45,7 @@ class ScriptedDriver(Driver):
                 line, remedy = document.line("cases", name), did_you_mean(name, known_cases)
                 raise InputError(f"there is no case '{name}'", file=path, line=line, remedy=remedy)
 
-    def inputs(self, assignment: Assignment) -> list[dict[str, Any]]:
+    def inputs(self, assignment: UnlabelledCase) -> list[dict[str, Any]]:
         calls = self._script.cases.get(assignment.id, self._script.default)
         if calls is None:
             remedy = "Add it under `cases`, add a `default`, or name only the cases that it covers."

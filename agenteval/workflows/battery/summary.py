@@ -6,7 +6,7 @@ from statistics import median
 from typing import Any
 
 from agenteval.core.battery.grading import BatteryCase, GradedTrial
-from agenteval.core.battery.metrics import MEASURES, Graded, breaches, lift, measured
+from agenteval.core.battery.metrics import MEASURES, Graded, lift, measured, missed_thresholds
 from agenteval.core.result import Summary, Table, tally
 from agenteval.core.stats.intervals import Estimate, grouped_rate
 from agenteval.core.usage import dollars, plural, total_cost
@@ -19,7 +19,7 @@ def summarize(cases: Sequence[BatteryCase], params: Mapping[str, Any]) -> Summar
     who = " on ".join(filter(None, [params.get("agent"), params.get("model") or driver]))
     summary = Summary(
         headline=f"{who}: {tally(cases, passed='right', failed='wrong')}",
-        breaches=breaches(params["thresholds"], ours),
+        breaches=missed_thresholds(params["thresholds"], ours),
     )
     if any(trial.verdict for _, trials in ours for trial in trials):
         summary.estimates = [measured(measure, ours) for measure in MEASURES.values()]

@@ -41,7 +41,7 @@ def plan_trials(config: Config, investigator: Investigator, case: LabelledCase) 
 async def run_trial(
     scope: Scope, name: str, investigator: Investigator, case: LabelledCase
 ) -> tuple[GradedTrial, Output]:
-    """A trial that could not be judged has no verdict, and says why. The case's other trials go on."""
+    """Run and grade one investigation. If it cannot be judged it has no verdict, and the other trials go on."""
     investigation = Investigation(case.assignment, investigator.limits)
     trial, output, path = GradedTrial(), Output(label=investigator.name), None
     try:

@@ -19,7 +19,7 @@ _BETWEEN = re.compile(r"(?:[\s,\[\]\ufeff]+|(?:#|//).*)*")
 
 
 def read_rows(text: str, file: str, columns: Collection[str], required: Sequence[str]) -> list[Row]:
-    """Only `columns` are kept, whatever their case. A table's header is the first line with all of `required`."""
+    """The rows, with only `columns`, in any letter case. A table's header is the first line with all of `required`."""
     if not text.strip():
         return []
     text = unfenced(text, keep_lines=True, nested=True)  # as copied from a chat

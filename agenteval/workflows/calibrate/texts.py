@@ -13,7 +13,7 @@ FILE_COLUMNS = ("text_file", "transcript_file")
 
 
 class Texts:
-    """Each file is read once. None may lie outside the folder, since what is read is sent to a judge."""
+    """A reader of the files that items name. None may lie outside the folder, since its text is sent to a judge."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()

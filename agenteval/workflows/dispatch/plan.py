@@ -24,7 +24,7 @@ from agenteval.workflows.evaluate.destination import Destination, writable
 from agenteval.workflows.evaluate.diffs import is_diff_file
 from agenteval.workflows.evaluate.material import Reading, pattern_from
 from agenteval.workflows.evaluate.roles import Role, read_role
-from agenteval.workflows.evaluate.rubrics import Entries, load_rubric, written
+from agenteval.workflows.evaluate.rubrics import RubricCriteria, load_rubric, written
 from agenteval.workflows.evaluate.undo import recover
 from agenteval.workflows.evaluate.workers import Worker
 
@@ -46,7 +46,7 @@ class Task(Authored):
     agent: str | None = None
     files: Names = Field(default=[])
     needs: Names = Field(default=[])
-    criteria: Entries = Field(default=[])
+    criteria: RubricCriteria = Field(default=[])
     rubric: str | None = None
     checks: Annotated[dict[str, str], BeforeValidator(_by_name)] = Field(default={})
     waive: Names = Field(default=[])
@@ -61,7 +61,7 @@ class PlanFile(Authored):
 
 
 class Plan:
-    """`assignments` are in running order, with `inputs` still to come."""
+    """A plan file, read and checked. Its assignments are in running order, and do not have their inputs yet."""
 
     def __init__(self, config: Config, path: Path, worker: str | None = None) -> None:
         self._config, self._path, self._folder = config, path, path.parent

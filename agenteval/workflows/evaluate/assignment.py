@@ -28,7 +28,7 @@ WORKER_TOKENS = 1000  # a guess at an output's length, for estimates
 
 @dataclass(frozen=True)
 class _WithFiles(Planned):
-    """A run is known by its calls without the files in them, which accepted work replaces as the run goes on."""
+    """A planned call whose identity leaves out its files, since accepted work replaces them during the run."""
 
     without: Planned | None = field(default=None, hash=False)
 
@@ -78,9 +78,9 @@ class Assignment:
         return self.role.subject(self.worker, brief.text(self.destination, self.role), workspace)
 
     def judged_task(self, material: Material) -> str:
-        """The judge sees what the worker was given, or it could not tell a fact from an invention.
+        """The task with the worker's material, which the judge needs to tell a fact from an invention.
 
-        Work that came finished may stand in the target, and the judge of a revision sees no earlier round.
+        For work that came finished, its own file is left out: the judge of a revision sees no earlier round.
         """
         files = {
             name: text
@@ -95,7 +95,7 @@ class Assignment:
         return reads_diff(command, [file.name] if file else unrevised)
 
     def refuse_unseen_diffs(self, otherwise: str) -> None:
-        """For work that is a diff. A model only writes one, so checks of the files would pass the old ones."""
+        """Refuse a model's diff that no check applies, since the checks would then pass the old files."""
         checks = self.contract.checks.values()
         writes = isinstance(self.worker, ModelRef) and (self.revisions or self.text is None)
         if writes and checks and not any(map(self.reads_diff, checks)):
@@ -105,7 +105,7 @@ class Assignment:
             )
 
     def planned(self, config: Config) -> list[Planned]:
-        """Every revision is counted."""
+        """The calls that the work would take if every revision were needed."""
         bare = self._calls(config, Material())
         if not self.reading.patterns and not self.reading.target:
             return bare
@@ -153,6 +153,6 @@ class Assignment:
 
 
 async def check_workers(config: Config, assignments: Iterable[Assignment]) -> None:
-    """Before anything is spent. A sandbox that one of them needs is proved."""
+    """Check before any spending that each model worker can run, with its sandbox if it needs one."""
     models = [(each.role, each.worker) for each in assignments if isinstance(each.worker, ModelRef)]
     check_subjects(config, [role.subject(model, "", Workspace()) for role, model in models])

@@ -4,7 +4,7 @@ import re
 
 from agenteval.core.errors import NotJudged
 from agenteval.core.escape import one_line, without_colour
-from agenteval.core.evaluate.verdict import CheckRun, Point
+from agenteval.core.evaluate.verdict import CheckRun, GateCriterion
 from agenteval.core.rubric import Score
 from agenteval.core.secrets import redact
 from agenteval.runs.scope import Scope
@@ -18,7 +18,7 @@ _UNSTARTED = re.compile(r"(?<![^\s:])([^\s:]++): (?:(?:command )?not found|Permi
 async def run_check(
     scope: Scope, destination: Destination, name: str, command: str, number: int, text: str, data: bytes
 ) -> CheckRun:
-    """The text is on standard input, and its `data` in the file $AGENTEVAL_OUTPUT."""
+    """Run a check with the text on standard input, and its exact bytes in the file $AGENTEVAL_OUTPUT."""
     with copies(OUTPUT=data) as paths:
         done = await destination.run(scope, command, text, {**paths, "ROUND": str(number)}, merge_stderr=True)
     printed = redact(without_colour(done.stdout), scope.config.secrets).strip()
@@ -30,7 +30,7 @@ async def run_check(
     return run
 
 
-def check_score(point: Point, run: CheckRun) -> Score:
+def check_score(point: GateCriterion, run: CheckRun) -> Score:
     said = last_line(run.output)
     reason = f"`{run.command}` {_ending(run)}" + (f": {said}" if said else ".")
     score = Score.of(point, "met" if run.exit_status == 0 else "unmet", reason, None, "code")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agenteval.core.code_criteria import code_rule, validate_criterion
 from agenteval.core.errors import InputError, did_you_mean
-from agenteval.core.evaluate.verdict import Point
+from agenteval.core.evaluate.verdict import GateCriterion
 from agenteval.core.evaluate.wording import checks_meant, security_words, without_blocking_mark
 from agenteval.core.records import as_list
 from agenteval.core.usage import plural
@@ -32,17 +32,17 @@ class MissingChecks(InputError):
 
 @dataclass(frozen=True)
 class Contract:
-    """`scope` is the judge's question about scope creep. It is an anti-pattern, so it is not among `points`."""
+    """The criteria and checks that work is held to. The scope question is kept apart, as an anti-pattern."""
 
     task: str
-    points: list[Point]
-    scope: Point | None
+    points: list[GateCriterion]
+    scope: GateCriterion | None
     checks: dict[str, str]
     waived: list[str]
     warnings: list[str]
 
     @property
-    def judged(self) -> list[Point]:
+    def judged(self) -> list[GateCriterion]:
         """What is read off the text, by code or by the judge."""
         return [point for point in self.points if not point.check] + ([self.scope] if self.scope else [])
 
@@ -89,10 +89,12 @@ def make_contract(
         for name in checks
         if name not in wanted
     ]
-    points, warnings = list[Point](), []
+    points, warnings = list[GateCriterion](), []
     for each in (each for each in [*stated, *own] if each.check not in waived):
         name, words = f"C{len(points) + 1}", each.blocking is None and security_words(each.text)
-        points.append(Point(id=name, text=each.text, blocking=bool(each.blocking or words), check=each.check))
+        points.append(
+            GateCriterion(id=name, text=each.text, blocking=bool(each.blocking or words), check=each.check)
+        )
         if words:
             warnings.append(
                 f'{name} is blocking only because it says "{words}". '
@@ -110,7 +112,7 @@ def make_contract(
         warnings.append(f"The work is held to {count}. Three to five specific ones work best.")
     scope = None
     if task and "scope" not in waived:
-        scope = Point(id=f"C{len(points) + 1}", text=prompt("evaluate-scope"))
+        scope = GateCriterion(id=f"C{len(points) + 1}", text=prompt("evaluate-scope"))
     elif "scope" not in waived:
         warnings.append(NO_TASK.format("--task TEXT"))
     return Contract(task, points, scope, checks, waived, warnings)

@@ -20,7 +20,7 @@ EDITED = "Something else edited the file under review during the run. Run this a
 
 @dataclass(frozen=True)
 class Destination:
-    """`file`, if there is one, holds each round's text while it is checked. It is written only during an edit."""
+    """The folder that commands run in, and the file, if any, that holds each round's text while it is checked."""
 
     folder: Path
     file: Path | None = None
@@ -59,7 +59,7 @@ class Destination:
             self.undo.write(_saved_like(self.file, text.removesuffix("\n") + "\n"))
 
     def holds(self, text: str) -> bool:
-        """Also true when there is no file."""
+        """Whether the file holds this text, or there is no file."""
         held = self.read()
         return held is None or held.rstrip("\n") == text.rstrip("\n")
 
@@ -91,7 +91,7 @@ class Destination:
                 undo.end(keep=edit.accepted)
 
     def _keep(self, scope: Scope) -> str | None:
-        """The name holds a hash, so a resumed run cannot replace an earlier copy."""
+        """Copy the file's text to the evidence, under a name with its hash so that no earlier copy is replaced."""
         held = self.read()
         if self.file and held is not None:
             scope.keep(f"held-{digest(held)[:8]}-{self.file.name}.txt", held)
@@ -123,7 +123,7 @@ def writable(path: Path) -> Path:
 
 @contextmanager
 def copies(**texts: str | bytes) -> Iterator[dict[str, str]]:
-    """The path of each, for a command to open or alter. They are not in the evidence, where keys are blanked."""
+    """Temporary files with these texts, for a command. The evidence would not do, since its secrets are redacted."""
     with tempfile.TemporaryDirectory(prefix="agenteval-", ignore_cleanup_errors=True) as folder:
         paths = {name: Path(folder, f"{name.lower()}.txt") for name in texts}
         for name, text in texts.items():
@@ -142,7 +142,7 @@ def _refuse_redacted(text: str, held: str, secrets: tuple[str, ...]) -> None:
 
 
 def _saved_like(file: Path, text: str) -> bytes:
-    """In the encoding that the file has now, with the line ends that most of its lines have."""
+    """The text in the file's present encoding, with the line ends that most of its lines have."""
     data = file.read_bytes() if file.exists() else b""
     encoding = "utf-8" if data.isascii() and b"\0" not in data else encoding_of(data)
     held = data.decode(encoding)

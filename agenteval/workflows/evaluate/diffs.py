@@ -54,7 +54,7 @@ def reads_diff(command: str, names: Collection[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class Files:
+class WorkingTree:
     """The files that checks see from the `folder` that they run in."""
 
     scope: Scope
@@ -89,7 +89,7 @@ class Files:
 
 
 async def require_applied(
-    files: Files, command: str, diff: str, previous: str | None, exact: bytes | None, *, by_model: bool
+    files: WorkingTree, command: str, diff: str, previous: str | None, exact: bytes | None, *, by_model: bool
 ) -> bool:
     """Raise if this check would not see the diff. False if git cannot tell, as when the files have moved on."""
     diff, previous = without_colour(diff), previous and without_colour(unfenced(previous))

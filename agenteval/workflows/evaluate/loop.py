@@ -23,7 +23,7 @@ from agenteval.workflows.evaluate.checks import run_check
 from agenteval.workflows.evaluate.destination import EDITED
 from agenteval.workflows.evaluate.diffs import (
     UNCONFIRMED,
-    Files,
+    WorkingTree,
     diff_within,
     is_diff_file,
     refuse_as_content,
@@ -124,7 +124,7 @@ async def _draft(scope: Scope, assignment: Assignment, brief: Brief, number: int
 async def _checks(
     scope: Scope, assignment: Assignment, number: int, text: str, previous: str | None, notes: list[str]
 ) -> list[CheckRun]:
-    """One after another, since a build may make what the tests need."""
+    """Run the checks in order, since a build may make what the tests need."""
     if earlier := scope.recall(f"round-{number}-checks", text):
         with suppress(ValueError, TypeError):  # if the note is damaged, they run again
             return [CheckRun.model_validate(run) for run in json.loads(earlier)]
@@ -139,7 +139,7 @@ async def _checks(
     for name, command in assignment.contract.checks.items():
         # Asked for each, since an earlier check may be the one that applies the diff.
         if diff.strip() and not assignment.reads_diff(command):
-            files = Files(scope, assignment.destination.folder)
+            files = WorkingTree(scope, assignment.destination.folder)
             confirmed = await require_applied(files, command, diff, previous, exact, by_model=by_model)
             notes += [] if confirmed or UNCONFIRMED in notes else [UNCONFIRMED]
         data = exact or text.encode("utf-8", "replace")

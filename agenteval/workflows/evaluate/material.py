@@ -21,7 +21,7 @@ SHOWN_CHARS = 200_000  # in one prompt. A worker with tools reads the rest itsel
 
 @dataclass(frozen=True)
 class Material:
-    """`names` are all the files, and `texts` those that fit in a prompt. `target` is the one to be replaced."""
+    """The files that a worker is given. `texts` are those that fit in a prompt, and `target` is to be replaced."""
 
     names: list[str] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)
@@ -35,7 +35,7 @@ class Material:
 
 @dataclass(frozen=True)
 class Reading:
-    """What to read when the task starts. `patterns` are from `base`. `hidden` files hold the criteria."""
+    """The patterns, from `base`, of the files to read when a task starts. The `hidden` files hold the criteria."""
 
     base: Path
     patterns: Sequence[str] = ()
@@ -85,7 +85,7 @@ class Reading:
         return names
 
     def gather(self, *, complete: bool = True) -> Material:
-        """Before the run, some may be missing, since an earlier task is still to write them."""
+        """Read the files. Unless `complete`, a pattern may match nothing, since an earlier task may still write it."""
         find = self.require if complete else self.matches
         found = read_files(
             Tree(self.base), dict.fromkeys(name for each in self.patterns for name in find(each))
@@ -113,7 +113,7 @@ class Reading:
         return Material(names, texts, target, withheld)
 
     def for_task(self, scope: Scope) -> Material:
-        """A resumed task gets what it got before, although accepted work has since replaced some of the files."""
+        """The task's material. A resumed task gets the same again, even if accepted work has since replaced it."""
         if not self.patterns and not self.target:
             return Material()
         if earlier := scope.recall("material", list(self.patterns)):

@@ -26,12 +26,12 @@ _SEPARATELY = "Pass the parts separately: --output FILE, --task-file FILE, --cla
 
 
 class BadPackage(InputError):
-    """Its labels do not say which part is which."""
+    """A package whose labels do not say which part is which."""
 
 
 @dataclass(frozen=True)
 class Package:
-    """`offset` is the number of lines above the output in its file."""
+    """The work with its claim, task and criteria. `offset` is the number of lines above the output in its file."""
 
     output: str
     claim: str | None = None

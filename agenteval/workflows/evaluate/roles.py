@@ -17,7 +17,7 @@ from agenteval.subjects.workspace import Workspace
 
 @dataclass(frozen=True)
 class Role:
-    """A worker with no `tools` has one turn. `model` is the agent's own choice."""
+    """A model worker's instructions, tools and skills. With no tools it has one turn."""
 
     text: str = ""
     model: str | None = None
@@ -32,7 +32,7 @@ class Role:
 
 
 def read_role(config: Config, library: Library, agent: str | None, *, has_files: bool) -> Role:
-    """Only an agent gets Bash, so a plan that allows commands for its checks needs no sandbox for the rest."""
+    """An agent's role, or the plain one. Only an agent gets Bash, so other workers need no sandbox."""
     if agent is None:
         return Role(tools=grant(None, commands=False).tools if has_files else ())
     version = load_agent(library, agent, tools=True)

@@ -20,7 +20,7 @@ from agenteval.workflows.evaluate.criteria import RawCriterion, read_criteria
 BUNDLED = ("code", "content", "research")
 
 
-class Entry(Authored):
+class RubricCriterion(Authored):
     text: str
     blocking: bool | None = None
     check: str | None = None
@@ -35,12 +35,12 @@ class Entry(Authored):
         return {"text": value} if isinstance(value, str) else value
 
 
-Entries = Annotated[list[Entry], BeforeValidator(lone_as_list)]
+RubricCriteria = Annotated[list[RubricCriterion], BeforeValidator(lone_as_list)]
 
 
 class RubricFile(Authored):
     format: int = 1
-    criteria: Entries
+    criteria: RubricCriteria
     checks: dict[str, str] = Field(default={})
 
 
@@ -80,7 +80,7 @@ def load_rubric(config: Config, name: StrPath | None, locate: Callable[[StrPath]
     return replace(rubric, file=path)
 
 
-def written(entries: Sequence[Entry], document: Document, place: Place) -> list[RawCriterion]:
+def written(entries: Sequence[RubricCriterion], document: Document, place: Place) -> list[RawCriterion]:
     return [
         RawCriterion(entry.text, entry.blocking, entry.check, document.name, document.line(*place, index))
         for index, entry in enumerate(entries)

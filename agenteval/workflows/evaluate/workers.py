@@ -109,7 +109,7 @@ def _bare(reply: str, target: str | None) -> str:
 async def _run(
     scope: Scope, label: str, command: str, brief: Brief, destination: Destination, number: int
 ) -> str:
-    """Whichever the command edited, its copy of the output or the destination's file; or else what it printed."""
+    """Run a command worker. Its work is its edited copy of the output, the edited file, or else what it printed."""
     text = brief.text(destination, Role()) + "\n"
     scope.keep(f"{label}.stdin.txt", text)
     given = {"INPUTS": json.dumps(brief.inputs, indent=2)} if brief.inputs else {}

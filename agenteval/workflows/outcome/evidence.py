@@ -177,7 +177,7 @@ def _read_part(part: str) -> tuple[str, list[str], str]:
 
 
 def _new_file(root: Path, name: str) -> str:
-    """As git would show it. Asking git means staging the file, which writes to the repository."""
+    """An untracked file's diff. Asking git for it would mean staging the file, which writes to the repository."""
     path, header = root / name, f"diff --git a/{name} b/{name}\nnew file"
     try:
         if path.is_symlink():

@@ -24,7 +24,7 @@ class _Conclusion(Record):
 def outcome_question(
     file: str, section: Section, criteria: Sequence[Criterion], evidence: Evidence
 ) -> Question[Judgment]:
-    """A repair asks for all the scores again, since the confidence is about them together."""
+    """The judge's question. A repair asks for all the scores again, since the confidence covers them together."""
     work = evidence.without(file)
 
     def vet(score: Score) -> str | None:

@@ -133,3 +133,22 @@ def test_restating_the_name(name, text, expected):
 )
 def test_a_source_is_classed_by_its_path(kind, paths):
     assert {path: source_kind(path) for path in paths.split()} == dict.fromkeys(paths.split(), kind)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("a b c d e f g h i j", "a b c d e f g h i x y", False),
+        ("a b c d e f g h i", "a b c d e f g h x y", True),
+        ("a b c d e f", "a b c x d e f", False),
+        ("a b c d e f", "a b x c d x e f", True),
+        ("a b c " * 70, "x " + "a b c " * 70, False),
+    ],
+    ids=["nine tenths", "eight ninths", "runs of three", "runs of two", "a long text of common words"],
+)
+def test_a_copy_shares_nine_tenths_of_its_words_in_runs_of_three(one, other, expected):
+    first, second = ARTIFACTS["doc"], ARTIFACTS["copy"]
+    assert (
+        independent(first.model_copy(update={"text": one}), second.model_copy(update={"text": other}))
+        is expected
+    )

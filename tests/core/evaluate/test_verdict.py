@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agenteval.core.dispatch.task_graph import find_cycle, running_order, upstream
-from agenteval.core.evaluate.verdict import AntiPattern, Point, verdict
+from agenteval.core.evaluate.dropped_files import dropped_files
+from agenteval.core.evaluate.verdict import MOST_REVISIONS, AntiPattern, GateCriterion, verdict
 from agenteval.core.evaluate.wording import (
     checks_meant,
     defect_in,
@@ -19,7 +20,9 @@ STUB = AntiPattern(kind="stub", change="Write it.")
 
 def decide(results, faults=()):
     """A result that ends in ! is that of a blocking criterion."""
-    points = [Point(id=f"C{n}", text="x", blocking=each.endswith("!")) for n, each in enumerate(results)]
+    points = [
+        GateCriterion(id=f"C{n}", text="x", blocking=each.endswith("!")) for n, each in enumerate(results)
+    ]
     scores = [
         Score.of(p, each.rstrip("!"), "", None, "judge") for p, each in zip(points, results, strict=True)
     ]
@@ -190,3 +193,27 @@ def test_vetting_a_judges_words_is_linear():
             )
 
     assert_linear(vet, ["it ", "the ", "make ", "more ", "work ", "improve ", "by ", *"`\"'“:("], shapes=60)
+
+
+def test_two_revisions_is_the_specified_limit():
+    assert MOST_REVISIONS == 2
+
+
+def test_a_missing_score_is_never_passed_over():
+    with pytest.raises(ValueError, match="shorter"):
+        verdict([GateCriterion(id="C1", text="x")], [], [])
+
+
+@pytest.mark.parametrize(
+    ("helper", "line", "needed"),
+    [
+        ("util.py", "from util import x", True),
+        ("lib/util.js", "const x = require('./lib/util')", True),
+        ("tools/__init__.py", "import tools", True),
+        ("data.json", 'open("data.json")', True),
+        ("util.py", "import utility", False),
+        ("util.py", "def util(): return 1", False),
+    ],
+)
+def test_a_dropped_helper_counts_while_the_text_needs_it(helper, line, needed):
+    assert [fault.line for fault in dropped_files([], [helper], f"x\n{line}", "a.py")] == [2] * needed

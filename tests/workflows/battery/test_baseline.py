@@ -6,7 +6,7 @@ import pytest
 
 from agenteval.core.battery.investigation import Target
 from agenteval.workflows.battery.baseline import BaselineDriver
-from agenteval.workflows.battery.investigation import Assignment, Investigation, Limits
+from agenteval.workflows.battery.investigation import Investigation, Limits, UnlabelledCase
 from agenteval.workflows.battery.repository import Repository
 
 COMMENTED = {"a.go": "// Seconds to wait for\n// the peer.\nMaxWait int\n"}
@@ -52,7 +52,7 @@ def test_what_it_finds(repo, attribute, files, outcome, value):
     for path, text in files.items():
         repo.write(path, text)
     target = Target(kind="error", name="Peer.max_wait", attribute=attribute)
-    run = Investigation(Assignment("x", target, Repository.scan(repo.path)), Limits())
+    run = Investigation(UnlabelledCase("x", target, Repository.scan(repo.path)), Limits())
     asyncio.run(BaselineDriver().investigate(None, "", run))
     assert (run.submission.outcome, run.submission.value) == (outcome, value)
     assert not any(step.refused for step in run.log)

@@ -4,14 +4,13 @@ import errno
 import json
 import os
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from agenteval.runs.store import Store
 from agenteval.workflows.evaluate.undo import Undo
+from tests.support.forked import Forked
 from tests.support.server import HANG
 
 ORIGINAL = "My own words. [TODO]\r\n".encode("utf-8-sig")
@@ -49,7 +48,7 @@ def kill(server):
             return usual(call)
 
         server.respond = respond
-        program = subprocess.Popen([sys.executable, "-m", "agenteval", *shlex.split(line)])
+        program = Forked(*shlex.split(line))
         assert program.wait(100) == -9
         server.respond = usual
         server.calls.clear()
@@ -102,7 +101,7 @@ def test_a_kill_while_a_reviser_is_writing_is_undone(cli, repo, doc):
         "if [ -e again ]; then echo '[TODO]'; else touch again; echo half > doc.md; kill -KILL $PPID; fi"
     )
     line = ["evaluate", "--output", "doc.md", "--check", "true", "--reviser", reviser]
-    assert subprocess.run([sys.executable, "-m", "agenteval", *line], timeout=100).returncode == -9
+    assert Forked(*line).wait(100) == -9
     assert (cli(shlex.join(line), "--resume").status, doc.read_bytes()) == (1, ORIGINAL)
 
 
