@@ -12,6 +12,7 @@ _HEADER = re.compile(
 )
 _OPENING = re.compile(r"\s*---[ \t]*\n(?:name|description|model|tools|skills|allowed-tools)[ \t]*:")
 _PLAIN = re.compile(r"[\w.-]+")
+_TOO_DEEP = re.compile(r"(?:[\[{]\s*+){50}")
 _TOOL = re.compile(r"""[^\s,()\[\]"']++(?:\((?:[^()]|\([^()]*+\))*+\))?""")
 
 
@@ -28,6 +29,8 @@ class Frontmatter:
             return None
         if _PLAIN.fullmatch(word := entry[1].strip()) and word not in ("null", "-"):
             return word  # a library has hundreds of these, and the parser is slow
+        if _TOO_DEEP.match(word):
+            return word  # the parser takes seconds to refuse it
         try:
             return parse_yaml(f"value: {entry[1]}", "frontmatter").data.get("value")
         except InputError:

@@ -87,7 +87,7 @@ def test_a_value_is_checked_by_code(scripted, repo, attribute, right, value, ver
         ("--min-precision 80", 2),
     ],
 )
-def test_thresholds_gate(scripted, flags, status):
+def test_thresholds_gate(scripted, server, flags, status):
     assert scripted(flags, **{**RIGHT, "b": [DECLINE]}).status == status
 
 
