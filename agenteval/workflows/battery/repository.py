@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from agenteval.core.battery.investigation import sha256
@@ -55,7 +55,7 @@ class Repository:
         data = _text_bytes(self.root / file) if is_plain_file(self.root / file) else None
         if data is None or sha256(data) != self.files[file]:
             raise self._changed(file)
-        return decode(data, file).removesuffix("\n").split("\n")
+        return _decoded(data).removesuffix("\n").split("\n")
 
     @cached_property
     def line_count(self) -> int:
@@ -106,7 +106,12 @@ def _text_bytes(file: Path) -> bytes | None:
             f"cannot read it ({why(error)})", file=file, remedy="Check its permissions."
         ) from None
     try:
-        decode(data, file.name)
+        _decoded(data)
     except InputError:
         return None
     return data
+
+
+@lru_cache(maxsize=64)  # each search reads every file again, and finding an encoding is slow
+def _decoded(data: bytes) -> str:
+    return decode(data, "")

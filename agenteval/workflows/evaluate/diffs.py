@@ -17,8 +17,9 @@ from agenteval.runs.scope import Scope
 from agenteval.workflows.evaluate.destination import copies
 
 HAVE_IT_APPLIED = 'Have each check apply the diff in "$AGENTEVAL_OUTPUT" to a copy of the files'
-UNCONFIRMED = "git could not confirm that the files hold this diff. The checks saw the files as they are."
 
+_FILE_START = re.compile(rb"(?m)^(?=diff )")
+_UNCHECKABLE = re.compile(rb"(?m)^(?:Binary files |[+-]Subproject commit )")
 _APPLIES_ONE = re.compile(r"AGENTEVAL_OUTPUT|\bgit (?:-C \S++ )?(?:apply|am)\b|(?<![^\s;&|(])patch (?:-|<)")
 _ONLY_TRIES = re.compile(r"\s*+git (?:-C \S++ )?apply\b.*--check\b")
 
@@ -90,8 +91,8 @@ class WorkingTree:
 
 async def require_applied(
     files: WorkingTree, command: str, diff: str, previous: str | None, exact: bytes | None, *, by_model: bool
-) -> bool:
-    """Raise if this check would not see the diff. False if git cannot tell, as when the files have moved on."""
+) -> None:
+    """Raise NotJudged unless the files hold the diff, so that this check would see it."""
     diff, previous = without_colour(diff), previous and without_colour(unfenced(previous))
     held = await files.take(exact or diff, "--reverse")
     # A revision that only drops a change is a part of the previous diff, so the files hold both.
@@ -105,13 +106,17 @@ async def require_applied(
             "The files still hold the previous diff, so the checks would not see the revision. "
             "The reviser must edit the files, and then print the new diff."
         )
-    if stale or (not held and (by_model or await files.take(exact or diff))):
+    if not held and not by_model and not await files.take(exact or diff):
+        # Neither way fits: the lines nearby were edited since, or it has a part that git cannot check.
+        data = exact or diff.encode("utf-8", "replace")
+        with_lines = b"".join(part for part in _FILE_START.split(data) if not _UNCHECKABLE.search(part))
+        held = not with_lines.strip() or await files.take(with_lines, "--reverse", "-C0", "--unidiff-zero")
+    if stale or not held:
         first = "A model only writes it" if by_model else "Apply it first"
         raise NotJudged(
             f"The files do not hold this diff, so `{command}` would not see it. "
             f"{first}{'.' if by_model else ', or:'} {HAVE_IT_APPLIED}."
         )
-    return held
 
 
 def refuse_as_content(text: str, file: Path | None, held: str | None) -> None:

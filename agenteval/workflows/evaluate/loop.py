@@ -22,7 +22,6 @@ from agenteval.workflows.evaluate.assignment import Assignment
 from agenteval.workflows.evaluate.checks import run_check
 from agenteval.workflows.evaluate.destination import EDITED
 from agenteval.workflows.evaluate.diffs import (
-    UNCONFIRMED,
     WorkingTree,
     diff_within,
     is_diff_file,
@@ -97,7 +96,7 @@ async def _rounds(scope: Scope, assignment: Assignment, case: EvaluateCase) -> N
         case.outputs.append(output)
         refuse_as_content(text, destination.file, original)
         destination.write(scope, text)
-        checks = await _checks(scope, assignment, number, text, brief.previous, case.notes)
+        checks = await _checks(scope, assignment, number, text, brief.previous)
         dropped = dropped_files([file.path for file in draft.dropped], helpers, text, material.target)
         helpers.update(dict.fromkeys(file.path for file in draft.dropped if file.change == "created"))
         output.scores, review = await assess(scope, contract, task, number, text, checks, kind, dropped)
@@ -122,7 +121,7 @@ async def _draft(scope: Scope, assignment: Assignment, brief: Brief, number: int
 
 
 async def _checks(
-    scope: Scope, assignment: Assignment, number: int, text: str, previous: str | None, notes: list[str]
+    scope: Scope, assignment: Assignment, number: int, text: str, previous: str | None
 ) -> list[CheckRun]:
     """Run the checks in order, since a build may make what the tests need."""
     if earlier := scope.recall(f"round-{number}-checks", text):
@@ -140,8 +139,7 @@ async def _checks(
         # Asked for each, since an earlier check may be the one that applies the diff.
         if diff.strip() and not assignment.reads_diff(command):
             files = WorkingTree(scope, assignment.destination.folder)
-            confirmed = await require_applied(files, command, diff, previous, exact, by_model=by_model)
-            notes += [] if confirmed or UNCONFIRMED in notes else [UNCONFIRMED]
+            await require_applied(files, command, diff, previous, exact, by_model=by_model)
         data = exact or text.encode("utf-8", "replace")
         runs.append(await run_check(scope, assignment.destination, name, command, number, text, data))
     if runs and not assignment.destination.holds(text):

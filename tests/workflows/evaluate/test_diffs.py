@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agenteval.workflows.evaluate.diffs import UNCONFIRMED, reads_diff
+from agenteval.workflows.evaluate.diffs import reads_diff
 from tests.support.growth import assert_linear
 
 RUN = "evaluate --output fix.diff --json"
@@ -125,11 +125,27 @@ def test_an_earlier_check_may_apply_it(cli, repo):
     assert [score["result"] for score in ran.case["outputs"][0]["scores"]] == ["met", "unmet"]
 
 
-def test_a_diff_that_fits_neither_way_is_checked_with_a_note(cli, repo):
-    repo.write("fix.diff", diff("x = 2"))
-    repo.write("a.py", "x = 3\n")
-    ran = cli(RUN, "--check", COMPILES)
-    assert (ran.status, ran.case["notes"]) == (0, [UNCONFIRMED])
+NEAR = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,3 @@\n a = 0\n-x = 0\n+x = 2\n z = 0\n"
+PICTURE = (
+    "diff --git a/p.png b/p.png\nindex 1234567..89abcde 100644\nBinary files a/p.png and b/p.png differ\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("patch", "held", "status"),
+    [
+        (diff("x = 2"), "x = 3\n", 3),
+        (NEAR, "a = 1\nx = 0\nz = 1\n", 3),
+        (NEAR, "a = 1\nx = 2\nz = 1\n", 0),
+        (PICTURE + NEAR, "a = 0\nx = 0\nz = 0\n", 3),
+        (PICTURE + NEAR, "a = 0\nx = 2\nz = 0\n", 0),
+    ],
+    ids=range(5),
+)
+def test_a_diff_that_fits_neither_way_is_checked_only_if_its_lines_are_there(cli, repo, patch, held, status):
+    repo.write("fix.diff", patch.encode())
+    repo.write("a.py", held)
+    assert cli(RUN, "--check", COMPILES).status == status
 
 
 @pytest.mark.parametrize("more", [[], ["--write-to", "fix.diff"]])
