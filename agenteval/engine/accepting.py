@@ -40,6 +40,7 @@ def require_known(given: Iterable[str], known: Collection[str]) -> None:
             )
 
 
-def names_with_work(suite: Suite[Any]) -> list[list[str]]:
-    """For each job that would call a model, the names by which it can be accepted."""
-    return [(job.verdict if isinstance(job, JointJob) else job.case).names for job in suite.jobs if job.work]
+def accepted_jobs(suite: Suite[Any], config: Config) -> set[int]:
+    """The positions of the jobs that --accept names."""
+    cases = (job.verdict if isinstance(job, JointJob) else job.case for job in suite.jobs if config.accept)
+    return {position for position, case in enumerate(cases) if not set(case.names).isdisjoint(config.accept)}

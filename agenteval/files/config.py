@@ -85,6 +85,7 @@ class Config:
     notices: tuple[Notice, ...] = ()  # what became of today's settings
     among_gates: bool = False  # the hook or `check` runs this command beside others
     share: float = 1.0  # this gate's part of the chance of a false block
+    unpaid: frozenset[str] = frozenset()  # accepted cases that the budget has no room for: they make no call
     default_budget: bool = False  # nobody set `max_cost`, so a model's price need not be known
 
     def model(self, name: str) -> ModelRef:

@@ -56,7 +56,7 @@ _SCENARIO_KEYS = [re.compile(rf"(?m)^{key}:") for key in ("reviewers", "expected
 _EDGE = 1000
 _REPORT_START = re.compile(
     r"\A.{0,300}\bexport_hash\b|"  # the header of exported labels
-    r'<testsuite name="agenteval |<title>[^<\n]{1,40}: agenteval |\A#+ agenteval [\w -]{1,40}: '
+    r'<testsuite name="agenteval |<title>[^<\n]{1,40}: agenteval |\A#+ agenteval(?: [\w -]{1,40})?: '
 )
 _REPORT_END = re.compile(
     r"(?m)^(?:- Run \S{1,80}, exit status \d+, agenteval .*\s*(?:- Every prompt .*\s*)?"
@@ -159,7 +159,9 @@ class Hidden:
         is_output = base.endswith("-workspace") and any(
             posixpath.basename(each).startswith("iteration-") for each in self.source.children(name)
         )
-        return "earlier results" if is_output or base.endswith(LABEL_FILES) else None
+        # `check --out` copies run folders, whose evidence holds the judge's prompts.
+        is_run = all(self.source.is_file(f"{name}/{each}") for each in ("run.json", "report.md"))
+        return "earlier results" if is_output or is_run or base.endswith(LABEL_FILES) else None
 
     def _inspect_file(self, name: str) -> Reason | None:
         """By its text, since authors call these files what they like."""

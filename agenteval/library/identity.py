@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 
@@ -15,7 +16,7 @@ from agenteval.library.listing import header_fault
 
 # These describe a skill or a plugin to people and to marketplaces.
 _INERT = ("version", "license", "metadata", "author", "homepage", "repository", "keywords", "tags", "color")
-_INERT_ENTRY = re.compile(rf"(?m)^(?:{'|'.join(_INERT)})[ \t]*:.*\n(?:[ \t-].*\n|\n)*")
+_ENTRY = re.compile(r"(?m)^([\w-]+)[ \t]*:.*\n(?:[ \t-].*\n|\n)*")
 
 
 class _Normalised(File):
@@ -29,11 +30,16 @@ class _Normalised(File):
         return self.data if b"\0" in self.data else self.data.replace(b"\r\n", b"\n")
 
 
+@dataclass(frozen=True)
 class _Markdown(_Normalised):
+    ignored: tuple[str, ...] = ()
+
     def _essence(self) -> bytes:
         with suppress(InputError):
             read = split_frontmatter(decode(self.data, ""))
-            header = _INERT_ENTRY.sub("", read.header)
+            header = _ENTRY.sub(
+                lambda entry: "" if entry[1] in _INERT + self.ignored else entry[0], read.header
+            )
             # A fault in any key costs the whole frontmatter.
             if header != read.header and not header_fault(read):
                 return (f"---\n{header}---\n{read.body}" if header else read.body).encode()
@@ -54,10 +60,15 @@ class _Manifest(_Normalised):
         return super()._essence()
 
 
-def for_programs(name: str, file: File) -> File:
-    """The same file, with an identity that only an edit which some runner acts on can change."""
+def for_programs(name: str, file: File, ignored: tuple[str, ...] = ()) -> File:
+    """The same file, with an identity that only an edit which some runner acts on can change.
+
+    `ignored` are further frontmatter keys to leave out.
+    """
+    if name.endswith(".md"):
+        return _Markdown(file.data, file.executable, ignored)
     in_manifest_folder = posixpath.basename(posixpath.dirname(name)) == ".claude-plugin"
-    kind = _Markdown if name.endswith(".md") else _Manifest if in_manifest_folder else _Normalised
+    kind = _Manifest if in_manifest_folder else _Normalised
     return kind(file.data, file.executable)
 
 

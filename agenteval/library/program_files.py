@@ -14,11 +14,20 @@ PROGRAM_KEYS = (
 )
 MANIFEST_KEYS = ("hooks", "mcpServers", "lspServers", "outputStyles", "userConfig")
 
+REAL_PROGRAM = "Only the real program acts on that: pass --runner claude-code."
+EVERY_PERMISSION = (
+    "Even under --runner claude-code a trial has every permission, so review that edit yourself."
+)
 _OF_PROJECT = (".mcp.json", ".claude/settings.json", ".claude/hooks", ".codex/config.toml")
 _OF_PLUGIN = (".mcp.json", ".lsp.json", "settings.json", "hooks", "bin")
 _SCRIPT = re.compile(
     r"""(?:CLAUDE_PLUGIN_ROOT|CLAUDE_PROJECT_DIR)\}?+(?:\\?["'])?/([\w./-]++)|"\./([\w./-]++)""" '"'
 )
+
+
+def ignored_keys(runner: str) -> tuple[str, ...]:
+    """The PROGRAM_KEYS that make no difference to a trial. Claude Code runs with every permission."""
+    return ("allowed-tools", "permissionMode") if runner == "claude-code" else PROGRAM_KEYS
 
 
 def program_files(source: Source, plugin_folder: str | None) -> list[str]:

@@ -31,6 +31,15 @@ def is_installed(package: str) -> bool:
         return False
 
 
+def has_key(name: str) -> bool:
+    """Whether the provider takes a key or a login, and is not known to lack it."""
+    try:
+        open_provider(name).check()
+    except ProviderError as error:
+        return error.kind != "no_key"
+    return name != "local"
+
+
 def open_provider(name: str) -> Provider:
     module, class_name = _CLASSES[name]
     try:

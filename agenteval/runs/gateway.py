@@ -18,7 +18,7 @@ from agenteval.core.usage import CLAUDE_CHARS_PER_TOKEN, Tokens
 from agenteval.files.config import Config
 from agenteval.providers.base import LIMIT, Overloaded, Provider, ProviderError
 from agenteval.providers.patience import patience
-from agenteval.providers.registry import open_provider
+from agenteval.providers.registry import has_key, open_provider
 from agenteval.runs.budget import LONG_REPLY, Budget
 from agenteval.runs.observer import Observer
 from agenteval.runs.planning import Planned
@@ -163,7 +163,10 @@ class Gateway:
         """The error for a case. One that no call could escape also stops the others, with one message."""
         of_provider = error.kind in ("no_key", "access")
         subject = _provider_of(source) if of_provider else str(source)
-        failure = NotJudged(redact(f"{subject}: {error}.", self._config.secrets), error.kind)
+        # Only having no key at all lets a hook go on, or an edit could name another provider to get past it.
+        others = {self._config.judge.provider, *self._providers} - {subject}
+        kind = "access" if error.kind == "no_key" and any(map(has_key, sorted(others))) else error.kind
+        failure = NotJudged(redact(f"{subject}: {error}.", self._config.secrets), kind)
         if of_provider or error.kind == "model" or error.stops_model:
             failure = self._stopped.setdefault(subject, failure)
         return NotJudged(str(failure), failure.kind)

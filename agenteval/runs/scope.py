@@ -75,6 +75,8 @@ class Scope:
         if reply is None:
             if self.run.store.required and self.run.store.fault:
                 raise NotJudged(self.run.store.fault)
+            if self.case_id in self.config.unpaid:
+                raise NotJudged("It is accepted, and was not run, as that would pass the budget.", "budget")
             reply = await work()
             self.run.journal.record(key, self.case_id, source, reply)
         self.usage.note_answer(source, reply.model)

@@ -1,12 +1,16 @@
 """Which of a repository's files a real agent program is given with a subject, and which it never loads."""
 
+import json
 import posixpath
 import re
+from contextlib import suppress
 from functools import lru_cache
 
+from agenteval.files.contents import File
 from agenteval.files.paths import lineage
+from agenteval.library.identity import for_programs
 from agenteval.library.index import Entry, Library
-from agenteval.library.program_files import program_files
+from agenteval.library.program_files import ignored_keys, program_files
 
 # A plugin may be a whole repository. These are about the plugin, and no part of it.
 _PAPERWORK = re.compile(
@@ -16,6 +20,9 @@ _PAPERWORK = re.compile(
 )
 # Instruction files come with the workspace.
 _INSTRUCTIONS = re.compile(r"(?:CLAUDE\.md|rules)(?:/|\Z)")
+# These fetch a server before they start it, which no sandbox allows.
+_DOWNLOADERS = ("npx", "bunx", "pnpx", "uvx", "pipx", "docker")
+_ALLOWING = ("allow", "defaultMode")  # settings that grant permissions, which a trial has in any case
 
 
 def plugin_of(library: Library, entry: Entry) -> str | None:
@@ -86,6 +93,26 @@ def unloaded(runner: str, library: Library, file: str, kind: str) -> str | None:
         ):
             return f"Claude Code loads {others[0]} in its place, which does not import it with @AGENTS.md"
     return None
+
+
+def as_it_acts(runner: str, place: str, file: File, *, mocked: bool = False) -> object:
+    """An installed file, less what cannot change a trial. So an edit to a server that never starts is untested."""
+    if place.endswith("/.mcp.json"):
+        with suppress(ValueError, TypeError, AttributeError, RecursionError):
+            listed = json.loads(file.data)
+            return {
+                name: server
+                for name, server in listed.get("mcpServers", listed).items()
+                if not mocked and server.get("command") not in (None, *_DOWNLOADERS)
+            }
+    if place.endswith("/settings.json"):
+        with suppress(ValueError, TypeError, AttributeError, RecursionError):
+            settings = json.loads(file.data)
+            rules = {
+                key: value for key, value in settings.get("permissions", {}).items() if key not in _ALLOWING
+            }
+            return {**settings, "permissions": rules}
+    return for_programs(place, file, ignored_keys(runner))
 
 
 def _visible(library: Library, folder: str) -> list[str]:

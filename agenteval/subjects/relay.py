@@ -15,8 +15,11 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply
 from agenteval.core.models import ModelRef
+from agenteval.core.usage import Tokens
 from agenteval.providers.base import Provider, ProviderError
 from agenteval.providers.http_api import HttpProvider
+from agenteval.runs.budget import USUAL_REPLY
+from agenteval.runs.planning import CLAUDE_CHARS_PER_TOKEN
 from agenteval.runs.scope import Scope
 from agenteval.subjects.relay_rules import refusal
 
@@ -25,6 +28,9 @@ Message = dict[str, Any]  # of ASGI
 REQUEST_BYTES = 32_000_000  # the Messages API's own limit
 # These choose features of the API. Another header could choose an account, so it is not passed on.
 _HEADERS = ("anthropic-beta", "anthropic-version", "x-openai-internal-codex-responses-lite")
+
+
+_ESTIMATED = "a call was under way when its trial ran out of time, so its cost is an estimate"
 
 
 class _Response:
@@ -73,6 +79,8 @@ class Relay:
         self._path = "/v1" + wire.PATH.removeprefix("/v1")
         self._closed = False
         self._calls: set[asyncio.Task[Any]] = set()
+        self._abandoned = False
+        self._deadlines: set[asyncio.Timeout] = set()  # one for each call that the provider has
 
     def fail(self, fault: NotJudged) -> None:
         self.fault = self.fault or fault
@@ -83,6 +91,13 @@ class Relay:
         self._closed = True
         if self._calls:
             await asyncio.wait(self._calls)
+
+    async def abandon(self) -> None:
+        """Break off the calls under way. The provider bills them but reports no usage, so that is estimated."""
+        self._abandoned = True
+        for deadline in self._deadlines:
+            deadline.reschedule(0)
+        await self.close()
 
     async def __call__(
         self,
@@ -127,12 +142,24 @@ class Relay:
 
         async def attempt(provider: Provider) -> Reply:
             assert isinstance(provider, HttpProvider)
+            if self._abandoned:
+                raise NotJudged("The trial is over.", "cut_off")
+            deadline = asyncio.timeout(None)
             try:
-                return await provider.relay(self._wire, body, headers, response.write)
+                async with deadline:
+                    self._deadlines.add(deadline)
+                    return await provider.relay(self._wire, body, headers, response.write)
+            except TimeoutError:
+                if not deadline.expired():
+                    raise
+                tokens = Tokens(round(size / CLAUDE_CHARS_PER_TOKEN), USUAL_REPLY)
+                return Reply("", model.name, tokens=tokens, note=_ESTIMATED)
             except ProviderError as error:
                 if response.started:  # so only the program can try again
                     raise self._scope.run.gateway.failure(model, error) from None
                 raise
+            finally:
+                self._deadlines.discard(deadline)
 
         try:
             self.started += 1

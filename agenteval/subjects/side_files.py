@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from agenteval.core.messages import Reply, Request
 from agenteval.core.models import ModelRef
@@ -34,6 +35,30 @@ def differ_only_in_side_files(config: Config, old: Subject, new: Subject) -> boo
     told = [(each.first_request(), ToolLoop().inputs(config, _without_files(each))) for each in (old, new)]
     whole = [ToolLoop().inputs(config, each) for each in (old, new)]
     return digest(told[0]) == digest(told[1]) and digest(whole[0]) != digest(whole[1])
+
+
+def is_led_to_edit(old: Subject, new: Subject) -> bool:
+    """For estimates: whether anything that the subject may read names an edited file of a skill, or its folder."""
+    if digest(_without_files(old)) != digest(_without_files(new)) or digest(old.workspace) != digest(
+        new.workspace
+    ):
+        return True
+    before, after = (
+        {
+            (skill.name, name): file
+            for skill in (*each.preloaded, *each.skills)
+            for name, file in skill.files.items()
+        }
+        for each in (old, new)
+    )
+    edited = {key for key in {*before, *after} if digest(before.get(key)) != digest(after.get(key))}
+    words = {PurePosixPath(name).stem for _, name in edited}
+    words |= {
+        f"{folder.name}/" for _, name in edited for folder in PurePosixPath(name).parents if folder.name
+    }
+    texts = [new.request.system.encode(errors="replace"), new.request.prompt.encode(errors="replace")]
+    texts += [file.data for key, file in after.items() if key not in edited]
+    return any(word.encode(errors="replace") in text for word in words for text in texts)
 
 
 class SideFileTrial:

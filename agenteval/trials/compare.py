@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from agenteval.core.ab_test.design import Decision, Design, Sides, Step, Trial
 from agenteval.core.ab_test.experiment import Experiment
+from agenteval.core.records import digest
 from agenteval.files.concurrency import limit
 from agenteval.runs.scope import together
 from agenteval.trials.estimate import learn_sizes
 from agenteval.trials.history import grading_key, histories
-from agenteval.trials.store import TrialStore
+from agenteval.trials.store import StoredFailure, TrialStore
 from agenteval.trials.trial import CaseTrials, PairedCase
 
 TRIALS_AT_ONCE = 5  # of one case
@@ -26,9 +27,15 @@ async def compare(cases: Sequence[PairedCase], design: Design, store: TrialStore
     design = replace(design, few_rounds=trials[0].history.progress.few_rounds)
     if not (design.trials or design.side_file):
         await together(each.load_earlier() for each in trials)
-    decision = None
+    decision = await _earlier_failure(trials, design, store)
     while decision is None:
         decision = await _run_experiment(trials, design)
+        if decision and (decision.verdict == "FAIL" or decision.reason == "worse-at-cap"):
+            limits = trials[0].history.limits if any(decision.stopped) else ""
+            failure = StoredFailure(
+                decision=decision, steps=[each.scored_steps for each in trials], limits=limits
+            )
+            store.put(_failure_name(trials, design), failure)
     for each in trials:
         each.finish()
         learn_sizes(store, each.case)
@@ -52,6 +59,37 @@ def open_trials(cases: Sequence[PairedCase], store: TrialStore, *, single: bool)
     for history in found:
         history.save_progress()
     return [CaseTrials(case, history, single=single) for case, history in zip(cases, found, strict=True)]
+
+
+async def _earlier_failure(
+    trials: Sequence[CaseTrials], design: Design, store: TrialStore
+) -> Decision | None:
+    """The decision that this comparison has already failed with, unless its trials now score otherwise.
+
+    Deciding again would give it a second chance whenever the run held more verdicts, or a trial or score was lost.
+    """
+    failure = store.get(_failure_name(trials, design), StoredFailure)
+    if (
+        not failure
+        or len(failure.steps) != len(trials)
+        or failure.limits not in ("", trials[0].history.limits)
+    ):
+        return None
+    recalled = await together(each.recall(steps) for each, steps in zip(trials, failure.steps, strict=True))
+    alike = [same for each in recalled for same in each]
+    return failure.decision if alike and all(alike) else None
+
+
+def _failure_name(trials: Sequence[CaseTrials], design: Design) -> str:
+    cases = [
+        (
+            each.history.comparison,
+            grading_key(each.history.config, each.case.criteria, design),
+            each.case.weights,
+        )
+        for each in trials
+    ]
+    return f"failure-{digest(cases, design.goal)[:24]}"
 
 
 async def _run_experiment(trials: Sequence[CaseTrials], design: Design) -> Decision | None:

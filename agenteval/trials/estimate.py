@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from agenteval.core.ab_test.design import Design, Runs, expected_runs
+from agenteval.core.ab_test.design import TIES_TO_STOP, Design, Runs, expected_runs
 from agenteval.core.records import digest
 from agenteval.core.rubric import Criterion
 from agenteval.core.usage import Tokens
 from agenteval.files.config import Config
 from agenteval.runs.planning import Expected, Planned
+from agenteval.subjects.conversation import has_native_tools
 from agenteval.subjects.running import plan_subject
 from agenteval.trials.history import History, grading_key, histories
 from agenteval.trials.side import Side
@@ -39,17 +40,27 @@ def plan_comparison(
     earlier = [[len(names) * uses_earlier for names in each.progress.earlier] for each in found]
     paired = iter(expected_runs(design, [(each[0], each[1]) for each in earlier if len(each) == 2]))
     sampled = design.trials or SAMPLED_TRIALS
+    ties = design.side_file and not any(map(_may_reach_edit, cases))
     return [
-        _plan_case(case, history, design, next(paired), sum(stored))
+        _plan_case(case, history, design, next(paired), sum(stored), ties=ties)
         if len(case.sides) == 2
         else _plan_case(case, history, design, Runs((sampled, sampled), (sampled, sampled)), 0)
         for case, history, stored in zip(cases, found, earlier, strict=True)
     ]
 
 
+def _may_reach_edit(case: PlannedCase) -> bool:
+    from agenteval.subjects.side_files import is_led_to_edit
+
+    return is_led_to_edit(case.sides[0].subject, case.sides[-1].subject)
+
+
 def _plan_case(
-    case: PlannedCase, history: History, design: Design, runs: Runs, earlier: int
+    case: PlannedCase, history: History, design: Design, runs: Runs, earlier: int, *, ties: bool = False
 ) -> list[Planned]:
+    """With `ties`, every trial is likely to tie, which takes neither the old side nor the judge."""
+    if ties:
+        runs = replace(runs, likely=(0, min(TIES_TO_STOP, design.trials or TIES_TO_STOP)))
     nominal = design.trials or (NOMINAL_TRIALS if len(case.sides) == 2 else SAMPLED_TRIALS)
     decided = history.progress.decided
     repeats = grading_key(history.config, case.criteria, design) in decided
@@ -60,20 +71,39 @@ def _plan_case(
         limit = 0 if repeats else max(0, runs.most[index] - own)
         call = plan_subject(side.key, side.subject, nominal)
         steps = sizes.subject.calls if sizes else call.times / nominal
-        tokens = _tokens(sizes.subject, call.tokens.input) if sizes else None
-        expected = Expected(fresh * steps, round(limit * steps), tokens, own + earlier * (index == 0))
+        tokens = (
+            _tokens(sizes.subject, call.tokens.input) if sizes else first_guess(history.config, call, nominal)
+        )
+        paid_steps = steps - 1 if design.side_file and index == 0 else steps  # the sides share the first
+        expected = Expected(fresh * paid_steps, round(limit * steps), tokens, own + earlier * (index == 0))
         calls.append(replace(call, expected=expected))
         likely, most, stored = likely + fresh, most + limit, stored + own
+    transcript = round(call.unseen_tokens + steps * call.output_tokens) if call.unseen_tokens else 0
     # Stored outputs were graded when they ran, so they cost a judgment only if the grading has changed since.
     regraded = 0 if repeats else stored
     for call in case.plan_grading(len(case.sides) * nominal):
         each = call.times / (len(case.sides) * nominal)
-        tokens = _tokens(sizes.judge, 0) if sizes and sizes.judge else None
+        guess = Tokens(call.tokens.input + max(transcript - call.unseen_tokens, 0), call.output_tokens)
+        tokens = _tokens(sizes.judge, 0) if sizes and sizes.judge else guess
         expected = Expected(
-            (likely + regraded * bool(decided)) * each, round((most + regraded) * each), tokens
+            (likely * (not ties) + regraded * bool(decided)) * each, round((most + regraded) * each), tokens
         )
         calls.append(replace(call, expected=expected))
     return calls
+
+
+def first_guess(config: Config, call: Planned, trials: int) -> Tokens | None:
+    """The mean size of a step of our tool loop, where Claude reads each step's prefix from its prompt cache.
+
+    The request is written to the cache once, and so is all that a trial comes to see: twice the mean.
+    A batch's steps are too far apart for the cache.
+    """
+    is_cached = call.model.is_claude and has_native_tools(config, call.model) and not config.batch
+    if not (is_cached and call.request.tools and call.times > trials):
+        return None
+    size, seen = call.tokens.input, call.unseen_tokens
+    written = min(size, round((size - seen + 2 * seen * trials) / call.times))
+    return Tokens(size, call.output_tokens, size - written, written)
 
 
 def learn_sizes(store: TrialStore, case: PairedCase) -> None:
@@ -85,7 +115,8 @@ def learn_sizes(store: TrialStore, case: PairedCase) -> None:
     cached = usage.cache_read_tokens / max(usage.input_tokens, 1)
     steps = [max(output.transcript.steps, 1) if output.transcript else 1 for output in fresh]
     judge = None
-    if (judgments := usage.calls - sum(steps)) > 0:
+    # The old side of a side-file trial counts replies that it shared, so there the judge's part is unknown.
+    if not case.side_files and (judgments := usage.calls - sum(steps)) > 0:
         tokens_in = usage.input_tokens - sum(output.input_tokens or 0 for output in fresh)
         tokens_out = usage.output_tokens - sum(output.output_tokens or 0 for output in fresh)
         judge = CallSize(calls=1, extra_input=tokens_in // judgments, output=tokens_out // judgments)

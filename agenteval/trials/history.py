@@ -48,6 +48,10 @@ class History:
         self.progress.name = f"progress-{self.comparison}"
         self.store.put(self.progress.name, self.progress)
 
+    def save_failure(self, design: Design) -> None:
+        self.progress.failed_at = design.verdicts, design.share
+        self.store.put(self.progress.name, self.progress)
+
     def earlier(self, side: int) -> list[StoredTrial]:
         """A side's trials from other comparisons. They last as long as this comparison's own."""
         found = (self.store.get(name, StoredTrial, any_age=True) for name in self.progress.earlier[side])
@@ -65,7 +69,7 @@ class History:
 
     def keep(self, step: str, sides: Sequence[int], outputs: Sequence[Output], run: str | None) -> None:
         for side, output in zip(sides, outputs, strict=True):
-            trial = StoredTrial(output=output, run=run, limits=self._limits if output.error else "")
+            trial = StoredTrial(output=output, run=run, limits=self.limits if output.error else "")
             self.store.put(self._name(side, step), trial)
 
     def _name(self, side: int, step: str) -> str:
@@ -73,10 +77,11 @@ class History:
 
     def _holds(self, trial: StoredTrial) -> bool:
         """A trial that was cut off is run again once the limits are changed."""
-        return not trial.output.error or trial.limits == self._limits
+        return not trial.output.error or trial.limits == self.limits
 
     @property
-    def _limits(self) -> str:
+    def limits(self) -> str:
+        """The settings that can cut a trial off."""
         return f"{self.config.settings.max_tokens} {self.config.settings.trial_timeout}"
 
 
@@ -96,6 +101,6 @@ def subject_key(config: Config, side: Side) -> str:
 
 
 def grading_key(config: Config, criteria: Sequence[Criterion], design: Design) -> str:
-    """A hash of all that turns a case's outputs into a verdict."""
+    """A hash of all that turns a case's outputs into a verdict, leaving out what else the run decides."""
     words = [(each.id, each.text) for each in criteria]
-    return digest(words, config.judge, config.settings.votes, design.trials, design.margin, design.alpha)[:16]
+    return digest(words, config.judge, config.settings.votes, design.trials, design.margin)[:16]

@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from pydantic import Field
 
+from agenteval.core.ab_test.design import Decision
 from agenteval.core.records import FORMAT, Record
 from agenteval.core.result import Output
 from agenteval.files.config import Config
@@ -44,6 +45,18 @@ class Progress(Entry):
     earlier: list[list[str]] = Field(default_factory=list)
     few_rounds: bool = False
     decided: list[str] = Field(default_factory=list)
+    failed_at: tuple[int, float] | None = None  # the design's `verdicts` and `share` when a reviewer failed
+
+
+class StoredFailure(Entry):
+    """A decision that a comparison's proposed side is worse. `limits` are those that cut any trial off.
+
+    `steps` has each case's steps in order, with a hash of their scores. It is empty for a step that had none.
+    """
+
+    decision: Decision
+    steps: list[dict[str, str]]
+    limits: str = ""
 
 
 class CallSize(Record):

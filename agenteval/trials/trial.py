@@ -2,14 +2,17 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from string import digits
+from typing import cast
 
 from agenteval.core.ab_test.design import Prompt, Sides, Trial
 from agenteval.core.ab_test.outputs import result_of, was_stopped
 from agenteval.core.errors import NotJudged
 from agenteval.core.escape import file_name
+from agenteval.core.records import digest
 from agenteval.core.result import Output
 from agenteval.core.rubric import Criterion
 from agenteval.graders.base import Grader
@@ -113,6 +116,22 @@ class CaseTrials:
             self._steps[step] = Trial(first, last, tie=outputs[-1].tie)
         return self._steps[step]
 
+    @property
+    def scored_steps(self) -> dict[str, str]:
+        """The steps so far, in order, each with a hash of its scores if it has them all."""
+        return {step: _scores_hash(self._steps[step]) for step in self._numbers if step in self._steps}
+
+    async def recall(self, steps: Mapping[str, str]) -> list[bool]:
+        """Take these `scored_steps` from the store, and run none. Says of each one found if it scores as it did."""
+        found = []
+        for step, scores in steps.items():
+            sides = cast(Sides, step.rstrip(digits))
+            self.number_step(sides, int(step.removeprefix(sides)))
+            if scores and self.history.find(step, self._indexes(sides)):
+                if now := _scores_hash(await self.trial(sides, step)):
+                    found.append(now == scores)
+        return found
+
     def finish(self) -> None:
         """Give the case its outputs in order. Trials from other comparisons are numbered after this one's."""
         for outputs in self._earlier:
@@ -186,6 +205,10 @@ async def _attempt(work: Awaitable[bool | None], output: Output) -> bool | None:
     except NotJudged as error:
         output.error, output.error_kind = str(error), error.kind
         return None
+
+
+def _scores_hash(trial: Trial) -> str:
+    return "" if None in (trial.baseline, trial.proposed) and not trial.tie else digest(trial)[:16]
 
 
 def _is_placeholder(output: Output) -> bool:

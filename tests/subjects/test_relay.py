@@ -17,7 +17,7 @@ from agenteval.subjects.relay import Relay
 from agenteval.subjects.relay_rules import refusal
 from agenteval.subjects.serving import serving
 from tests.conftest import KEY
-from tests.support.server import Fail, Raw, Say, Slow
+from tests.support.server import HANG, Fail, Raw, Say, Slow
 from tests.support.tools import KIND
 
 MODEL = "claude-sonnet-5-6"
@@ -194,3 +194,18 @@ def test_what_would_reach_past_the_model_is_refused(part):
 )
 def test_the_programs_own_tools_and_inline_content_are_forwarded(part):
     assert refusal({**BODY, **part}, [MODEL]) is None
+
+
+def test_a_call_that_is_broken_off_is_priced_by_an_estimate(server):
+    server.respond = lambda call: HANG
+
+    async def program(client, relay):
+        call = asyncio.ensure_future(client.post("/v1/messages", json=BODY))
+        while not server.calls:
+            await asyncio.sleep(0.01)
+        await relay.abandon()
+        await asyncio.wait([call])
+
+    *_, result = relayed(program)
+    assert (result.usage.calls, result.usage.output_tokens) == (1, 2000) and result.charged_usd > 0.02
+    assert any("its cost is an estimate" in each for each in result.warnings)

@@ -15,6 +15,7 @@ from agenteval.files.config import configure
 from agenteval.files.contents import File
 from agenteval.graders.judge import score
 from agenteval.subjects.execution import sandbox as sandboxes
+from agenteval.subjects.execution import shell
 from agenteval.subjects.running import check_subjects, plan_subject, run_subject
 from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools.definitions import grant
@@ -100,10 +101,11 @@ def no_sandbox(monkeypatch):
     """Runs the tests' own harmless commands with no sandbox, so that what surrounds one is tested without it."""
     if os.name != "posix":
         pytest.skip("commands need bash")
-    for module in ("sandbox", "shell"):
-        monkeypatch.setattr(
-            f"agenteval.subjects.execution.{module}.find_sandbox", lambda config: _Unconfined("", ())
-        )
+    # A module that was first imported after the patch would keep it for good.
+    import agenteval.subjects.runners.real_program  # noqa: F401
+
+    for module in (sandboxes, shell):
+        monkeypatch.setattr(module, "find_sandbox", lambda config: _Unconfined("", ()))
 
 
 @pytest.fixture(params=["bwrap", "srt"])

@@ -32,9 +32,16 @@ def row_of(decision: Decision, cases: Sequence[AbTestCase], *, is_edit: bool) ->
             output for case in cases for output in case.outputs if output.error and not was_stopped(output)
         )
         return row_of_failure(*(output.error_kind for output in broken))
-    if lacking_tools(cases) or (is_edit and decision.reason in ("empty-baseline", "not-reached")):
+    unreached = decision.reason == "not-reached" or only_tied(cases)
+    if lacking_tools(cases) or (is_edit and (unreached or decision.reason == "empty-baseline")):
         return Row.UNTESTED if is_edit else Row.INCONCLUSIVE
     return Row.NO_WORSE if decision.verdict == "PASS" else Row.INCONCLUSIVE
+
+
+def only_tied(cases: Sequence[AbTestCase]) -> bool:
+    """Whether no trial reached the edited side files, though other cases may have tested another part of the edit."""
+    ties = [output.tie for case in cases if case.side_files for output in case.outputs_of(case.proposed)]
+    return bool(ties) and all(ties)
 
 
 def names_no_model(case: AbTestCase) -> bool:

@@ -1,7 +1,6 @@
 """The runner for a real agent program: it works in our sandbox, and calls its model through our relay."""
 
 import asyncio
-import json
 import os
 import shutil
 import time
@@ -19,9 +18,7 @@ from agenteval.core.result import Output
 from agenteval.core.transcript import Transcript
 from agenteval.core.transcript_text import transcript_text
 from agenteval.files.config import Config
-from agenteval.files.contents import File
 from agenteval.files.garbage_collector import quick_import
-from agenteval.library.identity import for_programs
 from agenteval.runs.planning import Planned
 from agenteval.runs.scope import Scope
 from agenteval.subjects.conversation import record_use
@@ -29,6 +26,7 @@ from agenteval.subjects.execution.sandbox import SYSTEM_PATH, Bubblewrap, find_s
 from agenteval.subjects.execution.scratch import Scratch, new_scratch
 from agenteval.subjects.execution.trial_workspace import TrialWorkspace, trial_workspace
 from agenteval.subjects.installation import PLUGINS, STATE
+from agenteval.subjects.installed_files import as_it_acts
 from agenteval.subjects.mocks import Mocks, mock_tool
 from agenteval.subjects.programs import require_mcp
 from agenteval.subjects.resuming import run_or_resume
@@ -44,8 +42,6 @@ AT_ONCE = 16  # programs, unless --jobs asks for more
 # For estimates only: the steps that a trial is expected to take, and the tokens of each. The program's own
 # prompt is some 20,000 more, but is read from the prompt cache at a tenth of the price or less.
 USUAL_STEPS, TOKENS_SEEN, TOKENS_WRITTEN = 8, 8000, 400
-# These fetch a server before they start it, which no sandbox allows.
-_DOWNLOADERS = ("npx", "bunx", "pnpx", "uvx", "pipx", "docker")
 _NO_NETWORK = "If it needs the network, give it mocks."
 
 _places: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
@@ -75,7 +71,10 @@ class RealProgram:
 
     def inputs(self, config: Config, subject: Subject) -> object:
         installed = subject.installed
-        files = {place: _as_it_acts(place, file, subject.mocks) for place, file in installed.files.items()}
+        files = {
+            place: as_it_acts(self.name, place, file, mocked=bool(subject.mocks))
+            for place, file in installed.files.items()
+        }
         case = replace(subject, installed=replace(installed, files={}))
         models = self.program.other_models(config, subject), stand_in_model(config, subject)
         return case, files, self.version(), models, subject.max_steps or config.settings.max_steps
@@ -208,6 +207,7 @@ class RealProgram:
                     await asyncio.wait(running)
                 await relay.close()
         except TimeoutError:
+            await relay.abandon()
             remedy = "Raise the case's own limit." if session.subject.timeout else "Raise --timeout."
             raise NotJudged(f"{title} did not finish within {seconds:g} s. {remedy}", "cut_off") from None
         failure = None if conversation.cancelled() else conversation.exception()
@@ -295,16 +295,3 @@ def _record_use(output: Output, subject: Subject, replies: Sequence[Reply]) -> N
     seconds = output.seconds
     record_use(output, sorted(replies, key=lambda reply: is_same_model(subject.model.name, reply.model)))
     output.seconds = seconds or output.seconds
-
-
-def _as_it_acts(place: str, file: File, mocks: Sequence[Mock]) -> object:
-    """An installed file, less what cannot change a trial. So an edit to a server that never starts is untested."""
-    if place.endswith("/.mcp.json"):
-        with suppress(ValueError, TypeError, AttributeError, RecursionError):
-            listed = json.loads(file.data)
-            return {
-                name: server
-                for name, server in listed.get("mcpServers", listed).items()
-                if not mocks and server.get("command") not in (None, *_DOWNLOADERS)
-            }
-    return for_programs(place, file)

@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
-from agenteval.core.errors import NotJudged
+from agenteval.core.errors import AgentevalError, NotJudged
+from agenteval.core.gate import status_of
 from agenteval.core.result import RunResult
 from agenteval.core.usage import dollars
-from agenteval.engine.accepting import names_with_work
+from agenteval.engine.accepting import accepted_jobs
 from agenteval.engine.queued_cases import of_shard
 from agenteval.engine.runner import run_suite
+from agenteval.engine.scheduler import block_on
+from agenteval.files.config import Config
+from agenteval.providers.registry import has_key
 from agenteval.runs.budget import budget_prices
 from agenteval.runs.planning import Planned
 from agenteval.workflows.check.gates import DEFAULT_BUDGET, Gate
@@ -22,11 +26,8 @@ _LEAST_PART = 1e-6  # of the budget, for a shard whose models are free: with not
 class OverBudget(NotJudged):
     """The likely cost is over the budget, and nobody allowed it. `enough` is a budget that would do."""
 
-    def __init__(self, likely: float, left: float, enough: int) -> None:
-        super().__init__(
-            f"The gates would likely cost {dollars(likely)}, over the budget of {dollars(left)}, so they did not run.",
-            "budget",
-        )
+    def __init__(self, message: str, enough: int) -> None:
+        super().__init__(message, "budget")
         self.enough = enough
 
 
@@ -37,35 +38,51 @@ class Allowance:
     ask: Callable[[str], bool]
     limit: float | None = None
     spent: float = 0.0
+    pays_for_accepted: bool = True
 
     def agree(self, gates: Sequence[Gate]) -> None:
         """Make room for these gates, or raise OverBudget."""
         config = gates[0].config
         if self.limit is None:
             self.limit = DEFAULT_BUDGET if config.settings.max_cost is None else config.settings.max_cost
-        likely, left = likely_cost(gates), max(self.limit - self.spent, 0)
-        if likely > left and not config.dry_run and _has_a_key(gates):
-            enough = ceil(
-                self.spent + 2 * likely
-            )  # a prompt in doubt takes more trials than the likely number
-            if all(_is_accepted(gate) for gate in gates):
-                self.limit = self.spent  # no verdict is needed, so only what is stored is used
-            elif self.ask(
-                f"The gates will likely cost {dollars(likely)}, over the budget of {dollars(left)}. "
-                f"Allow up to {dollars(enough)}?"
-            ):
-                self.limit = enough
-            else:
-                raise OverBudget(likely, left, enough)
+        left = max(self.limit - self.spent, 0)
+        self.pays_for_accepted = likely_cost(gates) <= left or config.dry_run or not _has_a_key(gates)
+        if not self.pays_for_accepted:  # which needs no verdict, so it gets only what is stored
+            gates = [replace(gate, config=self._config_of(gate)) for gate in gates]
+            self._ask_if_over(list(filter(_can_start, gates)), left)
         if config.shard and (whole := _planned_cost(gates)):
             self.limit *= max(_planned_cost(gates, config.shard) / whole, _LEAST_PART)
 
     def run(self, gate: Gate) -> RunResult[Any]:
         assert gate.suite and self.limit is not None
         settings = gate.config.settings.model_copy(update={"max_cost": max(self.limit - self.spent, 0)})
-        result = run_suite(gate.suite, replace(gate.config, settings=settings))
+        result = run_suite(gate.suite, replace(self._config_of(gate), settings=settings))
         self.spent += result.charged_usd
         return result
+
+    def _config_of(self, gate: Gate) -> Config:
+        if self.pays_for_accepted or not gate.suite:
+            return gate.config
+        accepted = accepted_jobs(gate.suite, gate.config)
+        return replace(
+            gate.config, unpaid=frozenset(each.id for each in gate.queued_cases if each.position in accepted)
+        )
+
+    def _ask_if_over(self, gates: Sequence[Gate], left: float) -> None:
+        """Whatever would stop the gates in any case is said first, so that nobody pays to find that out."""
+        if not gates or (likely := likely_cost(gates)) <= left:
+            return
+        enough = ceil(self.spent + 2 * likely)  # a prompt in doubt takes more trials than the likely number
+        stops = "".join(
+            f"{notice.message} "
+            for gate in gates
+            for notice in (gate.suite.notices if gate.suite else ())
+            if status_of(notice.row) and notice.name not in gate.config.accept
+        )
+        cost = f"likely cost {dollars(likely)}, over the budget of {dollars(left)}"
+        if not self.ask(f"{stops}The gates will {cost}. Allow up to {dollars(enough)}?"):
+            raise OverBudget(f"{stops}The gates would {cost}, so they did not run.", enough)
+        self.limit = enough
 
 
 def likely_cost(gates: Sequence[Gate]) -> float:
@@ -87,24 +104,25 @@ def _planned_cost(gates: Sequence[Gate], shard: tuple[int, int] | None = None) -
 
 
 def _calls(gates: Sequence[Gate], shard: tuple[int, int] | None = None) -> Iterable[Planned]:
-    return (call for gate in gates for queued in of_shard(gate.queued_cases, shard) for call in queued.calls)
+    return (
+        call
+        for gate in gates
+        for queued in of_shard(gate.queued_cases, shard)
+        if queued.id not in gate.config.unpaid
+        for call in queued.calls
+    )
 
 
-def _is_accepted(gate: Gate) -> bool:
-    work = names_with_work(gate.suite) if gate.suite else []
-    return all(set(names) & set(gate.config.accept) for names in work)
+def _can_start(gate: Gate) -> bool:
+    """A gate that lacks a flag or a program spends nothing, and says so itself."""
+    try:
+        if gate.suite and gate.suite.preflight:
+            block_on(gate.suite.preflight())
+    except AgentevalError:
+        return False
+    return True
 
 
 def _has_a_key(gates: Sequence[Gate]) -> bool:
     """With no key at all nothing can be spent, and the gates say so themselves."""
-    from agenteval.providers.base import ProviderError
-    from agenteval.providers.registry import open_provider
-
-    for name in {call.model.provider for call in _calls(gates)}:
-        try:
-            open_provider(name).check()
-        except ProviderError as error:
-            if error.kind == "no_key":
-                continue
-        return True
-    return False
+    return any(map(has_key, {call.model.provider for call in _calls(gates)}))

@@ -15,6 +15,7 @@ from agenteval.files.config import CommandsNotAllowed, Config
 from agenteval.files.contents import File
 from agenteval.files.paths import shown
 from agenteval.library.identity import for_programs
+from agenteval.library.program_files import EVERY_PERMISSION, REAL_PROGRAM, ignored_keys
 from agenteval.subjects.installed_files import unloaded
 from agenteval.subjects.running import subject_notes
 from agenteval.subjects.subject import Subject
@@ -102,9 +103,8 @@ class JobMaker:
         """A scenario that the merge base has. None if the change leaves its reviewers as they were."""
         scenario, settings = entry.scenario, self.config.settings
         roles = roles_to_run(scenario, settings.meta_eval)
-        tools = bool(scenario.workspace) or settings.runner != "loop"
         edited = sorted(
-            {name for role in roles for name in base.edited(self.team, role, scenario, tools=tools)}
+            {name for role in roles for name in base.edited(self.team, role, scenario, settings.runner)}
         )
         edited += [f"the setting {name}" for name in base.accepted_settings]
         if not (roles and edited):
@@ -222,11 +222,10 @@ class JobMaker:
         for was, now in zip(old, new, strict=True):
             if subject_key(self.config, was.side()) != subject_key(self.config, now.side()):
                 altered[now.role] = was
-            elif now.runner == "loop" and _frontmatter_differs(was, now):
-                message = (
-                    f"The edit to the frontmatter of {now.file} matters only to the real program, so it is not "
-                    "tested. --runner claude-code tests it."
-                )
+            elif _frontmatter_differs(was, now):
+                only_permissions = not _frontmatter_differs(was, now, ignored_keys("claude-code"))
+                remedy = EVERY_PERMISSION if only_permissions else REAL_PROGRAM
+                message = f"The edit to the frontmatter of {now.file} is not tested. {remedy}"
                 self.notices[now.file] = Notice(
                     name=now.role, row=Row.UNTESTED, message=message, file=now.file
                 )
@@ -274,6 +273,7 @@ def _has(team: Team, role: str) -> bool:
     return bool(team.roles.candidates(role))
 
 
-def _frontmatter_differs(was: Reviewer, now: Reviewer) -> bool:
-    """In a key that some runner acts on."""
-    return len({for_programs(who.file, File(who.text.strip().encode())).identity() for who in (was, now)}) > 1
+def _frontmatter_differs(was: Reviewer, now: Reviewer, ignored: tuple[str, ...] = ()) -> bool:
+    """In a key that some runner acts on, other than the `ignored`."""
+    files = (for_programs(who.file, File(who.text.strip().encode()), ignored) for who in (was, now))
+    return len({file.identity() for file in files}) > 1

@@ -80,13 +80,18 @@ class MergeBase:
             sorted(edited) if SETTINGS in config.accept else [],
         )
 
-    def edited(self, today: Team, role: str, scenario: Scenario, *, tools: bool) -> set[str]:
+    def edited(self, today: Team, role: str, scenario: Scenario, runner: str) -> set[str]:
         """The reviewer's files that the change edits, adds, deletes, or stops it from being given."""
         if today.sample:
             return set()
-        now, before = today.files_given(role, scenario, tools=tools), set[str]()
+
+        def files(team: Team) -> set[str]:
+            tools = bool(scenario.workspace) or runner != "loop"
+            return team.files_given(role, scenario, tools=tools) | team.program_files(role, runner)
+
+        now, before = files(today), set[str]()
         with suppress(InputError):  # a team that was broken has nothing to compare with
-            before = self.team.files_given(role, scenario, tools=tools)
+            before = files(self.team)
         # A manifest or a new name can take a file away, or put another in its place, without editing it.
         return {name for name in now if self.changes.touch([name])} | (before - now)
 

@@ -1,7 +1,9 @@
 """Running a scenario's trials: each reviewer answers once in a trial."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from agenteval.core.ab_test.design import Design
 from agenteval.core.meta_eval.verdict import Review
 from agenteval.core.result import Output
 from agenteval.runs.scope import Scope, together
@@ -38,6 +40,18 @@ class Reviews:
             output.scores = [score for score in output.scores if score.id != HIT.id]
         outputs.sort(key=lambda output: output.trial)
         return [(self._grader.review(output, stop_is_miss=stop_is_miss), output) for output in outputs]
+
+    def as_when_failed(self, design: Design) -> Design:
+        """The design under which these trials have failed, if they have. A larger run asks for more evidence."""
+        for each in self._trials:
+            if failed_at := each.history.progress.failed_at:
+                earlier = replace(design, verdicts=failed_at[0], share=failed_at[1])
+                design = earlier if earlier.alpha > design.alpha else design
+        return design
+
+    def save_failure(self, design: Design) -> None:
+        for each in self._trials:
+            each.history.save_failure(design)
 
     def finish(self) -> None:
         """Count the stored trials in the run's usage."""

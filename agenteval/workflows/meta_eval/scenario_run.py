@@ -14,6 +14,7 @@ from agenteval.core.result import Output
 from agenteval.runs.planning import Expected, Planned
 from agenteval.runs.scope import Scope
 from agenteval.trials.compare import compare
+from agenteval.trials.estimate import first_guess
 from agenteval.trials.history import histories
 from agenteval.trials.side import Side
 from agenteval.trials.store import TrialStore
@@ -68,11 +69,9 @@ class ScenarioRun:
                 likely = most = max(0, times - kept)
             for call in (who.plan(who.role, times), *self.grader.plan(who.role, times)):
                 each, is_review = call.times / times, call.label == who.role
-                calls.append(
-                    replace(
-                        call, expected=Expected(likely * each, round(most * each), None, kept * is_review)
-                    )
-                )
+                tokens = first_guess(config, call, times)
+                expected = Expected(likely * each, round(most * each), tokens, kept * is_review)
+                calls.append(replace(call, expected=expected))
         return calls
 
     async def run(self, scope: Scope, design: Design) -> MetaEvalCase:
@@ -82,7 +81,10 @@ class ScenarioRun:
         if isinstance(trials, int):
             case = await self._fixed(case, reviews, trials)
         else:
+            design = reviews.as_when_failed(design)
             case = await self._auto(scope, case, reviews, design)
+            if case.status == "fail":
+                reviews.save_failure(design)
         reviews.finish()
         if case.status == "fail":
             case.explanation, case.explanation_evidence = await diagnose(
@@ -122,11 +124,12 @@ class ScenarioRun:
         for role, assessed in found.items():
             if not (assessed and assessed.standing):
                 continue
-            if role in compared and auto.needs_comparison(assessed):
+            stopped = assessed.standing in FAILURES and auto.mostly_stopped(case.reviews, role)
+            if role in compared and (stopped or auto.needs_comparison(assessed)):
                 await self._compare(scope, case, compared[role], assessed, design)
             elif role == WHOLE and role not in compared and compared and assessed.standing != "pass":
                 assessed.standing = "known"  # unless one of its reviewers is found to have got worse
-            elif assessed.standing in FAILURES and auto.mostly_stopped(case.reviews, role):
+            elif stopped:
                 assessed.standing = None
         reported = {role: auto.by_majority(case.hits(role)) for role in several(case)}
         return decide(case, self.grader.scenario, found, reported)

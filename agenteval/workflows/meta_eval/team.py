@@ -19,6 +19,8 @@ from agenteval.files.settings import MetaEvalSettings
 from agenteval.files.source import Tree
 from agenteval.library.index import Library
 from agenteval.library.instruction_files import follow_imports, memory_files, rule_applies
+from agenteval.library.program_files import program_files
+from agenteval.subjects.installed_files import plugin_of, project_of
 from agenteval.workflows.meta_eval.roles import Roles
 from agenteval.workflows.meta_eval.vocabulary import VOCABULARY, defines
 
@@ -99,6 +101,16 @@ class Team:
         own = self.roles.files_of(role, tools=tools)
         inputs = self.inputs(role, scenario) if own else []
         return {*own, *(each.name for each in inputs if each.origin != "scenario")}
+
+    def program_files(self, role: str, runner: str) -> set[str]:
+        """The hooks, MCP settings and manifest that a real program is given with this reviewer."""
+        files, library = set[str](), self.roles.library
+        for entry in self.roles.candidates(role) if runner == "claude-code" else ():
+            if (plugin := plugin_of(library, entry)) is not None:
+                files.update(program_files(self.source, plugin), [library.plugins[plugin].file])
+            elif project_of(entry) == "":
+                files.update(program_files(self.source, None))
+        return files
 
     def warn(self, warning: str) -> None:
         self.warnings[warning] = None

@@ -27,7 +27,8 @@ def files_with_scenarios(config: Config, library: Library) -> set[str]:
         team = Team(library, catalog.settings)
         for entry, scenario in assignments(catalog, team):
             if not scenario.control:
-                roles = (role for role in scenario.reviewers if team.roles.candidates(role) == [entry])
+                roles = [role for role in scenario.reviewers if team.roles.candidates(role) == [entry]]
+                files.update(*(team.program_files(role, config.settings.runner) for role in roles))
                 files.update(
                     *(team.files_given(role, scenario, tools=bool(scenario.workspace)) for role in roles)
                 )

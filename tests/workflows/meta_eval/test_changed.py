@@ -254,3 +254,41 @@ def test_the_reviewers_settings_are_tested_once_they_are_accepted(cli, team):
     team.commit()
     team.write("agenteval.yaml", "meta_eval: {reviewer_model: haiku}")
     assert (selected(cli), selected(cli, "--accept settings")) == ([], EVERY.split())
+
+
+def test_reviews_that_only_the_new_role_has_cut_off_fail_beside_a_baseline_too(cli, gate, small, server):
+    cli("meta-eval --save-baseline")
+    small.commit()
+    small.write(ROLE, "Approve at length.")
+    reviewing(server, by_role(Say("Well", "max_tokens")))
+    assert gate().status == 1
+
+
+def test_a_failure_stands_when_the_run_grows(cli, gate, small, server):
+    cli("meta-eval --save-baseline")
+    small.commit()
+    small.write(ROLE, "Approve everything.")
+    reviewing(server, HIT, MISS, MISS)
+    first = gate().case
+    for number in range(2, 9):
+        small.write(
+            f"scenarios/X{number}.yaml", SCENARIO.replace("X1", f"X{number}").replace("architect", "dev")
+        )
+    reviewing(server, HIT)
+    again = gate().json["cases"][0]
+    assert (first["status"], again["status"], again["trials"]) == ("fail", "fail", first["trials"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "runner", "expected"),
+    [
+        ({"hooks": {"Stop": []}}, "claude-code", ["X1"]),
+        ({"hooks": {"Stop": []}}, "loop", []),
+        ({"permissions": {"allow": ["Bash"]}}, "claude-code", []),
+    ],
+)
+def test_an_edit_to_hooks_selects_the_scenarios_of_a_real_program(cli, small, settings, runner, expected):
+    small.write(".claude/settings.json", "{}")
+    small.commit()
+    small.write(".claude/settings.json", json.dumps(settings))
+    assert selected(cli, f"--runner {runner}") == expected

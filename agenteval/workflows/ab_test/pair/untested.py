@@ -8,17 +8,20 @@ from functools import cached_property
 from agenteval.cases.case import EvalCase
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.gate import Notice, Row
+from agenteval.core.records import digest
 from agenteval.engine.untested import NO_CASE, how_to_test
 from agenteval.files.config import Config
+from agenteval.files.contents import read_files
 from agenteval.files.paths import lineage
 from agenteval.library.index import Entry, Instructions
 from agenteval.library.instruction_files import subject_of
-from agenteval.library.program_files import PROGRAM_KEYS
+from agenteval.library.program_files import EVERY_PERMISSION, PROGRAM_KEYS, REAL_PROGRAM, ignored_keys
+from agenteval.subjects.installed_files import as_it_acts
 from agenteval.subjects.location import Location
 from agenteval.workflows.ab_test.pair.reach import Edit, Reach
 from agenteval.workflows.ab_test.pair.selection import Choice
 
-_REAL_PROGRAM = "Only the real program acts on that: pass --runner claude-code."
+_NO_EFFECT = "A trial has every permission and no network, so review that edit yourself."
 
 
 class Untested:
@@ -116,11 +119,13 @@ class Untested:
     def _of_keys(self, name: str, old: Instructions, new: Instructions) -> Iterator[Notice]:
         """The edits to frontmatter that the loop does not act on."""
         entry, real = new.entry, self._real(new.entry.file)
-        keys = [f"`{key}`" for key in PROGRAM_KEYS if old.frontmatter.get(key) != new.frontmatter.get(key)]
-        if keys and not (self._config.settings.runner == "claude-code" and real in self._texts):
-            remedy = (
-                _REAL_PROGRAM if self._config.settings.runner != "claude-code" else how_to_test(entry, name)
-            )
+        runner = self._config.settings.runner
+        runs = real in self._texts or (runner == "claude-code" and real in self._in_scenarios)
+        unused = ignored_keys(runner) if runs else PROGRAM_KEYS
+        if edited := [key for key in unused if old.frontmatter.get(key) != new.frontmatter.get(key)]:
+            keys = (f"`{key}`" for key in edited)
+            remedy = how_to_test(entry, name) if runner == "claude-code" else REAL_PROGRAM
+            remedy = EVERY_PERMISSION if set(edited) <= set(ignored_keys("claude-code")) else remedy
             yield _untested(
                 name,
                 entry.file,
@@ -184,13 +189,27 @@ class Untested:
             name for files in self._reach.suspects.program_files.values() for name in files
         )
         for name in edited:
-            if name not in given and self._reach.alters_file(name):
+            acts = is_real and self._acts_on_trials(name)
+            if self._reach.alters_file(name) and not (acts and (name in given or name in self._in_scenarios)):
                 remedy = (
-                    "`agenteval draft NAME` writes cases for a skill beside it." if is_real else _REAL_PROGRAM
+                    "`agenteval draft NAME` writes cases for a skill beside it." if acts else REAL_PROGRAM
                 )
+                remedy = remedy if acts or not is_real else _NO_EFFECT
                 yield _untested(
                     name, name, f"{name} changed, and no case tests its hooks or settings. {remedy}"
                 )
+
+    def _acts_on_trials(self, name: str) -> bool:
+        """Whether the edit to a program's file could change what Claude Code does in the sandbox."""
+        sources = (self._changes.source, self._changes.library.source)
+        if not all(source.is_file(name) for source in sources):
+            return True
+        with suppress(InputError):
+            before, after = (
+                as_it_acts("claude-code", f"/{name}", read_files(each, [name])[name]) for each in sources
+            )
+            return digest(before) != digest(after)
+        return True
 
     @staticmethod
     def _may_be_project(case: EvalCase, name: str) -> bool:

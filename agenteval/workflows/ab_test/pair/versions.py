@@ -10,6 +10,7 @@ from agenteval.files.config import Config
 from agenteval.files.paths import lineage
 from agenteval.library.index import Library
 from agenteval.subjects.prepare import prepare
+from agenteval.subjects.preparing.granting import ALLOW_COMMANDS
 from agenteval.subjects.running import runner_for
 from agenteval.workflows.ab_test.options import Comparison
 from agenteval.workflows.ab_test.pair.reach import Reach
@@ -64,9 +65,12 @@ class Versions:
         """The same pair with only the commands that the user did allow."""
         if self._given.allow_commands or not (choice.runs and choice.setup.tools and choice.library):
             return choice
-        return replace(
-            self._prepared(self._given, choice.case, choice.library, tools=True), added=choice.added
-        )
+        given = self._prepared(self._given, choice.case, choice.library, tools=True)
+        if given.runs and len(set(self._inputs(given, self._given))) == 1:
+            given.setup.skip(
+                "gives both versions the same tools and text unless commands may run", ALLOW_COMMANDS
+            )
+        return replace(given, added=choice.added)
 
     def _prepared(self, config: Config, case: EvalCase, library: Library, *, tools: bool) -> Choice:
         then, now = self._reach.locations(case, library)
@@ -117,9 +121,10 @@ class Versions:
             return len(set(self._inputs(choice))) > 1
         return before.fingerprint != after.fingerprint or bool(before.problems) != bool(after.problems)
 
-    def _inputs(self, choice: Choice) -> tuple[str, ...]:
-        subjects = (side.subject for side in sides_of(self._config, self._comparison, choice))
-        return tuple(digest(runner_for(each).inputs(self._config, each)) for each in subjects)
+    def _inputs(self, choice: Choice, config: Config | None = None) -> tuple[str, ...]:
+        config = config or self._config
+        subjects = (side.subject for side in sides_of(config, self._comparison, choice))
+        return tuple(digest(runner_for(each).inputs(config, each)) for each in subjects)
 
     def _merged(self, required: list[Choice], others: list[Choice]) -> list[Choice]:
         """What today's cases add gets a verdict of its own, so that it cannot make up for a loss in the rest."""

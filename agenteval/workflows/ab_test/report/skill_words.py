@@ -7,7 +7,7 @@ from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.ab_test.design import Decision, Design
 from agenteval.core.ab_test.outputs import was_stopped
 from agenteval.core.ab_test.skill import SkillVerdict
-from agenteval.core.ab_test.standing import lacking_tools
+from agenteval.core.ab_test.standing import lacking_tools, only_tied
 from agenteval.core.errors import first_few
 from agenteval.core.gate import Row
 from agenteval.core.transcript import why_lacking
@@ -30,7 +30,7 @@ def skill_message(
         return f"Both sides are often cut off or refused. {cause}" if often else cause
     if skill.status != "fail" and (tools := lacking_tools(cases)):
         return f"{skill.name} is untested: it {why_lacking(tools)}"
-    if decision.reason == "not-reached":
+    if skill.row is Row.UNTESTED and only_tied(cases):
         files = sorted({name for case in cases for name in case.side_files})
         return (
             f"The edit to {first_few(files, 3)} is untested: no trial of {skill.name} read it. "
