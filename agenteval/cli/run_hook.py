@@ -16,6 +16,7 @@ from agenteval.core.errors import InputError
 from agenteval.core.result import RunResult
 from agenteval.engine.accepting import require_known
 from agenteval.files.config import Config, accepted, resolve_root
+from agenteval.files.paths import find_root
 from agenteval.reports.console import Screen
 from agenteval.reports.views import write_junit
 from agenteval.workflows.check.budget import Allowance, OverBudget
@@ -45,8 +46,9 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
                 gates = prepared(change, count)
                 config = gates[0].config
                 known |= _names(change, gates, config)
+                # The hooks of a repository's other roots see AGENTEVAL_ACCEPT too, and a name may be theirs.
                 if number == count:
-                    require_known(config.accept, known)
+                    require_known(config.accept if root == find_root(root) else flags.get("accept") or (), known)
                 allowance.agree(gates)
                 for gate in gates:
                     if not (result := run_gate(gate, change, allowance, flags)):

@@ -98,7 +98,7 @@ class Changes:
 
     @property
     def warnings(self) -> list[str]:
-        edited = f"This change edits {self._baseline}, which sets the gate itself. Review that edit."
+        edited = f"This change edits {self._baseline}, which sets the gate for later changes, and not for this one."
         return [edited] * self.touch([self._baseline]) + [each.message for each in self.unseen_submodules]
 
     @cached_property

@@ -15,11 +15,10 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.escape import one_line
 from agenteval.core.messages import Reply
 from agenteval.core.models import ModelRef
-from agenteval.core.usage import Tokens
+from agenteval.core.usage import CLAUDE_CHARS_PER_TOKEN, Tokens
 from agenteval.providers.base import Provider, ProviderError
 from agenteval.providers.http_api import HttpProvider
 from agenteval.runs.budget import USUAL_REPLY
-from agenteval.runs.planning import CLAUDE_CHARS_PER_TOKEN
 from agenteval.runs.scope import Scope
 from agenteval.subjects.relay_rules import refusal
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from agenteval.core.ab_test.design import TIES_TO_STOP, Design, Runs, expected_runs
+from agenteval.core.ab_test.experiment import flawless_runs
 from agenteval.core.records import digest
 from agenteval.core.rubric import Criterion
 from agenteval.core.usage import Tokens
@@ -38,7 +39,8 @@ def plan_comparison(
     found = histories(config, store, [case.sides for case in cases])
     uses_earlier = not (design.trials or design.side_file)
     earlier = [[len(names) * uses_earlier for names in each.progress.earlier] for each in found]
-    paired = iter(expected_runs(design, [(each[0], each[1]) for each in earlier if len(each) == 2]))
+    compared = [(case, (each[0], each[1])) for case, each in zip(cases, earlier, strict=True) if len(each) == 2]
+    paired = iter(_likely_runs(store, compared, design))
     sampled = design.trials or SAMPLED_TRIALS
     ties = design.side_file and not any(map(_may_reach_edit, cases))
     return [
@@ -46,6 +48,30 @@ def plan_comparison(
         if len(case.sides) == 2
         else _plan_case(case, history, design, Runs((sampled, sampled), (sampled, sampled)), 0)
         for case, history, stored in zip(cases, found, earlier, strict=True)
+    ]
+
+
+def _likely_runs(
+    store: TrialStore, cases: Sequence[tuple[PlannedCase, tuple[int, int]]], design: Design
+) -> list[Runs]:
+    """Between what flawless sides take and what noisy sides do, by how often these prompts were seen to miss.
+
+    Each case comes with the number of each side's stored results.
+    """
+    noisy = expected_runs(design, [stored for _, stored in cases])
+    if not cases or design.trials or design.goal == "helps":
+        return noisy
+    flawless = flawless_runs(design, tuple((len(case.criteria), *stored) for case, stored in cases))
+    seen = (_sizes(store, case.sides[-1]) for case, _ in cases)
+    missed = fmean(sizes.missed if sizes else 1 for sizes in seen)
+    in_doubt = 1 - (1 - missed) ** design.fewest_trials(len(cases))
+
+    def between(least: int, usual: float) -> float:
+        return least + in_doubt * max(usual - least, 0)
+
+    return [
+        replace(runs, likely=(between(least[0], runs.likely[0]), between(least[1], runs.likely[1])))
+        for least, runs in zip(flawless, noisy, strict=True)
     ]
 
 
@@ -64,10 +90,11 @@ def _plan_case(
     nominal = design.trials or (NOMINAL_TRIALS if len(case.sides) == 2 else SAMPLED_TRIALS)
     decided = history.progress.decided
     repeats = grading_key(history.config, case.criteria, design) in decided
+    is_settled = repeats or (not design.trials and any(each.startswith("auto") for each in decided))
     calls, likely, most, stored = [], 0.0, 0, earlier
     for index, side in enumerate(case.sides):
         own, sizes = history.count_own(index), _sizes(history.store, side)
-        fresh = 0.0 if repeats or (decided and not design.trials) else max(0.0, runs.likely[index] - own)
+        fresh = 0.0 if is_settled else max(0.0, runs.likely[index] - own)
         limit = 0 if repeats else max(0, runs.most[index] - own)
         call = plan_subject(side.key, side.subject, nominal)
         steps = sizes.subject.calls if sizes else call.times / nominal
@@ -133,7 +160,10 @@ def learn_sizes(store: TrialStore, case: PairedCase) -> None:
                 output=sum(output.output_tokens or 0 for output, _ in own) // calls,
                 cached_share=cached,
             )
-            sizes |= dict.fromkeys(_size_names(side), Sizes(subject=subject, judge=judge))
+            missed = fmean(not each.scores or not all(score.good for score in each.scores) for each, _ in own)
+            exact, general = _size_names(side)
+            sizes[general] = Sizes(subject=subject, judge=judge)  # how often one prompt misses says nothing of another
+            sizes[exact] = Sizes(subject=subject, judge=judge, missed=missed)
     for name, entry in sizes.items():
         store.put(name, entry)
 

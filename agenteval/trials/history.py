@@ -103,4 +103,5 @@ def subject_key(config: Config, side: Side) -> str:
 def grading_key(config: Config, criteria: Sequence[Criterion], design: Design) -> str:
     """A hash of all that turns a case's outputs into a verdict, leaving out what else the run decides."""
     words = [(each.id, each.text) for each in criteria]
-    return digest(words, config.judge, config.settings.votes, design.trials, design.margin)[:16]
+    grading = digest(words, config.judge, config.settings.votes, design.margin)[:16]
+    return f"{design.trials or 'auto'}-{grading}"

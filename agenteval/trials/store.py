@@ -69,10 +69,11 @@ class CallSize(Record):
 
 
 class Sizes(Entry):
-    """What trials were seen to use, for the next estimate."""
+    """What trials were seen to use, for the next estimate. `missed` is the share that missed any criterion."""
 
     subject: CallSize
     judge: CallSize | None = None
+    missed: float = 1.0
 
 
 EntryT = TypeVar("EntryT", bound=Entry)

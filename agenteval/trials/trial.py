@@ -127,9 +127,9 @@ class CaseTrials:
         for step, scores in steps.items():
             sides = cast(Sides, step.rstrip(digits))
             self.number_step(sides, int(step.removeprefix(sides)))
-            if scores and self.history.find(step, self._indexes(sides)):
-                if now := _scores_hash(await self.trial(sides, step)):
-                    found.append(now == scores)
+            is_stored = scores and self.history.find(step, self._indexes(sides))
+            if is_stored and (now := _scores_hash(await self.trial(sides, step))):
+                found.append(now == scores)
         return found
 
     def finish(self) -> None:

@@ -204,3 +204,17 @@ def test_an_edit_to_a_side_file_ties_unless_it_is_read(gate, repo, server, reads
         assert len(server.calls) == len(subject_calls(server)) == 3 * 2
         assert any("skills/notes/rules.md is untested" in each for each in result.warnings)
         assert (json.loads(gate(tools=True).model_dump_json())["exitCode"], server.calls) == (0, [])
+
+
+def test_the_estimate_learns_that_nothing_is_missed(gate, repo, server):
+    respond = server.respond
+    server.respond = lambda call: call.scores() if call.is_scoring else respond(call)
+    cold = gate(dry_run=True).plan.calls
+    gate()
+    repo.write(SKILL, "Version three.")
+    assert gate(dry_run=True).plan.calls == gate().usage.calls < cold / 2
+
+
+def test_a_fixed_number_of_trials_does_not_make_auto_look_free(gate):
+    gate(trials=3)
+    assert gate(dry_run=True).plan.calls > 0

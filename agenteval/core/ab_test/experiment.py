@@ -1,7 +1,9 @@
 """One comparison, round by round: which trials to run next, and the decision once there are none."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from agenteval.core.ab_test.auto import AutoRule
 from agenteval.core.ab_test.design import OFTEN, TIES_TO_STOP, Decision, Design, Prompt, Step, Trial
@@ -77,6 +79,31 @@ class Experiment:
             if sum(each.stopped for each in tallies) <= max(1, OFTEN * sum(each.runs for each in tallies)):
                 return False
         return True
+
+
+@lru_cache(maxsize=256)
+def flawless_runs(design: Design, prompts: tuple[tuple[int, int, int], ...]) -> list[tuple[int, int]]:
+    """Each side's runs of each prompt, if no output misses anything.
+
+    A prompt is given as its number of criteria, then the number of each side's stored results.
+    """
+    outcomes = [(True,) * criteria for criteria, *_ in prompts]
+    experiment = Experiment(
+        [
+            Prompt([f"{number} {index}" for index in range(size)], [False] * size, (), [met] * old, [met] * new)
+            for number, (met, (size, old, new)) in enumerate(zip(outcomes, prompts, strict=True))
+        ],
+        design,
+    )
+    taken = Counter[Step]()
+    while steps := experiment.next_round():
+        taken.update(steps)
+        experiment.record(Trial(outcomes[step.prompt], outcomes[step.prompt]) for step in steps)
+    return [
+        (taken[Step(number, "baseline")] + both, taken[Step(number, "proposed")] + both)
+        for number in range(len(prompts))
+        for both in [taken[Step(number, "both")]]
+    ]
 
 
 def replay(prompts: Sequence[Prompt], design: Design, trials: Sequence[Sequence[Trial]]) -> Decision:

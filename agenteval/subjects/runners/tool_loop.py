@@ -27,6 +27,8 @@ from agenteval.subjects.user import stand_in_model
 SERVER = "agenteval"  # Claude Code drops a server named "workspace", without a word
 # For estimates only: the steps that a trial is expected to take, and the tokens of each.
 USUAL_STEPS, TOKENS_SEEN, TOKENS_WRITTEN = 6, 3000, 300
+FEW_STEPS, FEW_TOKENS_SEEN = 4, 1500  # with too few files to explore
+FEW_FILES = 3
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,13 @@ class ToolLoop:
         output.text = transcript_text(output.transcript)
 
     def plan(self, label: str, subject: Subject, times: int) -> Planned:
-        steps = min(1 if subject.stop_at else USUAL_STEPS, subject.max_steps or USUAL_STEPS)
+        start = subject.workspace
+        explores = start and (start.setup or start.folders or len(start.files) > FEW_FILES)
+        steps, seen = (USUAL_STEPS, TOKENS_SEEN) if explores else (FEW_STEPS, FEW_TOKENS_SEEN)
+        steps = min(1 if subject.stop_at else steps, subject.max_steps or steps)
         request = after_history(subject.first_request(), subject.history, tools=True)
         request, calls = replace(request, tools=_tools(subject, True)), times * steps * subject.usual_turns
-        return Planned(label, subject.model, request, calls, TOKENS_WRITTEN, TOKENS_SEEN * (steps > 1))
+        return Planned(label, subject.model, request, calls, TOKENS_WRITTEN, seen * (steps > 1))
 
     def inputs(self, config: Config, subject: Subject) -> object:
         received = replace(

@@ -7,7 +7,6 @@ from functools import partial
 from agenteval.cases.case import CaseCriterion
 from agenteval.cases.triggers import choice_criterion
 from agenteval.core.models import ModelRef
-from agenteval.core.usage import Tokens
 from agenteval.graders.grading import plan_scores
 from agenteval.runs.planning import Expected, Planned
 from agenteval.trials.estimate import PlannedCase, plan_comparison
@@ -16,8 +15,6 @@ from agenteval.workflows.draft import questions
 from agenteval.workflows.draft.pilot import PilotSetup
 from agenteval.workflows.draft.targets import Target
 
-# A drafted case is one small task with a few short files. Sizes that the store has seen replace these guesses.
-USUAL_STEPS, TOKENS_SEEN = 4, 1500
 CASE_TOKENS, TRIGGER_TOKENS = 600, 500  # that the drafting model writes for one case, and for a trigger set
 
 NOTE = "It assumes short trials, and one more round for what the first leaves untested."
@@ -25,7 +22,7 @@ NOTE = "It assumes short trials, and one more round for what the first leaves un
 
 def stand_in(setup: PilotSetup, target: Target) -> Choice:
     """A case like those to come. Raises InputError if such a case could not run."""
-    case = replace(target.stand_in("(a drafted prompt)"), max_steps=USUAL_STEPS)
+    case = target.stand_in("(a drafted prompt)")
     case.criteria = [
         CaseCriterion(id=f"G{number}", text="(a drafted criterion)", line=1) for number in (1, 2)
     ]
@@ -60,11 +57,8 @@ def _plan_pilot(setup: PilotSetup, choice: Choice, prompts: int, prefix: str) ->
     config, case = setup.config, choice.setup.case
     planned = PlannedCase(setup.sides(choice), case.criteria, partial(plan_scores, config, case))
     (calls,) = plan_comparison(config, setup.store, [planned], setup.design)
-    for index, call in enumerate(calls):
+    for call in calls:
         tokens = call.expected.tokens if call.expected else None
-        if index < len(planned.sides) and call.times > setup.trials:
-            call = replace(call, unseen_tokens=min(call.unseen_tokens, TOKENS_SEEN))
-            tokens = tokens or _with_cache(call, call.times // setup.trials)
         count = round(call.likely * prompts)
         yield replace(
             call,
@@ -72,10 +66,3 @@ def _plan_pilot(setup: PilotSetup, choice: Choice, prompts: int, prefix: str) ->
             times=call.times * prompts,
             expected=Expected(count, count, tokens),
         )
-
-
-def _with_cache(call: Planned, steps: int) -> Tokens:
-    """The mean call of a trial. Its first step writes the opening request to the cache, and the others read it."""
-    tokens = call.tokens
-    opening = (tokens.input - call.unseen_tokens) * call.model.is_claude
-    return Tokens(tokens.input, tokens.output, opening * (steps - 1) // steps, opening // steps)

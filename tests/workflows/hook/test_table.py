@@ -216,7 +216,7 @@ def test_an_ordinary_skill_fits_the_hooks_budget(gate, repo):
     repo.commit()
     skill(repo, body=f"{body}Edited.")
     plan = gate(f"{AGAINST} --dry-run --json").json["plan"]
-    assert 2 < plan["costUsd"] < 4, plan["costUsd"]
+    assert 1 < plan["costUsd"] < 3, plan["costUsd"]
     assert "PASS notes" in gate(HOOK).text
 
 
@@ -229,7 +229,7 @@ def test_the_estimate_of_a_side_file_goes_by_whether_the_skill_names_it(gate, re
     plan = gate(f"{AGAINST} --dry-run --json").json["plan"]
     (verdict,) = gate(f"{AGAINST} --json").json["skills"]
     assert (verdict["row"], len(server.calls)) == (Row.UNTESTED, 4)
-    assert plan["calls"] == 4 * 6 if steps else plan["calls"] > 100
+    assert plan["calls"] == 4 * 4 if steps else plan["calls"] > 100
 
 
 @pytest.mark.parametrize("first", [f"{CHECK} --out out", f"{AGAINST} --out out --junit junit.xml"])
@@ -309,3 +309,10 @@ def test_a_real_program_is_given_no_answer_and_no_secret(repo):
     installed = [each.subject(ModelRef("anthropic", "any")).installed.files for each in prepared]
     assert installed and all("/plugins/shop/skills/notes/SKILL.md" in files for files in installed)
     assert [name for files in installed for name, file in files.items() if b"SECRET" in file.data] == []
+
+
+def test_a_name_in_the_variable_may_belong_to_another_root(gate, repo, monkeypatch):
+    repo.write("inner/a.txt", "")
+    monkeypatch.setenv("AGENTEVAL_ACCEPT", "other")
+    statuses = [gate(f"{HOOK} {flags}").status for flags in ("--root inner", "--root inner --accept other", "")]
+    assert statuses == [0, 2, 2]

@@ -249,7 +249,7 @@ def test_a_baseline_behind_a_link_is_saved_there_and_watched(run, small, cli):
     run("all --save-baseline", MISS)
     assert small.git("status", "--porcelain").split() == ["M", "kept.json"]
     warnings = " ".join(cli("meta-eval --changed HEAD --json").json["warnings"])
-    assert "sets the gate itself" in warnings and "lowers the baseline of X1" in warnings
+    assert "sets the gate for later changes" in warnings and "lowers the baseline of X1" in warnings
 
 
 def test_a_reworded_scenario_keeps_the_results_that_it_claims(run, small):
