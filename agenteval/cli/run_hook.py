@@ -48,7 +48,9 @@ def run_hook(names: Sequence[str], files: Sequence[str], flags: dict[str, Any], 
                 known |= _names(change, gates, config)
                 # The hooks of a repository's other roots see AGENTEVAL_ACCEPT too, and a name may be theirs.
                 if number == count:
-                    require_known(config.accept if root == find_root(root) else flags.get("accept") or (), known)
+                    require_known(
+                        config.accept if root == find_root(root) else flags.get("accept") or (), known
+                    )
                 allowance.agree(gates)
                 for gate in gates:
                     if not (result := run_gate(gate, change, allowance, flags)):

@@ -39,7 +39,9 @@ def plan_comparison(
     found = histories(config, store, [case.sides for case in cases])
     uses_earlier = not (design.trials or design.side_file)
     earlier = [[len(names) * uses_earlier for names in each.progress.earlier] for each in found]
-    compared = [(case, (each[0], each[1])) for case, each in zip(cases, earlier, strict=True) if len(each) == 2]
+    compared = [
+        (case, (each[0], each[1])) for case, each in zip(cases, earlier, strict=True) if len(each) == 2
+    ]
     paired = iter(_likely_runs(store, compared, design))
     sampled = design.trials or SAMPLED_TRIALS
     ties = design.side_file and not any(map(_may_reach_edit, cases))
@@ -162,7 +164,9 @@ def learn_sizes(store: TrialStore, case: PairedCase) -> None:
             )
             missed = fmean(not each.scores or not all(score.good for score in each.scores) for each, _ in own)
             exact, general = _size_names(side)
-            sizes[general] = Sizes(subject=subject, judge=judge)  # how often one prompt misses says nothing of another
+            sizes[general] = Sizes(
+                subject=subject, judge=judge
+            )  # how often one prompt misses says nothing of another
             sizes[exact] = Sizes(subject=subject, judge=judge, missed=missed)
     for name, entry in sizes.items():
         store.put(name, entry)

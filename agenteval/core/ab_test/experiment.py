@@ -90,7 +90,9 @@ def flawless_runs(design: Design, prompts: tuple[tuple[int, int, int], ...]) -> 
     outcomes = [(True,) * criteria for criteria, *_ in prompts]
     experiment = Experiment(
         [
-            Prompt([f"{number} {index}" for index in range(size)], [False] * size, (), [met] * old, [met] * new)
+            Prompt(
+                [f"{number} {index}" for index in range(size)], [False] * size, (), [met] * old, [met] * new
+            )
             for number, (met, (size, old, new)) in enumerate(zip(outcomes, prompts, strict=True))
         ],
         design,

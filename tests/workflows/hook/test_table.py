@@ -314,5 +314,7 @@ def test_a_real_program_is_given_no_answer_and_no_secret(repo):
 def test_a_name_in_the_variable_may_belong_to_another_root(gate, repo, monkeypatch):
     repo.write("inner/a.txt", "")
     monkeypatch.setenv("AGENTEVAL_ACCEPT", "other")
-    statuses = [gate(f"{HOOK} {flags}").status for flags in ("--root inner", "--root inner --accept other", "")]
+    statuses = [
+        gate(f"{HOOK} {flags}").status for flags in ("--root inner", "--root inner --accept other", "")
+    ]
     assert statuses == [0, 2, 2]
