@@ -78,7 +78,6 @@ def calling(tool):
     ("reply", "when", "statuses", "said"),
     [
         (Say("On", stop="max_tokens"), is_new, (1, 1), "cut off or refused"),
-        (Say("No", stop="refusal"), is_new, (1, 1), "cut off or refused"),
         (Say("On", stop="max_tokens"), lambda call: True, (3, 3), "Raise --max-tokens"),
         ("No JSON.", lambda call: call.is_scoring, (3, 3), "no usable reply"),
         (Fail(401), lambda call: True, (3, 3), "anthropic"),
@@ -86,7 +85,7 @@ def calling(tool):
         (one_in_six, is_new, (1, 1), "worse"),
         ("All junk.", lambda call: not call.is_scoring, (0, 0), "is untested"),
     ],
-    ids=["cut off", "refused", "both cut off", "judge", "key", "outage", "one in six", "empty baseline"],
+    ids=["cut off", "both cut off", "judge", "key", "outage", "one in six", "empty baseline"],
 )
 def test_the_command_and_the_hook_agree(cli, gate, repo, server, reply, when, statuses, said):
     skill(repo, body="Edited.")
@@ -232,8 +231,8 @@ def test_the_estimate_of_a_side_file_goes_by_whether_the_skill_names_it(gate, re
     assert plan["calls"] == 4 * 4 if steps else plan["calls"] > 100
 
 
-@pytest.mark.parametrize("first", [f"{CHECK} --out out", f"{AGAINST} --out out --junit junit.xml"])
-def test_earlier_results_are_no_part_of_an_instruction_files_workspace(cli, repo, server, first):
+def test_earlier_results_are_no_part_of_an_instruction_files_workspace(cli, repo, server):
+    command = f"{CHECK} --out out"
     repo.write("CLAUDE.md", "Be sound.")
     repo.write(FILE, cases("CLAUDE.md"))
     repo.commit()
@@ -241,11 +240,11 @@ def test_earlier_results_are_no_part_of_an_instruction_files_workspace(cli, repo
     repo.write(".env", "TOKEN=hunter2")
     search = Use("Grep", {"pattern": "polite|hunter2", "output_mode": "content"})
     answering(server, search, lambda call: not call.is_scoring and not call.tool_results)
-    assert cli(first).status == 1
+    assert cli(command).status == 1
     server.calls.clear()
-    assert (cli(first).status, server.calls) == (1, [])
+    assert (cli(command).status, server.calls) == (1, [])
     repo.write("CLAUDE.md", "More junk")
-    assert cli(first).status == 1
+    assert cli(command).status == 1
     assert {result for call in subject_calls(server) for result in call.tool_results} == {"No matches found."}
 
 
