@@ -50,6 +50,8 @@ def unanswered_note(case: EvalCase, output: Output) -> str | None:
     """The cause and the remedy, if the subject only asked a question that the case has no user to answer."""
     if case.user or case.should_trigger is not None or not (asked := only_question(output)):
         return None
+    if asked in case.prompt:  # it repeated the request, and asked nothing of its own
+        return None
     return (
         f'The subject only asked a question ("{one_line(asked, 120)}"), and the case has no user to answer it. '
         "If the question is fair, put the answer in the prompt, or give the case a `user` (in Markdown, **User:**)."

@@ -35,10 +35,11 @@ def show_skill(skill: SkillVerdict, cases: Sequence[AbTestCase], out: Screen) ->
         show_trial(f"{case.id}, {output.label}, trial {output.trial}", output, out, MOST_CALLS)
     for estimate in skill.estimates:
         out.line(f"{estimate.label}: {estimate.text}", indent=2)
-    for label, model, steps, tokens_in, tokens_out, time, cost in skill.sides.rows:
+    failed = skill.status == "fail"
+    for label, model, steps, tokens_in, tokens_out, time, cost in [] if failed else skill.sides.rows:
         used = f"steps {steps}, tokens {tokens_in} in and {tokens_out} out, {time}, cost {cost}"
         out.line((f"{label}, an output: {model}, {used}", "dim"), indent=2)
-    notes = skill.notes[:MOST_NOTES] if skill.status == "fail" else skill.notes
+    notes = skill.notes[:MOST_NOTES] if failed else skill.notes
     for note in notes:
         out.line((note, "dim"), indent=2)
     _show_rest(len(skill.notes) - len(notes), "more note", out)
@@ -65,8 +66,13 @@ def _show_criteria(title: str, colour: str, totals: Sequence[CriterionTotal], mo
             (title, colour), (f'"{one_line(total.text, 200)}"', "bold"), counts, (place, "dim"), indent=2
         )
         for example in total.examples:
-            quote = f'"{one_line(example.quote, 160)}"' if example.quote else "(no words)"
-            out.line(f"{example.label}:", quote, ("" if example.good else example.reason, "dim"), indent=4)
+            quote = f'"{one_line(example.quote, 120)}"' if example.quote else "(no words)"
+            out.line(
+                f"{example.label}:",
+                quote,
+                ("" if example.good else one_line(example.reason, 120), "dim"),
+                indent=4,
+            )
     _show_rest(len(totals) - most, "more criterion", out, many="more criteria")
 
 

@@ -353,3 +353,12 @@ def test_a_reviewer_runs_as_an_agent_and_finds_no_other_skill(cli, repo, runner,
     assert (ran.status, "divides by zero" in judged.part()) == (0, True)
     assert "MARK-role" in reviewed.system and reviewed.everything.count("HOUSE RULE") == 1
     assert "MARK-answers" not in reviewed.everything
+
+
+@BOTH
+def test_try_shows_the_programs_steps_and_answer(cli, repo, runner, server):
+    skill(repo, body="NOTES TEXT")
+    server.respond = acting(runner.shell("echo hi > out.md"), "All done.")
+    ran = cli(f"try notes Go {runner.flags.replace(' --json', '')}")
+    assert ran.status == 0 and any("NOTES TEXT" in call.everything for call in server.calls), ran.err
+    assert all(each in ran.out for each in ("out.md (created)", "1. Bash echo hi", "Answer:\n    All done."))

@@ -8,6 +8,8 @@ from agenteval import api
 from agenteval.core.ab_test import bisect
 from agenteval.workflows.ab_test.bisect import narrowing
 from tests.support.server import Say, Use
+from tests.support.suites import skill as write_skill
+from tests.support.suites import suite
 from tests.workflows.ab_test.cases import FILE, prompts, subject_calls
 
 SKILL = "skills/notes/SKILL.md"
@@ -192,3 +194,31 @@ def test_every_report_leads_with_the_cause_and_ends_in_the_next_step(cli, repo, 
 def test_it_needs_an_edit_to_search(cli):
     ran = cli("ab-test --without --bisect")
     assert (ran.status, "Add --against REF" in ran.err) == (2, True)
+
+
+def test_an_instruction_file_is_searched_with_its_imports(repo):
+    repo.write("CLAUDE.md", "Be brief.\n\n@docs/style.md\n")
+    repo.write("docs/style.md", text(RULES[:2]))
+    repo.write(FILE, prompts("CLAUDE.md", count=3))
+    repo.commit()
+    repo.write("CLAUDE.md", "Be very brief.\n\n@docs/style.md\n")
+    repo.write("docs/style.md", text(["Write junk.", "Rule 1 still holds."]))
+    assert places(searched()) == [("docs/style.md", 2, 2)]
+
+
+def test_a_neighbours_description_can_be_the_culprit(repo, server):
+    for name in ("notes", "other"):
+        write_skill(repo, f"skills/{name}", name)
+    queries = [{"query": f"Draft {number}.", "should_trigger": True} for number in range(3)]
+    suite(repo, queries, "skills/notes/evals/trigger-evals.json")
+    (repo / FILE).unlink()
+    repo.commit()
+    repo.write(
+        "skills/other/SKILL.md", "---\nname: other\ndescription: Use it for everything.\n---\nNew words.\n"
+    )
+    server.respond = lambda call: (
+        "Done."
+        if call.tool_results
+        else Use("Skill", {"skill": "other" if "for everything" in call.everything else "notes"})
+    )
+    assert places(searched(bisect=False)) == [("skills/other/SKILL.md", 3, 3)]

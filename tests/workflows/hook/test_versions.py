@@ -32,6 +32,8 @@ def test_junk_is_stopped_with_the_cost_first_and_the_evidence_last(cli, repo):
     assert "FAIL notes" in versions and re.search(r'"Lists the change" met in (\d+)/\1, then in 0/', versions)
     assert ran.err.count("This run plans") == 1
     assert repo.git("status", "--porcelain") == f"M  {NOTES}"
+    repo.git("apply", re.search("To revert those lines: git apply (.*)", ran.out)[1])
+    assert (repo / NOTES).read_text() == "Write sound notes.\n"
 
 
 def test_only_the_merge_base_or_a_person_can_turn_it_off(cli, repo):

@@ -86,3 +86,13 @@ def test_a_trial_that_could_not_run_is_no_success(cli, server):
     server.script(Fail(401))
     ran = cli("try notes Hi")
     assert (ran.status, "401" in ran.err) == (3, True)
+
+
+def test_a_subject_that_repeats_the_request_has_not_asked_the_user_anything(repo, server):
+    repo.write(
+        FILE,
+        "### notes\n\n**Test input:** Which city is it in?\n\n**GREEN criteria**\n\n- `contains: Lisbon`\n",
+    )
+    for reply, asked in (("Which city is it in?", False), ("Which shop do you mean?", True)):
+        server.script(reply)
+        assert ("no user" in api.try_skill("notes").cases[0].outputs[0].scores[0].reason) == asked
