@@ -44,6 +44,8 @@ bench: .venv/dev ## Measure speed and memory against a bare SDK script
 	@echo
 	$(BIN)/python -m tests.bench.runners
 	@echo
+	$(BIN)/python -m tests.bench.history
+	@echo
 	$(BIN)/python -m tests.bench.large
 
 fuzz: .venv/dev ## Search some five minutes for text that crashes or slows a parser
