@@ -31,7 +31,7 @@ test-system: .venv/dev ## Test the wheel, pre-commit, the action, the HTML repor
 test-live: .venv/dev .venv/local ## Test against real open models and the real Claude Code program
 	$(BIN)/pytest -q -rs -m live
 
-demo: .venv/local ## Run a real A/B test on two small open models, with no key
+demo: .venv/local ## Stop a bad merge and find its guilty line, on a small open model, with no key
 	@PATH="$(CURDIR)/$(BIN):$$PATH" sh docs/examples/demo/run.sh
 
 simulate: .venv/dev ## Print the error rates of the ab-test verdict
