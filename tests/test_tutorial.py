@@ -12,7 +12,7 @@ from tests.workflows.draft.script import case
 RULES = {
     "What's new": 'Open with the heading "What\'s new".',
     "Action needed": 'Put anything that a shopper must do under the heading "Action needed".',
-    "Questions?": "End with the line \"Questions? Ask in the shop's chat.\"",
+    "Questions?": 'End with the line "Questions? Ask in the shop\'s chat."',
 }
 
 

@@ -5,7 +5,7 @@ import re
 from agenteval.core.result import Output
 
 MOST_CHARS = 1200
-_SENTENCE = re.compile(r"[^\n]+?(?:[.!?]+[*_)\"']*(?=\s)|[。？]|$)", re.MULTILINE)
+_SENTENCE = re.compile(r"[^\n]+?(?:(?<![.!?])[.!?]++[*_)\"']*+(?=\s)|[。？]|$)", re.MULTILINE)
 _QUESTION = re.compile(r"[?？][*_)\"']*$|\bplease (?:tell|provide|share|specify|confirm|clarify)\b", re.I)
 _OFFER = re.compile(
     r"\b(?:want me to|like me to|shall I|anything else|does (?:this|that) (?:help|work))\b", re.I

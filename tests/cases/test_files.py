@@ -101,9 +101,7 @@ def test_any_file_of_prompts_in_an_eval_folder_is_run_or_named(repo):
     )
     assert "Skipped (notes-workspace/evals/evals.json)" in str(check_suites(configure({})))
     config = configure({})
-    found = find_cases(
-        config, Library.of(config), None, None, ["smoke"], every_format=True, may_be_none=False
-    )
+    found = find_cases(config, Library.of(config), None, None, ["smoke"], every_format=True)
     assert [each.tags for each in found.cases] == [["Smoke", "fast"]]
 
 

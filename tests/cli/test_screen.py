@@ -69,7 +69,8 @@ def test_one_failure_among_many_passes_is_last_on_screen(cli, server, repo):
         repo.write(f"many/{number:03}/spec.md", f"## Overview\nNumber {number}.")
     server.respond = lambda call: BLOCK if "Number 3." in call.prompt else verdict()
     ran = cli("acceptance many")
-    assert "plans 101 calls" in ran.err and len(ran.err.splitlines()) == 1
+    estimate, accept = ran.err.splitlines()
+    assert "plans 101 calls" in estimate and accept.endswith("--accept many/003/spec.md")
     lines = ran.out.splitlines()
     assert len(lines) < 12
     assert lines[-5] == "NOT_MEASURABLE many/003/spec.md: Scripted rationale."
@@ -84,7 +85,10 @@ def test_a_narrow_locale_does_not_crash(cli, server, encoding):
     done = subprocess.run(
         [*AGENTEVAL, "acceptance", "spec.md"], capture_output=True, env={**os.environ, **narrow}
     )
-    assert (done.returncode, done.stderr) == (1, b"")
+    assert (done.returncode, done.stderr) == (
+        1,
+        b"To accept this: agenteval acceptance spec.md --accept spec.md\n",
+    )
     assert b"NOT_MEASURABLE" in done.stdout
 
 

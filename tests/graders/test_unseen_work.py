@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from agenteval.cases.case import EvalCase
+from agenteval.cases.case import CaseCriterion, EvalCase
 from agenteval.cases.criteria import add_criterion
 from agenteval.core.errors import NotJudged
 from agenteval.core.result import Output
@@ -23,7 +23,7 @@ VENV = {"env/pyvenv.cfg": b"", **{f"env/lib/m{number}.py": b"eval(s)" for number
 
 def case_with(criterion, **more):
     case = EvalCase("case", "skill", "cases.md", 1, **more)
-    add_criterion(case, "G1", criterion, 1)
+    add_criterion(case, CaseCriterion(id="G1", text=criterion, line=1))
     return case
 
 

@@ -152,7 +152,7 @@ def test_a_missing_or_broken_program_is_named(monkeypatch, repo):
     with pytest.raises(ProviderError, match="--version` failed"):
         ClaudeCodeProvider().check()
     monkeypatch.setenv("PATH", str(repo.path))
-    assert trouble() == ("access", "no `claude` program is on PATH. Install Claude Code and log in")
+    assert trouble() == ("no_key", "no `claude` program is on PATH. Install Claude Code and log in")
 
 
 def test_a_cancelled_call_ends_the_program(fake_claude):

@@ -11,7 +11,7 @@ NOTES = "skills/notes/SKILL.md"
 CALLING = {name: line for name, line in COMMANDS.items() if not name.startswith("battery")}
 CALLING |= {
     "votes": "acceptance specs --votes 3",
-    "headings, auto": "ab-test --trials auto",
+    "headings": "ab-test --trials 4",
     "coverage": "meta-eval S1 --coverage --trials 2",
     "battery run": "battery run c01 c03 --driver model --model haiku --max-steps 3",
 }
@@ -57,9 +57,21 @@ def test_every_command_decides_as_a_direct_run_does_at_half_the_price(alike, rep
 
 
 @pytest.mark.usefixtures("edited")
-def test_further_trials_form_later_batches(alike, service):  # noqa: F811
-    ran = alike("ab-test --against main")
-    assert (ran.json["skills"][0]["trials"], service.sizes) == (4, [24, 24, 24, 24])
+@pytest.mark.parametrize(("word", "verdict", "most"), [("sound", "PASS", 2), ("junk", "FAIL", 4)])
+def test_auto_trials_take_few_batches_and_reach_the_direct_verdict(
+    cli,
+    repo,
+    server,
+    service,
+    word,
+    verdict,
+    most,  # noqa: F811
+):
+    server.respond = by_skill({"junk": {"G1": "unmet", "G2": "unmet"}, "sound": {}})
+    repo.write(NOTES, f"Write {word} notes, please.\n")
+    ran, direct = (cli(f"ab-test --against main --no-cache --json {flag}") for flag in ("--batch", ""))
+    assert [each.json["skills"][0]["verdict"] for each in (ran, direct)] == [verdict] * 2
+    assert len(service.sizes) <= most
     assert ran.json["skills"][0]["proposed"]["secondsPerCall"] is None
     assert "at the batch rate" in ran.json["summary"]["notes"][-1]
 
@@ -78,7 +90,8 @@ def test_each_tool_turn_is_one_batch(alike, server, service):  # noqa: F811
 
 @pytest.mark.usefixtures("edited")
 @pytest.mark.parametrize("lost", [1, 2, 3])
-def test_a_comparison_that_lost_touch_in_any_round_pays_for_nothing_twice(cli, repo, service, lost):  # noqa: F811
+def test_a_comparison_that_lost_touch_in_any_round_pays_for_nothing_twice(cli, repo, server, service, lost):  # noqa: F811
+    server.respond = by_skill({"sound": {"G2": "unmet"}})  # so that the old version must run too
     line = "ab-test --against main --batch --no-cache --json"
     whole = cli(line)
     sizes = service.sizes

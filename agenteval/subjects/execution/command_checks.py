@@ -18,7 +18,7 @@ from agenteval.subjects.workspace import Workspace
 CHECKS = f"{WORKSPACE}/checks"
 OUTPUT_CHARS = 2000
 _NOT_INSTALLED = re.compile(
-    r"([\w.+-]+): command not found$|^\S*python[\d.]*: No module named (pytest)$", re.M
+    r"(?<![\w.+-])([\w.+-]++): command not found$|^\S*python[\d.]*: No module named (pytest)$", re.M
 )
 
 

@@ -40,7 +40,10 @@ def test_a_run_is_named_by_id_prefix_folder_or_file_and_is_otherwise_the_latest(
 
 
 def test_the_screen_is_what_the_run_showed(cli, project):
-    assert cli("acceptance specs") == cli("report")
+    ran, again = cli("acceptance specs"), cli("report")
+    assert (ran.status, ran.out) == (again.status, again.out)
+    # Only the run itself knows the command line that would accept its failure.
+    assert ran.err.partition("To accept this:")[0] == again.err
 
 
 def test_a_name_that_fits_no_run_or_several_lists_them(cli, project, run):
