@@ -28,7 +28,7 @@ class CaseCriterion(Criterion):
 
     line: int
     file: str | None = None  # if not the case's own
-    grader: Check | None = None  # code that decides it from the transcript
+    check: Check | None = None  # code that decides it from the transcript
     focus: Target | None = None  # set for a pass-or-fail rubric: the part that its judge sees
     with_only: bool = False  # it could not be met without the skill, so it says nothing of the skill's help
     command: str | None = None  # of a `run:` criterion: it is met if this exits 0 in the final workspace
@@ -38,14 +38,15 @@ class CaseCriterion(Criterion):
 
     def identity(self) -> dict[str, Any]:
         """What a score depends on. So moving or reweighting a criterion does not stop a run from resuming."""
-        extras: dict[str, Any] = {"grader": self.grader, "focus": self.focus, "with_only": self.with_only}
+        # Stored runs know the check by the key "grader".
+        extras: dict[str, Any] = {"grader": self.check, "focus": self.focus, "with_only": self.with_only}
         extras |= {"baseline": [[each.role, each.identity()] for each in self.baseline]}
         return {"id": self.id, "text": self.text, **{key: value for key, value in extras.items() if value}}
 
     @property
     def target(self) -> Target | None:
         """The part of a transcript that its pattern or its judge reads."""
-        return self.grader.target if isinstance(self.grader, Matches) else self.focus
+        return self.check.target if isinstance(self.check, Matches) else self.focus
 
     @property
     def watched(self) -> str | None:
@@ -158,7 +159,10 @@ class EvalCase:
 
 @dataclass(frozen=True)
 class CaseFile:
-    """`problems` are those that belong to no one case. Each `broken` one among them cost a whole file."""
+    """The cases that were read from a file, and its problems.
+
+    `problems` are those that belong to no one case. Each `broken` one among them cost a whole file.
+    """
 
     cases: list[EvalCase]
     problems: list[InputError]

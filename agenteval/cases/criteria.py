@@ -23,7 +23,7 @@ def add_criterion(case: EvalCase, criterion: CaseCriterion) -> None:
     """Its text may say how code decides it. A faulty criterion becomes a problem of the case."""
     text = criterion.text.replace("\b", r"\b")  # JSON reads a lone \b as a backspace
     try:
-        grader = criterion.grader or _grader(text, case.file, criterion.line)
+        check = criterion.check or _check(text, case.file, criterion.line)
     except InputError as error:
         case.problems.append(error)
         return
@@ -32,11 +32,11 @@ def add_criterion(case: EvalCase, criterion: CaseCriterion) -> None:
     if command and case.checks is None:
         case.checks = posixpath.join(posixpath.dirname(case.file), "checks")
         case.files.append(case.checks)
-    case.criteria.append(criterion.model_copy(update={"text": text, "grader": grader, "command": command}))
+    case.criteria.append(criterion.model_copy(update={"text": text, "check": check, "command": command}))
 
 
-def _grader(text: str, file: str, line: int) -> Check | None:
-    """The grader of a `used:`, `file:` or `file-matches:` criterion. Raises if any code criterion is faulty."""
+def _check(text: str, file: str, line: int) -> Check | None:
+    """The check of a `used:`, `file:` or `file-matches:` criterion. Raises if any code criterion is faulty."""
     validate_criterion(text, file, line)
     rule = TOOL_RULE.fullmatch(code_span(text))
     if not rule:

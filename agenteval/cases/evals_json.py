@@ -15,7 +15,7 @@ from agenteval.cases.json_item import Item
 from agenteval.core.errors import InputError
 from agenteval.files.paths import lineage
 from agenteval.files.source import Source
-from agenteval.library.index import Entry
+from agenteval.library.index import LibraryEntry
 
 PROMPT = ("prompt", "task", "query", "input", "user_prompt", "question", "request")
 CONVERSATION = ("turns", "follow_ups", "messages", "conversation")
@@ -51,7 +51,7 @@ def has_prompt(item: Item) -> bool:
     return bool(item.first(*PROMPT, *CONVERSATION))
 
 
-def fill(case: EvalCase, item: Item, source: Source, skill: Entry | None) -> list[str]:
+def fill(case: EvalCase, item: Item, source: Source, skill: LibraryEntry | None) -> list[str]:
     """Returns the keys of its assertions that are not used."""
     case.prompt, case.user, case.drafted = item.text(*PROMPT), item.text("user"), bool(item.get(DRAFTED))
     _add_conversation(case, item)
@@ -126,7 +126,7 @@ def _add_criteria(case: EvalCase, item: Item) -> list[str]:
                 id=f"{letter}{len(case.criteria) - first + 1}",
                 text=each.text,
                 line=part.line(),
-                grader=each.check,
+                check=each.check,
                 weight=weight / len(found),
                 source=passage if isinstance(passage, str) else "",
             )

@@ -16,7 +16,7 @@ from agenteval.core.escape import one_line
 from agenteval.files.jsonfile import parse_json, parse_json_lines
 from agenteval.files.paths import lineage
 from agenteval.files.yamlfile import Document, Place, parse_yaml
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 
 SUITE_FORM = 'A suite is {"skill_name": ..., "evals": [{"prompt": ..., "expectations": [...]}]}.'
 
@@ -171,7 +171,7 @@ class _SkillFinder:
         paths = (posixpath.normpath(posixpath.join(folder, name)) for folder in lineage(self.file)[1:])
         return next(filter(self.library.source.is_file, paths), posixpath.normpath(name))
 
-    def find(self, name: str, *, own_first: bool) -> Entry | None:
+    def find(self, name: str, *, own_first: bool) -> LibraryEntry | None:
         """The skill that holds the file, else the one named, else the only one. The root holds every file."""
         if own_first and self._own and self._own.folder:
             return self._own

@@ -131,8 +131,8 @@ def _graded_tools(case: EvalCase) -> list[str]:
     """Authors grant these on the command line, with --allow-tools, so a case need not list them."""
     tools = []
     for each in case.criteria:
-        tools += [tool for tool, needed in tools_named(each.grader).items() if needed]
-        if isinstance(each.grader, FileMade) or (each.target and each.target.part in ("file", "files")):
+        tools += [tool for tool, needed in tools_named(each.check).items() if needed]
+        if isinstance(each.check, FileMade) or (each.target and each.target.part in ("file", "files")):
             tools += WRITING
     return [tool for tool in dict.fromkeys(tools) if tool in (*WRITING, "Bash")]
 

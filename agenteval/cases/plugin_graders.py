@@ -134,8 +134,8 @@ def add_grader(case: EvalCase, source: Source, document: Document, name: str = "
             case.leave_out(written.name or criterion.text, fault)
             return
     else:
-        criterion.grader = _grader(document, written)
-        criterion.text = f"{written.name or kind}: {criterion.grader}"
+        criterion.check = _grader(document, written)
+        criterion.text = f"{written.name or kind}: {criterion.check}"
     is_skill = isinstance(written, _ToolUsed) and written.tool == "Skill"
     criterion.with_only = written.arm == "with-only" or (is_skill and written.arm is None)
     case.criteria.append(criterion)

@@ -4,7 +4,7 @@ from agenteval.cases.case import CaseCriterion, EvalCase, Fixture
 from agenteval.cases.evals_json import DRAFTED, PROMPT, has_criteria
 from agenteval.cases.json_item import Item, plain_key
 from agenteval.core.transcript_checks import SkillChosen
-from agenteval.library.index import Entry
+from agenteval.library.index import LibraryEntry
 
 QUERY = ("query", *PROMPT)
 LISTS = {"should_trigger": True, "should_not_trigger": False}
@@ -37,7 +37,7 @@ def skill_named(item: Item) -> str:
     return "" if plain_key(name) in _WORDS else name
 
 
-def fill(case: EvalCase, item: Item, skill: Entry | None) -> None:
+def fill(case: EvalCase, item: Item, skill: LibraryEntry | None) -> None:
     given = next(item.get(key) for key in _KEYS if key in item.fields)
     wanted = True if skill_named(item) else _WORDS.get(plain_key(str(given)))
     case.prompt, case.should_trigger, case.fixture = item.text(*QUERY), bool(wanted), Fixture()
@@ -52,4 +52,4 @@ def fill(case: EvalCase, item: Item, skill: Entry | None) -> None:
 def choice_criterion(skill: str, wanted: bool, line: int) -> CaseCriterion:
     """Its text names no skill, so that a renamed skill's cases are not taken for edited ones."""
     text = "Chooses the skill" if wanted else "Does not choose the skill"
-    return CaseCriterion(id="G1", text=text, line=line, grader=SkillChosen(skill, wanted))
+    return CaseCriterion(id="G1", text=text, line=line, check=SkillChosen(skill, wanted))

@@ -19,7 +19,7 @@ from agenteval.files.jsonfile import add_members, parse_json
 from agenteval.files.paths import inside
 from agenteval.files.source import Source
 from agenteval.files.text import decode, encoding_of, why, write_bytes
-from agenteval.library.index import Entry
+from agenteval.library.index import LibraryEntry
 
 EVALS, TRIGGERS = "evals.json", "trigger-evals.json"
 
@@ -34,7 +34,7 @@ class NewCase:
     name: str = ""
 
 
-def suite_folder(subject: Entry | str) -> str:
+def suite_folder(subject: LibraryEntry | str) -> str:
     """Where the readers find the suites of a skill, an agent, a command, or the instruction file at a path."""
     if isinstance(subject, str):
         assert is_instruction_file(subject)

@@ -31,7 +31,7 @@ SHARED = {
         str | None,
         "--provider NAME",
         _MODELS,
-        "For bare names: anthropic (default), claude-code, openai or local.",
+        "For bare names: anthropic (default), bedrock, vertex, foundry, claude-code, openai or local.",
     ),
     "tier": _flag(list[str] | None, "--tier TIER=MODEL", _MODELS, "Remap opus, sonnet or haiku. Repeatable."),
     "votes": _flag(int | None, "--votes N", _MODELS, "Take the majority of this many judgments. Default: 1."),
@@ -50,7 +50,12 @@ SHARED = {
         _RUN,
         "Run each case this many times, or auto: until the evidence is in. Default: auto, or 1 in battery.",
     ),
-    "jobs": _flag(int | None, "--jobs -j N", _RUN, "Cases in flight at once. Default: 8, or 1 for ab-test."),
+    "jobs": _flag(
+        int | None,
+        "--jobs -j N",
+        _RUN,
+        "Cases in flight at once. Default: 8, or 1 when ab-test compares headings.",
+    ),
     "timeout": _flag(
         float | None,
         "--timeout S",
@@ -61,7 +66,7 @@ SHARED = {
         float | None, "--max-cost USD", _RUN, "Stop at this cost. Calls in flight count against it."
     ),
     "strict": _flag(bool | None, "--strict/--no-strict", _RUN, "An inconclusive or skipped case exits 1."),
-    "no_cache": _flag(bool, "--no-cache", _RUN, "Neither read nor write cached judgments."),
+    "no_cache": _flag(bool, "--no-cache", _RUN, "Neither read nor write cached judgments and stored trials."),
     "resume": _flag(
         bool, "--resume", _RUN, "Finish the latest run on these inputs, repeating no finished call."
     ),

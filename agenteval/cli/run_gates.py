@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from agenteval.cli import command_line
 from agenteval.cli.run_workflow import options_from, problem_result, run_workflow, say_how
-from agenteval.core.check import Check, has_news, names_to_accept
+from agenteval.core.check import CheckResult, has_news, names_to_accept
 from agenteval.core.errors import AgentevalError, InputError
 from agenteval.core.gate import GATES
 from agenteval.core.result import RunResult
@@ -70,12 +70,12 @@ def check_change(
     attended: bool = True,
     fan_out: int = 0,
     more_accepted: MoreAccepted | None = None,
-) -> Check:
+) -> CheckResult:
     """Run every gate to its end, whatever the others find.
 
     With `fan_out`, work that is worth several shards, up to that many, is only counted. Less runs as shard 1/1.
     """
-    check = Check()
+    check = CheckResult()
     try:
         root = resolve_root(flags.get("root"))
         change = Change(
@@ -104,14 +104,14 @@ def check_change(
     return check
 
 
-def merge_check(folder: Path, flags: Flags) -> Check:
+def merge_check(folder: Path, flags: Flags) -> CheckResult:
     from agenteval.workflows.check.folder import merge_folders
 
     root = resolve_root(flags.get("root"))
     try:
         check = merge_folders(folder, root)
     except InputError as error:
-        return Check(stopped=problem_result("check", error))
+        return CheckResult(stopped=problem_result("check", error))
     for name, result in check.gates.items():
         if has_news(result):
             Screen(sys.stdout).line((f"agenteval {name}", "bold"))
@@ -119,7 +119,7 @@ def merge_check(folder: Path, flags: Flags) -> Check:
     return check
 
 
-def show_check(check: Check) -> None:
+def show_check(check: CheckResult) -> None:
     out, overall = Screen(sys.stdout), check.overall
     out.line()
     for case in overall.cases:
@@ -157,6 +157,6 @@ def run_check(arguments: Flags, flags: Flags) -> int:
     return check.exit_status() or (0 if written else 3)
 
 
-def _as_json(check: Check) -> str:
+def _as_json(check: CheckResult) -> str:
     gates = {name: json.loads("".join(result_json(result))) for name, result in check.gates.items()}
     return json.dumps({**check.overall.model_dump(mode="json"), "gates": gates}, indent=2)

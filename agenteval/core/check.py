@@ -12,8 +12,11 @@ ADVISORY_GATES = ("acceptance", "outcome")
 
 
 @dataclass
-class Check:
-    """`gates` are by name, in the order in which they ran. `stopped` is for a check that could not run them."""
+class CheckResult:
+    """The results of the gates that `check` or the hook ran.
+
+    `gates` are by name, in the order in which they ran. `stopped` is for a check that could not run them.
+    """
 
     gates: dict[str, RunResult[Any]] = field(default_factory=dict)
     stopped: RunResult[Any] | None = None

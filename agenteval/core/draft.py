@@ -21,7 +21,10 @@ Outcome = Literal[
 
 
 class DraftedCriterion(Record):
-    """`lines` are where its `source` was found. `reason` explains an outcome that is not "kept"."""
+    """A criterion that the model wrote, and what became of it.
+
+    `lines` are where its `source` was found. `reason` explains an outcome that is not "kept".
+    """
 
     text: str
     source: str

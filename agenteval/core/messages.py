@@ -27,7 +27,10 @@ class Thinking:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """`arguments` is whatever the model sent, which need not be an object. `extra` is as for Thinking."""
+    """A model's request to use a tool.
+
+    `arguments` is whatever the model sent, which need not be an object. `extra` is as for Thinking.
+    """
 
     id: str
     name: str
@@ -186,10 +189,12 @@ _FAULTS = {
 
 @dataclass(frozen=True)
 class Reply:
-    """`stop` is "end", or else the reason why the reply is not whole. `model` is the one that answered.
+    """A model's answer to one request, with what it cost.
 
-    `text` is the answer alone. `parts` is the whole message, when that holds thinking or tool calls.
-    `detail` says more about the stop. `note` tells the user of something asked for that the server left out.
+    `stop` is "end", or else the reason why the reply is not whole. `model` is the one that answered.
+
+    `text` is the answer alone. `parts` is the whole message, when that holds thinking or tool calls. `detail` says
+    more about the stop. `note` tells the user of something asked for that the server left out.
     """
 
     text: str

@@ -12,7 +12,10 @@ U = TypeVar("U")
 
 
 class OnDemand(Sequence[T]):
-    """`make` gives the item at a position. It is called at each access, so a change to an item is not kept."""
+    """A sequence that holds none of its items.
+
+    `make` gives the item at a position. It is called at each access, so a change to an item is not kept.
+    """
 
     def __init__(self, size: int, make: Callable[[int], T]) -> None:
         self._positions, self._make = range(size), make

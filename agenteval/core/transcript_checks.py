@@ -198,11 +198,11 @@ class SkillChosen:
 Check = Matches | ToolUsed | ToolOrder | FileMade | SkillChosen
 
 
-def tools_named(grader: Check | None) -> dict[str, bool]:
-    """Each tool that the grader looks at, and whether it can pass only if that tool is called."""
-    if isinstance(grader, ToolOrder):
-        return {grader.before.tool: True, grader.after.tool: True}
-    return {grader.calls.tool: grader.least > 0} if isinstance(grader, ToolUsed) else {}
+def tools_named(check: Check | None) -> dict[str, bool]:
+    """Each tool that the check looks at, and whether it can pass only if that tool is called."""
+    if isinstance(check, ToolOrder):
+        return {check.before.tool: True, check.after.tool: True}
+    return {check.calls.tool: check.least > 0} if isinstance(check, ToolUsed) else {}
 
 
 def written(transcript: Transcript) -> str:

@@ -14,7 +14,7 @@ OTHER_CHARS_PER_TOKEN = 3.5
 
 @dataclass(frozen=True)
 class Tokens:
-    """`input` is the whole prompt; the two cache counts are parts of it."""
+    """The token counts of a call. `input` is the whole prompt; the two cache counts are parts of it."""
 
     input: int = 0
     output: int = 0

@@ -14,7 +14,7 @@ from agenteval.files.paths import StrPath, lineage
 from agenteval.files.settings import SETTINGS_FILE, Settings, load_settings
 from agenteval.files.source import Ref, Source, Tree
 from agenteval.files.yamlfile import parse_yaml
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 
 
 class Changes:
@@ -50,9 +50,9 @@ class Changes:
             for source in (self._tree, self.source)
         )
 
-    def alters(self, name: str | Entry, tools: bool = False) -> bool:
+    def alters(self, name: str | LibraryEntry, tools: bool = False) -> bool:
         """Whether a skill, agent or command is new, gone or different. One that only moved is not."""
-        if isinstance(name, Entry):
+        if isinstance(name, LibraryEntry):
             now = [name]
             former = self.earlier.entry_at(name.file)
             then = [former] if former else self.earlier.matches(self.library.name_of(name) or name.name)

@@ -8,7 +8,7 @@ from agenteval.core.gate import exit_status
 from agenteval.core.result import CaseT, RunResult
 from agenteval.core.secrets import redact_record
 from agenteval.engine.scheduler import INTERRUPTED
-from agenteval.engine.suite import Kind, Suite, conclude
+from agenteval.engine.suite import ResultKind, Suite, conclude
 from agenteval.files.config import Config
 from agenteval.files.paths import shown
 from agenteval.files.text import why
@@ -61,7 +61,7 @@ def store_result(
     return result
 
 
-def redacted(kind: Kind[CaseT], result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
+def redacted(kind: ResultKind[CaseT], result: RunResult[CaseT], config: Config) -> RunResult[CaseT]:
     """All but the cases, each of which is redacted as it finishes."""
     cases, result.cases = result.cases, []
     result = redact_record(result, config.secrets, kind.result_type)

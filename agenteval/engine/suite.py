@@ -26,7 +26,7 @@ class Derived(Generic[CaseT]):
 
 
 @dataclass(frozen=True)
-class Kind(Generic[CaseT]):
+class ResultKind(Generic[CaseT]):
     """What a command's results are like.
 
     `summarize` sees only stored cases and parameters, so that merged shards sum up as one run would.
@@ -93,18 +93,19 @@ AnyJob = Job[CaseT] | JointJob[CaseT]
 
 @dataclass(frozen=True)
 class Suite(Generic[CaseT]):
-    """`if_empty` is the remedy when nothing would run; None means that is fine, as under `--changed`.
+    """The jobs of one run, with what the engine needs to run and report them.
 
-    `params` are stored with the result for `summarize` and the report; they must be the same on every
-    machine. `publish` gets the result and its Markdown in pieces, and returns the further reports that it wrote.
-    `breaches` fail the gate whatever the cases do. `notices` are what it found that has no case.
-    `preflight` runs before anything is spent or stored, and
-    raises if the run cannot work. With an `estimate_note`, even a small run shows its estimate first.
-    `jobs` may be an `OnDemand`, which must build the same job every time, and so read no file.
+    `if_empty` is the remedy when nothing would run; None means that is fine, as under `--changed`.
+
+    `params` are stored with the result for `summarize` and the report; they must be the same on every machine.
+    `publish` gets the result and its Markdown in pieces, and returns the further reports that it wrote. `breaches`
+    fail the gate whatever the cases do. `notices` are what it found that has no case. `preflight` runs before
+    anything is spent or stored, and raises if the run cannot work. With an `estimate_note`, even a small run shows
+    its estimate first. `jobs` may be an `OnDemand`, which must build the same job every time, and so read no file.
     `uses_judge` is false where the judge's model runs only as a subject.
     """
 
-    kind: Kind[CaseT]
+    kind: ResultKind[CaseT]
     jobs: Sequence[AnyJob[CaseT]]
     params: Mapping[str, Any] = field(default_factory=dict)
     warnings: Sequence[str] = ()
@@ -118,7 +119,7 @@ class Suite(Generic[CaseT]):
     default_jobs: int | None = None  # in place of the command's own
 
 
-def conclude(kind: Kind[CaseT], result: RunResult[CaseT], breaches: Sequence[str] = ()) -> None:
+def conclude(kind: ResultKind[CaseT], result: RunResult[CaseT], breaches: Sequence[str] = ()) -> None:
     """Fill in everything that follows from the cases: usage, lists, summary and exit status."""
     for name, each in kind.lists.items():
         setattr(result, name, list(each.derive(result.cases, result.params)))

@@ -3,13 +3,13 @@
 import posixpath
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from agenteval.core.checked import Checked
+from agenteval.core.checkup import Checkup
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.gate import Notice, Row
 from agenteval.core.usage import plural
 from agenteval.engine.changes import Changes
 from agenteval.files.config import Config
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 
 # Gives the files that some case or scenario, of any command, puts before a model.
 Tested = Callable[[Config, Library], set[str]]
@@ -34,13 +34,13 @@ def untested_roles(config: Config, changes: Changes, tested: Tested, roles: Iter
     return notices
 
 
-def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Checked:
+def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Checkup:
     """For `doctor`: what was found, what cannot be read, and what nothing tests."""
     library = Library.of(config)
     entries = list(dict.fromkeys([*library.entries, *_as_entries(library, roles)]))
     notes = [str(problem) for problem in library.problems]
     if not entries:
-        return Checked("None was found.", notes=notes, applies=False)
+        return Checkup("None was found.", notes=notes, applies=False)
     names = {entry: library.name_of(entry) or entry.name for entry in entries}
     covered = _real(library, tested(config, library))
     bare = [entry for entry in entries if library.source.real(entry.file) not in covered]
@@ -52,13 +52,13 @@ def check_library(config: Config, tested: Tested, roles: Iterable[str]) -> Check
             for entry in bare
             if (name := names[entry])
         ]
-        return Checked(message, problems, notes)
+        return Checkup(message, problems, notes)
     for kind in dict.fromkeys(entry.kind for entry in bare):
         listed = [names[entry] for entry in bare if entry.kind == kind]
         more = " --require-cases lists them all." if len(listed) > 20 else ""
         notes.append(f"Nothing tests a change to {plural(len(listed), kind)}: {first_few(listed, 20)}.{more}")
     notes += [how_to_draft([names[entry] for entry in bare])] if bare else []
-    return Checked(message, notes=notes, warns=bool(bare))
+    return Checkup(message, notes=notes, warns=bool(bare))
 
 
 def how_to_draft(untested: Sequence[str]) -> str:
@@ -67,12 +67,12 @@ def how_to_draft(untested: Sequence[str]) -> str:
     return f"`agenteval draft {untested[0]}` writes cases for {untested[0]}{every}."
 
 
-def how_to_test(entry: Entry, name: str) -> str:
+def how_to_test(entry: LibraryEntry, name: str) -> str:
     as_role = " or under meta_eval.skip" if entry.kind == "agent" else ""
     return f"`agenteval draft {name}` writes cases. To go without, exempt it with `### {name} EXEMPTED`{as_role}."
 
 
-def _faults(library: Library, names: Mapping[Entry, str]) -> list[str]:
+def _faults(library: Library, names: Mapping[LibraryEntry, str]) -> list[str]:
     faults = []
     for entry, name in names.items():
         try:
@@ -95,10 +95,11 @@ def library_problems(changes: Changes) -> list[str]:
     ]
 
 
-def _as_entries(library: Library, files: Iterable[str]) -> Sequence[Entry]:
+def _as_entries(library: Library, files: Iterable[str]) -> Sequence[LibraryEntry]:
     """A team may keep its roles where Claude Code would not look."""
     return [
-        library.entry_at(file) or Entry(file, 0, "agent", posixpath.basename(file).removesuffix(".md"), None)
+        library.entry_at(file)
+        or LibraryEntry(file, 0, "agent", posixpath.basename(file).removesuffix(".md"), None)
         for file in files
     ]
 

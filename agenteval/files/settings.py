@@ -72,7 +72,10 @@ class AbTestSettings(Authored):
 
 
 class MetaEvalSettings(Authored):
-    """`agents`, `rules`, `state`, `lessons` and `context` start from `team`; other paths, from the root."""
+    """The settings under `meta_eval`.
+
+    `agents`, `rules`, `state`, `lessons` and `context` start from `team`; other paths, from the root.
+    """
 
     team: str = ".claude"
     agents: str = "agents"

@@ -20,7 +20,7 @@ from agenteval.files.objects import Objects
 from agenteval.files.paths import NOT_SOURCE, lineage
 from agenteval.files.text import decode, why
 
-Kind = Literal["file", "folder", "link"]
+PathKind = Literal["file", "folder", "link"]
 
 _MOST_LINKS = 40  # on the way to one file, as in Linux
 _NEVER_LISTED = {".git", ".agenteval", "__pycache__", ".DS_Store"}
@@ -95,7 +95,7 @@ class Source(ABC):
                 remedy="Run `git config core.symlinks true` and check it out again, or put a copy in its place.",
             )
 
-    def _search(self, skip: Callable[[str], bool]) -> Iterator[tuple[str, Kind]]:
+    def _search(self, skip: Callable[[str], bool]) -> Iterator[tuple[str, PathKind]]:
         pending = [""]
         while pending:
             for name, kind in self._listed(pending.pop()):
@@ -107,11 +107,11 @@ class Source(ABC):
                     yield name, kind
 
     @cached_property
-    def _listed(self) -> Callable[[str], list[tuple[str, Kind]]]:
+    def _listed(self) -> Callable[[str], list[tuple[str, PathKind]]]:
         """What a search finds in a folder. A run searches several times, and lists each folder once."""
 
         @cache
-        def listed(folder: str) -> list[tuple[str, Kind]]:
+        def listed(folder: str) -> list[tuple[str, PathKind]]:
             prefix, children = f"{folder}/" if folder else "", self._children(folder).items()
             named = ((prefix + child, kind) for child, kind in children if child not in _NEVER_LISTED)
             return [(name, kind) for name, kind in named if not self._ignores(name)]
@@ -180,7 +180,7 @@ class Source(ABC):
         parts = [part for part in reversed(path.split("/")) if part not in ("", ".")]
         return [*parts, "/"] if path.startswith("/") else parts
 
-    def _kind_of(self, name: str) -> Kind | None:
+    def _kind_of(self, name: str) -> PathKind | None:
         real = self.real(name)
         return None if real is None else self._kind(real)
 
@@ -202,10 +202,10 @@ class Source(ABC):
         return False
 
     @abstractmethod
-    def _kind(self, real: str) -> Kind | None: ...
+    def _kind(self, real: str) -> PathKind | None: ...
 
     @abstractmethod
-    def _children(self, real: str) -> Mapping[str, Kind]: ...
+    def _children(self, real: str) -> Mapping[str, PathKind]: ...
 
     @abstractmethod
     def _content(self, real: str, most: int) -> bytes: ...
@@ -232,7 +232,7 @@ class Tree(Source):
             return posixpath.basename(real) in NOT_SOURCE
         return real in self._ignored or real.endswith(".claude/worktrees")  # whole copies of the repository
 
-    def _kind(self, real: str) -> Kind | None:
+    def _kind(self, real: str) -> PathKind | None:
         try:
             mode = os.lstat(f"{self.root}/{real}").st_mode
         except OSError:
@@ -241,7 +241,7 @@ class Tree(Source):
             return "link"
         return "folder" if stat.S_ISDIR(mode) else "file" if stat.S_ISREG(mode) else None
 
-    def _children(self, real: str) -> Mapping[str, Kind]:
+    def _children(self, real: str) -> Mapping[str, PathKind]:
         try:
             with os.scandir(f"{self.root}/{real}") as entries:
                 return {
@@ -275,14 +275,14 @@ class Ref(Source):
         self.objects = Objects(self.root, commit)
 
     @cached_property
-    def _folders(self) -> dict[str, dict[str, Kind]]:
+    def _folders(self) -> dict[str, dict[str, PathKind]]:
         blobs = self.objects.listing.blobs
         return _by_folder((name, "link" if blob.mode == git.LINK else "file") for name, blob in blobs.items())
 
-    def _kind(self, real: str) -> Kind | None:
+    def _kind(self, real: str) -> PathKind | None:
         return _look_up(self._folders, real)
 
-    def _children(self, real: str) -> Mapping[str, Kind]:
+    def _children(self, real: str) -> Mapping[str, PathKind]:
         return self._folders.get(real, {})
 
     def _content(self, real: str, most: int) -> bytes:
@@ -296,7 +296,10 @@ class Ref(Source):
 
 
 class Overlay(Source):
-    """`base`, with the given files in place of its own. None removes one. `executable` overrides its modes."""
+    """A source with some of its files replaced.
+
+    `base`, with the given files in place of its own. None removes one. `executable` overrides its modes.
+    """
 
     def __init__(
         self, base: Source, files: Mapping[str, bytes | None], executable: Mapping[str, bool] | None = None
@@ -309,10 +312,10 @@ class Overlay(Source):
     def _ignores(self, real: str) -> bool:
         return not _look_up(self._added, real) and self._base._ignores(real)
 
-    def _kind(self, real: str) -> Kind | None:
+    def _kind(self, real: str) -> PathKind | None:
         return _look_up(self._added, real) or (None if real in self._files else self._base._kind(real))
 
-    def _children(self, real: str) -> Mapping[str, Kind]:
+    def _children(self, real: str) -> Mapping[str, PathKind]:
         own = self._base._children(real).items()
         kept = {name: kind for name, kind in own if posixpath.join(real, name) not in self._files}
         return kept | self._added.get(real, {})
@@ -328,8 +331,8 @@ class Overlay(Source):
         return self._modes[real] if real in self._modes else self._base.is_executable(real)
 
 
-def _by_folder(files: Iterable[tuple[str, Kind]]) -> dict[str, dict[str, Kind]]:
-    folders: dict[str, dict[str, Kind]] = defaultdict(dict)
+def _by_folder(files: Iterable[tuple[str, PathKind]]) -> dict[str, dict[str, PathKind]]:
+    folders: dict[str, dict[str, PathKind]] = defaultdict(dict)
     for name, kind in files:
         parent, _, child = name.rpartition("/")
         folders[parent][child] = kind
@@ -339,6 +342,6 @@ def _by_folder(files: Iterable[tuple[str, Kind]]) -> dict[str, dict[str, Kind]]:
     return dict(folders)
 
 
-def _look_up(folders: Mapping[str, Mapping[str, Kind]], real: str) -> Kind | None:
+def _look_up(folders: Mapping[str, Mapping[str, PathKind]], real: str) -> PathKind | None:
     parent, _, child = real.rpartition("/")
     return folders.get(parent, {}).get(child) if real else "folder"

@@ -23,7 +23,7 @@ QUOTE_CHARS = 200
 def is_decided_by_code(criterion: CaseCriterion) -> bool:
     if criterion.focus or criterion.baseline:
         return False
-    return bool(criterion.grader or criterion.command or code_rule(criterion.text))
+    return bool(criterion.check or criterion.command or code_rule(criterion.text))
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ def _score(criterion: CaseCriterion, output: Output) -> Score:
     transcript = output.transcript or Transcript(last_message=output.text)
     if criterion.command:
         return placed(_by_command(criterion, transcript), output.text, None)
-    if criterion.grader:
-        target = getattr(criterion.grader, "target", None)
-        return placed(_by_check(criterion, criterion.grader, transcript), output.text, target)
+    if criterion.check:
+        target = getattr(criterion.check, "target", None)
+        return placed(_by_check(criterion, criterion.check, transcript), output.text, target)
     rule, _ = code_rule(criterion.text) or ("", "")
     text = transcript.last_message
     if output.transcript and rule != "valid-json":

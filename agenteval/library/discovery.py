@@ -17,7 +17,7 @@ from agenteval.files.text import decode
 from agenteval.library.hidden import fits_any
 from agenteval.library.plugins import COLLECTIONS, Plugin, find_plugins
 
-Kind = Literal["skill", "agent", "command"]
+EntryKind = Literal["skill", "agent", "command"]
 
 SKILL = "SKILL.md"
 # A file here answers to its file or folder name before anything else does. The first place wins.
@@ -34,18 +34,18 @@ PLACES = (
     "external_plugins/*/agents/*.md",
 )
 # After those come what Claude Code loads, then any other SKILL.md, then the copies kept for other tools.
-_LOADED: dict[Kind, int] = {"skill": len(PLACES), "agent": len(PLACES) + 1, "command": len(PLACES) + 2}
+_LOADED: dict[EntryKind, int] = {"skill": len(PLACES), "agent": len(PLACES) + 1, "command": len(PLACES) + 2}
 LOOSE, COPY = len(PLACES) + 3, len(PLACES) + 4
 _SAMPLES = {"test", "tests", "fixtures", "__fixtures__", "testdata", "evals"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class LibraryEntry:
     """A skill, agent or command. `name` is the one in its frontmatter, or else its file's or folder's."""
 
     file: str
     place: int
-    kind: Kind
+    kind: EntryKind
     name: str
     plugin: str | None
     plugin_folder: str | None = None
@@ -78,12 +78,12 @@ class Survey:
 class Discovery:
     """The entries of some `kinds`. `names` gives each name's entries with their ranks; the lowest rank wins."""
 
-    def __init__(self, survey: Survey, kinds: Sequence[Kind] = tuple(_LOADED)) -> None:
+    def __init__(self, survey: Survey, kinds: Sequence[EntryKind] = tuple(_LOADED)) -> None:
         self._source, self._kinds, files = survey.source, kinds, survey.files
         self.problems = list(survey.problems)
-        self.by_file: dict[str, Entry] = {}
-        self.names: dict[str, dict[Entry, tuple[int, int]]] = defaultdict(dict)
-        self.aliases: dict[Entry, list[str]] = defaultdict(list)
+        self.by_file: dict[str, LibraryEntry] = {}
+        self.names: dict[str, dict[LibraryEntry, tuple[int, int]]] = defaultdict(dict)
+        self.aliases: dict[LibraryEntry, list[str]] = defaultdict(list)
         for plugin in survey.plugins:
             for kind in kinds:
                 for place in plugin.places(f"{kind}s"):
@@ -98,7 +98,7 @@ class Discovery:
         for pattern in PLACES:
             kind = "skill" if pattern.endswith(SKILL) else "agent"
             for file in self._glob("", pattern.split("/")) if kind in kinds else ():
-                own: Kind = "skill" if posixpath.basename(file) == SKILL else "agent"
+                own: EntryKind = "skill" if posixpath.basename(file) == SKILL else "agent"
                 self._add(file, own, homes.get("/".join(file.split("/")[:2])), _LOADED[own])
         for file in files if "skill" in kinds else ():
             if posixpath.basename(file) == SKILL and file not in self.by_file and self._source.is_file(file):
@@ -106,7 +106,7 @@ class Discovery:
                 self._add(file, "skill", home, COPY if file.startswith(".") else LOOSE)
         self.problems = list({str(problem): problem for problem in self.problems}.values())
 
-    def _search(self, place: str, kind: Kind, plugin: Plugin | None, *, plain: bool = True) -> None:
+    def _search(self, place: str, kind: EntryKind, plugin: Plugin | None, *, plain: bool = True) -> None:
         """`plain` says whether a Markdown file with no frontmatter counts."""
         if kind not in self._kinds:
             return
@@ -155,14 +155,14 @@ class Discovery:
             if fits_glob(posixpath.basename(child), pattern[0]):
                 yield from self._glob(child, pattern[1:])
 
-    def _add(self, file: str, kind: Kind, plugin: Plugin | None, place: int, under: str = "") -> None:
+    def _add(self, file: str, kind: EntryKind, plugin: Plugin | None, place: int, under: str = "") -> None:
         own = posixpath.dirname(file) if kind == "skill" else file.removesuffix(".md")
         stem = posixpath.basename(own) or self._source.root.name
         prefix = plugin.name if plugin else None
         if (entry := self.by_file.get(file)) is None:
             place = next((rank for rank, pattern in enumerate(PLACES) if fits_glob(file, pattern)), place)
             name = "" if kind == "command" else self._frontmatter(file).text("name")
-            entry = Entry(file, place, kind, name or stem, prefix, plugin.folder if plugin else None)
+            entry = LibraryEntry(file, place, kind, name or stem, prefix, plugin.folder if plugin else None)
             self.by_file[file] = entry
         if entry.place < len(PLACES):
             top, home = file.split("/")[:2]
@@ -174,7 +174,7 @@ class Discovery:
         for path in (file, own):
             self._name(entry, 3, path or ".", None)
 
-    def _name(self, entry: Entry, tier: int, name: str, prefix: str | None) -> None:
+    def _name(self, entry: LibraryEntry, tier: int, name: str, prefix: str | None) -> None:
         for each in (name, f"{prefix}:{name}") if prefix else (name,):
             self.names[each].setdefault(entry, (tier, entry.place))
             self.aliases[entry].append(each)

@@ -15,7 +15,7 @@ from agenteval.files.contents import File
 from agenteval.files.frontmatter import Frontmatter, is_unclosed, split_frontmatter
 from agenteval.files.source import Source, Tree
 from agenteval.library.discovery import COPY, PLACES, Discovery, Survey
-from agenteval.library.discovery import Entry as Entry
+from agenteval.library.discovery import LibraryEntry as LibraryEntry
 from agenteval.library.hidden import Hidden, Reason, named_in
 from agenteval.library.identity import for_programs
 from agenteval.library.listing import ListEntry, list_entry
@@ -33,11 +33,11 @@ class Instructions:
     `wanted` is every name in an agent's `skills:`, and `missing` says why any is left out.
     """
 
-    entry: Entry
+    entry: LibraryEntry
     frontmatter: Frontmatter
     text: str
     wanted: list[str] = field(default_factory=list)
-    preloaded: dict[Entry, str] = field(default_factory=dict)
+    preloaded: dict[LibraryEntry, str] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
 
     @property
@@ -86,7 +86,7 @@ class Library:
     def __init__(self, source: Source, hidden: Iterable[str] = ()) -> None:
         self.source = source
         self._hidden = list(hidden)
-        self._loaded: dict[Entry, Instructions] = {}
+        self._loaded: dict[LibraryEntry, Instructions] = {}
 
     @classmethod
     def of(cls, config: Config, source: Source | None = None, hidden: Iterable[str] = ()) -> "Library":
@@ -112,20 +112,20 @@ class Library:
         return Hidden(self.source, self._hidden).plus(own_evals)
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LibraryEntry]:
         """Every entry once, leaving out links to it and the copies that are kept for other tools."""
         found = self._ordered(self._found)
         return self._distinct(each for each in found if each.place != COPY or each in self.matches(each.name))
 
     @cached_property
-    def agents(self) -> list[Entry]:
+    def agents(self) -> list[LibraryEntry]:
         """The agents among `entries`. No skill is read to find them."""
         return self._distinct(
             each for each in self._ordered(Discovery(self._survey, ["agent"])) if each.kind == "agent"
         )
 
     @staticmethod
-    def _ordered(found: Discovery) -> list[Entry]:
+    def _ordered(found: Discovery) -> list[LibraryEntry]:
         entries = (each for each in found.by_file.values() if not each.file.lower().endswith("/readme.md"))
         return sorted(entries, key=lambda each: (each.place, each.file))
 
@@ -139,10 +139,10 @@ class Library:
         """Broken manifests and links, which may be hiding entries."""
         return self._found.problems
 
-    def entry_at(self, file: str) -> Entry | None:
+    def entry_at(self, file: str) -> LibraryEntry | None:
         return self._found.by_file.get(file)
 
-    def matches(self, name: str, *, skills_only: bool = False) -> list[Entry]:
+    def matches(self, name: str, *, skills_only: bool = False) -> list[LibraryEntry]:
         """The entries with the best claim to a name. With more than one, the name is ambiguous."""
         ranks = self._found.names.get(name, {})
         claims = [each for each in ranks if each.kind == "skill" or not skills_only]
@@ -151,12 +151,12 @@ class Library:
         declared = [each for each in best if name in (each.name, each.qualified)]
         return declared if len(declared) == 1 else best
 
-    def name_of(self, entry: Entry) -> str | None:
+    def name_of(self, entry: LibraryEntry) -> str | None:
         """The plainest name that reaches it."""
         names = [entry.name, entry.qualified, *self._found.aliases[entry]]
         return next((name for name in names if self.matches(name) == [entry]), None)
 
-    def neighbours(self, entry: Entry) -> list[Entry]:
+    def neighbours(self, entry: LibraryEntry) -> list[LibraryEntry]:
         """The other skills that a model sees beside it: its plugin's, or else those outside any plugin."""
         home, real = (entry.plugin, entry.plugin_folder), self.source.real(entry.file)
         others = {
@@ -167,9 +167,9 @@ class Library:
         }
         return sorted(others.values(), key=lambda each: each.name)
 
-    def load(self, name: str | Entry) -> Instructions:
+    def load(self, name: str | LibraryEntry) -> Instructions:
         """An InputError's cause is worded to follow the name, as in "x is ambiguous"."""
-        entry = name if isinstance(name, Entry) else self._only(name, self.matches(name))
+        entry = name if isinstance(name, LibraryEntry) else self._only(name, self.matches(name))
         if entry not in self._loaded:
             read = self._read(entry)
             loaded = Instructions(entry, read, read.body.strip())
@@ -183,7 +183,7 @@ class Library:
             self._loaded[entry] = loaded
         return self._loaded[entry]
 
-    def folder_files(self, entry: Entry) -> list[str]:
+    def folder_files(self, entry: LibraryEntry) -> list[str]:
         """What a skill may read: its folder, less hidden files, .git and what git ignores."""
         return [] if entry.folder is None else sorted({entry.file, *self.hidden.below(entry.folder).shown})
 
@@ -191,20 +191,20 @@ class Library:
         """Whether a subject may see a file of the repository."""
         return self.hidden.reason(name) is None
 
-    def withheld(self, entry: Entry) -> dict[str, Reason]:
+    def withheld(self, entry: LibraryEntry) -> dict[str, Reason]:
         """The files of a skill's folder that are hidden, although its author may not expect that."""
         found = {} if entry.folder is None else self.hidden.below(entry.folder).withheld
         return {
             name: why for name, why in found.items() if why != "set aside for tests" and name != entry.file
         }
 
-    def files_of(self, entry: Entry, tools: bool = False) -> list[str]:
+    def files_of(self, entry: LibraryEntry, tools: bool = False) -> list[str]:
         """Its own file and those of the skills that it preloads. With tools, their folders too."""
         parts = self._parts(entry)
         folders = [name for part in parts for name in self.folder_files(part)] if tools else []
         return list(dict.fromkeys([*(part.file for part in parts), *folders]))
 
-    def fingerprint(self, entry: Entry, tools: bool = False) -> str:
+    def fingerprint(self, entry: LibraryEntry, tools: bool = False) -> str:
         """A hash of the subject that leaves out its place, its line ends and keys that no runner acts on."""
         digest = hashlib.sha256()
         for part in self._parts(entry):
@@ -218,27 +218,27 @@ class Library:
                 digest.update(for_programs(name, File(data)).identity()[0].encode())
         return digest.hexdigest()
 
-    def _parts(self, entry: Entry) -> list[Entry]:
+    def _parts(self, entry: LibraryEntry) -> list[LibraryEntry]:
         """A preloaded skill counts even when it cannot be read, since mending it changes the subject."""
         with suppress(InputError):
             wanted = self.load(entry).wanted
             return [entry, *(each for skill in wanted for each in self._preloadable(skill, entry))]
         return [entry]
 
-    def _preloadable(self, skill: str, agent: Entry) -> list[Entry]:
+    def _preloadable(self, skill: str, agent: LibraryEntry) -> list[LibraryEntry]:
         """An agent's own plugin settles a name that several have."""
         found = self.matches(skill, skills_only=True)
         if agent.plugin and agent.place >= len(PLACES):
             found = self.matches(f"{agent.plugin}:{skill}", skills_only=True) or found
         return [each for each in found if each.plugin_folder == agent.plugin_folder] or found
 
-    def _distinct(self, entries: Iterable[Entry]) -> list[Entry]:
-        once: dict[str, Entry] = {}
+    def _distinct(self, entries: Iterable[LibraryEntry]) -> list[LibraryEntry]:
+        once: dict[str, LibraryEntry] = {}
         for entry in entries:
             once.setdefault(self.source.real(entry.file) or entry.file, entry)
         return list(once.values())
 
-    def _only(self, name: str, found: list[Entry]) -> Entry:
+    def _only(self, name: str, found: list[LibraryEntry]) -> LibraryEntry:
         if len(found) > 1:
             places = " and at ".join(each.file for each in found)
             names = " or ".join(self.name_of(each) or each.file for each in found)
@@ -258,7 +258,7 @@ class Library:
         remedy = f"{hint} If it was removed, remove this case too."
         raise Absent("is not in this repository", remedy=remedy)
 
-    def _read(self, entry: Entry) -> Frontmatter:
+    def _read(self, entry: LibraryEntry) -> Frontmatter:
         try:
             self.source.refuse_flattened_link(entry.file)
             read = split_frontmatter(self.source.read_text(entry.file, limits.MARKDOWN_BYTES))

@@ -33,7 +33,6 @@ class InstructionFile:
     name: str
     text: str
     paths: tuple[str, ...] = ()
-    is_import: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def read_instruction_files(
             except InputError as error:
                 imported.faults.append(f"{name}: {error.cause}")
             else:
-                files.setdefault(source.real(name), InstructionFile(name, text.strip(), is_import=True))
+                files.setdefault(source.real(name), InstructionFile(name, text.strip()))
         else:
             source.refuse_flattened_link(name)
             text = source.read_text(name, limits.MARKDOWN_BYTES)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from agenteval.core.errors import InputError
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 
 _SHARED = 0.5  # of the smaller text, so that a skill is still known after most of it is cut
 _FEWEST_PHRASES = 3
@@ -15,13 +15,13 @@ _FEWEST_PHRASES = 3
 
 def renamed(
     earlier: Library,
-    gone: Sequence[Entry],
+    gone: Sequence[LibraryEntry],
     library: Library,
-    new: Sequence[Entry],
-    prompts: Callable[[Library, Entry], set[str]],
-) -> dict[Entry, Entry]:
+    new: Sequence[LibraryEntry],
+    prompts: Callable[[Library, LibraryEntry], set[str]],
+) -> dict[LibraryEntry, LibraryEntry]:
     """The new entry for each gone entry that has its name, or else most of its test `prompts` or its text."""
-    found: dict[Entry, Entry] = {}
+    found: dict[LibraryEntry, LibraryEntry] = {}
     for features, fewest in (
         (lambda _, entry: {entry.qualified}, 1),
         (lambda _, entry: {entry.name}, 1),
@@ -40,10 +40,10 @@ def renamed(
 
 
 def _matched(
-    gone: Mapping[Entry, set[str]], new: Mapping[Entry, set[str]], fewest: int
-) -> dict[Entry, Entry]:
+    gone: Mapping[LibraryEntry, set[str]], new: Mapping[LibraryEntry, set[str]], fewest: int
+) -> dict[LibraryEntry, LibraryEntry]:
     """Pair the entries that share most of their features, the closest first and each only once."""
-    holders: dict[str, list[Entry]] = defaultdict(list)
+    holders: dict[str, list[LibraryEntry]] = defaultdict(list)
     for entry, features in new.items():
         for feature in features:
             holders[feature].append(entry)
@@ -52,7 +52,7 @@ def _matched(
         for entry, shared in Counter(each for feature in features for each in holders[feature]).items():
             if shared >= max(fewest, _SHARED * min(len(features), len(new[entry]))):
                 scored.append((-shared / (len(features) + len(new[entry])), old.file, entry.file, old, entry))
-    found: dict[Entry, Entry] = {}
+    found: dict[LibraryEntry, LibraryEntry] = {}
     taken = set()
     for *_, old, entry in sorted(scored, key=lambda each: each[:3]):
         if old not in found and entry not in taken:
@@ -61,7 +61,7 @@ def _matched(
     return found
 
 
-def _phrases(library: Library, entry: Entry) -> set[str]:
+def _phrases(library: Library, entry: LibraryEntry) -> set[str]:
     with suppress(InputError):
         loaded = library.load(entry)
         words = re.findall(r"\w+", f"{loaded.frontmatter.text('description')} {loaded.text}".lower())

@@ -10,7 +10,7 @@ from agenteval.core import limits
 from agenteval.core.errors import InputError
 from agenteval.files.contents import File, read_files
 from agenteval.files.paths import lineage
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 from agenteval.library.skill import Skill
 
 PLUGIN_ROOT = re.compile(r"\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b")
@@ -21,21 +21,21 @@ _PATH = re.compile(rf"""(?:{PLUGIN_ROOT.pattern})(?P<quote>"?)/(?P<path>[\w./-]*
 _UPWARD = re.compile(r"(?:(?<![\w./-])|(?<=SKILL_DIR\}/)|(?<=SKILL_DIR/))\.\./[\w./-]*+")
 
 
-def side_files(library: Library, entry: Entry) -> dict[str, str]:
+def side_files(library: Library, entry: LibraryEntry) -> dict[str, str]:
     """The files that a skill can read besides its SKILL.md, by their places in its folder."""
     own = (name for name in library.folder_files(entry) if name != entry.file)
     return {name.removeprefix(f"{entry.folder}/"): name for name in own} | shared_files(library, entry)
 
 
 @lru_cache(maxsize=256)
-def shared_files(library: Library, entry: Entry) -> dict[str, str]:
+def shared_files(library: Library, entry: LibraryEntry) -> dict[str, str]:
     """Those of its side files that lie outside its folder."""
     found = {f"{OF_REPOSITORY}/{name}": name for name in _above(library, entry)}
     inside = (name.removeprefix(f"{entry.plugin_folder}/") for name in _in_plugin(library, entry))
     return found | {f"{OF_PLUGIN}/{name}": posixpath.join(entry.plugin_folder or "", name) for name in inside}
 
 
-def with_shared_files(library: Library, entry: Entry, skill: Skill) -> Skill:
+def with_shared_files(library: Library, entry: LibraryEntry, skill: Skill) -> Skill:
     """The skill with those files, and with its paths leading to them."""
     if entry.kind == "agent":
         return skill
@@ -70,7 +70,7 @@ def with_shared_files(library: Library, entry: Entry, skill: Skill) -> Skill:
     )
 
 
-def _above(library: Library, entry: Entry) -> list[str]:
+def _above(library: Library, entry: LibraryEntry) -> list[str]:
     """The files and folders that the skill's Markdown names with `../`, and those that they name in turn."""
     source, found = library.source, dict[str, None]()
     pending = [name for name in library.folder_files(entry) if name.endswith(".md")] if entry.folder else []
@@ -86,7 +86,7 @@ def _above(library: Library, entry: Entry) -> list[str]:
     return list(found)
 
 
-def _target(library: Library, entry: Entry, file: str, path: str) -> str | None:
+def _target(library: Library, entry: LibraryEntry, file: str, path: str) -> str | None:
     """What a path names outside the skill, taken from the file that holds it or else from the skill's folder."""
     source = library.source
     own = source.real(entry.folder or "") or ""
@@ -97,7 +97,7 @@ def _target(library: Library, entry: Entry, file: str, path: str) -> str | None:
     return None
 
 
-def _in_plugin(library: Library, entry: Entry) -> list[str]:
+def _in_plugin(library: Library, entry: LibraryEntry) -> list[str]:
     """Each of the plugin's top folders that the text points into, whole, since a script needs its neighbours."""
     root = entry.plugin_folder
     if root is None or entry.kind == "agent":
@@ -111,7 +111,7 @@ def _in_plugin(library: Library, entry: Entry) -> list[str]:
     return [name for name in readable if not tops.isdisjoint(lineage(name)) and library.source.is_file(name)]
 
 
-def _within_skill(entry: Entry, path: str) -> str | None:
+def _within_skill(entry: LibraryEntry, path: str) -> str | None:
     """What follows the skill's own folder in a path from the plugin's, if it lies there."""
     if entry.folder is None:
         return None

@@ -7,7 +7,7 @@ from typing import Any
 from agenteval.core.arguments import fill_arguments
 from agenteval.core.escape import file_name
 from agenteval.files.contents import Files, read_files
-from agenteval.library.index import Entry, Instructions, Library
+from agenteval.library.index import Instructions, Library, LibraryEntry
 
 # Claude Code puts a command's output in place of !`command`, and of a fenced block that opens with ```!.
 INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`|^```![ \t]*\n((?:(?!```).*\n)+)```", re.MULTILINE)
@@ -42,7 +42,7 @@ def argument_names(loaded: Instructions) -> tuple[str, ...]:
     return tuple(name for each in loaded.frontmatter.names("arguments") for name in each.split())
 
 
-def load_skill(library: Library, entry: Entry) -> Skill:
+def load_skill(library: Library, entry: LibraryEntry) -> Skill:
     loaded = library.load(entry)
     files = read_files(library.source, library.folder_files(entry), entry.folder or "")
     skill = Skill(entry.name, "", loaded.text, files, argument_names(loaded))

@@ -15,7 +15,7 @@ from agenteval.core.records import digest
 from agenteval.files.paths import lineage
 from agenteval.library.hidden import withheld_notes
 from agenteval.library.identity import for_loop
-from agenteval.library.index import Absent, Entry, Instructions, Library
+from agenteval.library.index import Absent, Instructions, Library, LibraryEntry
 from agenteval.library.instruction_files import InstructionFile, read_instruction_files
 from agenteval.library.listing import LIST_CHARS, within_limit
 from agenteval.library.shared_files import PLUGIN_ROOT, shared_files, with_shared_files
@@ -72,7 +72,9 @@ class Version:
         return self.instructions.missing if self.instructions else []
 
 
-def load_version(library: Library, subject: str | Entry, *, tools: bool, arguments: str = "") -> Version:
+def load_version(
+    library: Library, subject: str | LibraryEntry, *, tools: bool, arguments: str = ""
+) -> Version:
     """A skill, agent or command. With `tools`, the skills' folders are part of it."""
     loaded = library.load(subject)
     entry = loaded.entry
@@ -109,7 +111,9 @@ def load_agent(library: Library, name: str, *, tools: bool) -> Version:
         raise InputError(f"the agent '{name}' {error.cause}", remedy=remedy) from None
 
 
-def load_description(library: Library, subject: str | Entry, known_as: Entry | None = None) -> Version:
+def load_description(
+    library: Library, subject: str | LibraryEntry, known_as: LibraryEntry | None = None
+) -> Version:
     """A skill's description in the list of skills. It takes the name of `known_as`, if it was renamed since."""
     loaded = library.load(subject)
     entry, listed = loaded.entry, loaded.listed
@@ -190,7 +194,7 @@ def _left_out(library: Library, folder: str | None, skills: list[Skill]) -> list
 
 # The cases of a suite share these, and come one after another.
 @lru_cache(maxsize=256)
-def _identity(library: Library, entry: Entry, tools: bool) -> tuple[list[str], str]:
+def _identity(library: Library, entry: LibraryEntry, tools: bool) -> tuple[list[str], str]:
     files, fingerprint = library.files_of(entry, tools), library.fingerprint(entry, tools)
     parts = (entry, *library.load(entry).preloaded) if tools else ()
     if shared := [name for part in parts for name in shared_files(library, part).values()]:
@@ -200,7 +204,7 @@ def _identity(library: Library, entry: Entry, tools: bool) -> tuple[list[str], s
 
 
 @lru_cache(maxsize=256)
-def _skill(library: Library, entry: Entry) -> Skill:
+def _skill(library: Library, entry: LibraryEntry) -> Skill:
     try:
         skill = with_shared_files(library, entry, load_skill(library, entry))
     except InputError as error:
@@ -209,7 +213,7 @@ def _skill(library: Library, entry: Entry) -> Skill:
 
 
 @lru_cache(maxsize=8)
-def _in_list(library: Library, entry: Entry, name: str) -> Version:
+def _in_list(library: Library, entry: LibraryEntry, name: str) -> Version:
     own, others = library.load(entry).listed, {}
     for each in library.neighbours(entry):
         with suppress(InputError):  # Claude Code does not list a skill that it cannot read
@@ -239,9 +243,9 @@ def _list_item(name: str, description: str) -> Skill:
 
 
 @lru_cache(maxsize=8)
-def _skills_in(library: Library, folder: str) -> list[Entry]:
+def _skills_in(library: Library, folder: str) -> list[LibraryEntry]:
     """A plugin's skills and commands, or those below a plain folder. Of several copies, the first."""
-    found: dict[str, Entry] = {}
+    found: dict[str, LibraryEntry] = {}
     for listed in library.entries:
         entry = library.entry_at(library.source.real(listed.file) or "") or listed  # .claude/ may link to it
         inside = entry.plugin_folder == folder if folder in library.plugins else folder in lineage(entry.file)

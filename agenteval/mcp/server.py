@@ -20,7 +20,7 @@ from agenteval.mcp.following import followed
 from agenteval.mcp.permissions import Permissions
 from agenteval.mcp.trials import run_within_budget
 from agenteval.workflows.ab_test import command as ab_test
-from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.options import ComparisonOptions
 from agenteval.workflows.evaluate.contract import NO_TASK, MissingChecks, NoCriteria
 from agenteval.workflows.evaluate.package import BadPackage
 from agenteval.workflows.evaluate.rubrics import BUNDLED
@@ -181,7 +181,7 @@ class Tools:
         try:
             against = against if against is not None or without else "HEAD"
             config = self._permissions.config(against)
-            comparison = Comparison.of(
+            comparison = ComparisonOptions.of(
                 config,
                 against=against,
                 without=without,

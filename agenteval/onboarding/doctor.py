@@ -8,7 +8,7 @@ from typing import Unpack
 
 from agenteval.cases.reading import definition_files
 from agenteval.core import limits
-from agenteval.core.checked import Checked
+from agenteval.core.checkup import Checkup
 from agenteval.core.errors import InputError, NotJudged, first_few
 from agenteval.core.models import ModelRef
 from agenteval.core.replies import Defect, read_object
@@ -29,7 +29,7 @@ from agenteval.runs.gateway import Gateway
 from agenteval.runs.observer import current_observer
 from agenteval.runs.prices import Prices
 from agenteval.runs.questions import shaped
-from agenteval.workflows.ab_test.check import (
+from agenteval.workflows.ab_test.checkups import (
     check_definition,
     check_suites,
     check_trials,
@@ -37,7 +37,7 @@ from agenteval.workflows.ab_test.check import (
 )
 from agenteval.workflows.acceptance.sections import Spec, heading_names
 from agenteval.workflows.acceptance.specs import specs_under
-from agenteval.workflows.meta_eval.check import check_scenarios, check_team, list_roles, reviewer_models
+from agenteval.workflows.meta_eval.checkups import check_scenarios, check_team, list_roles, reviewer_models
 from agenteval.workflows.meta_eval.tested import tested_files
 
 _EXTRAS = {**EXTRAS, "mcp": ("mcp",)}
@@ -50,7 +50,7 @@ def doctor(*, call: bool = False, **options: Unpack[Options]) -> RunResult[Case]
         config = configure(options)
         judge = config.judge
     except InputError as error:
-        cases = [_case(root, "settings", Checked("", [error]))]
+        cases = [_case(root, "settings", Checkup("", [error]))]
     else:
         cases = [_case(root, name, _run(check, config)) for name, check in CHECKS.items()]
         if call:
@@ -59,14 +59,14 @@ def doctor(*, call: bool = False, **options: Unpack[Options]) -> RunResult[Case]
     return unstored_result("doctor", cases, Summary(headline=headline), options)
 
 
-def _run(check: Callable[[Config], Checked], config: Config) -> Checked:
+def _run(check: Callable[[Config], Checkup], config: Config) -> Checkup:
     try:
         return check(config)
     except InputError as error:
-        return Checked("", [error])
+        return Checkup("", [error])
 
 
-def _case(root: Path, name: str, checked: Checked) -> Case:
+def _case(root: Path, name: str, checked: Checkup) -> Case:
     case = Case(id=name, status="pass" if checked.applies else "skipped", message=checked.message)
     case.notes += checked.notes
     if checked.warns:
@@ -80,22 +80,22 @@ def _case(root: Path, name: str, checked: Checked) -> Case:
     return case
 
 
-def _settings(config: Config) -> Checked:
+def _settings(config: Config) -> Checkup:
     folder = config.settings.report_templates
     if folder and not (config.root / folder).is_dir():
         cause = f"report_templates is '{folder}', and there is no such folder"
         raise InputError(cause, file=SETTINGS_FILE, remedy="Create it, or remove the setting.")
     found = (config.root / SETTINGS_FILE).exists()
-    return Checked(f"{SETTINGS_FILE} is valid." if found else "The defaults are in use.")
+    return Checkup(f"{SETTINGS_FILE} is valid." if found else "The defaults are in use.")
 
 
-def _extras(config: Config) -> Checked:
+def _extras(config: Config) -> Checkup:
     have = {extra: all(map(is_installed, packages)) for extra, packages in _EXTRAS.items()}
     states = (f"{extra} {'installed' if there else 'not installed'}" for extra, there in have.items())
-    return Checked(f"{', '.join(states)}.")
+    return Checkup(f"{', '.join(states)}.")
 
 
-def _credentials(config: Config) -> Checked:
+def _credentials(config: Config) -> Checkup:
     """Those of every provider that some command would call."""
     judge, problems, notes = config.judge, [], []
     models = [judge]
@@ -109,22 +109,22 @@ def _credentials(config: Config) -> Checked:
             problems.append(InputError(redact(f"{name}: {error}", config.secrets)))
     if Prices(config.settings.prices).cost(judge, Tokens(1, 1)) is None:
         notes = [f"No price is known for {judge}. To see costs, add it under `prices` in {SETTINGS_FILE}."]
-    return Checked(f"Set up for the judge, {judge}. --call tries them.", problems, notes)
+    return Checkup(f"Set up for the judge, {judge}. --call tries them.", problems, notes)
 
 
-def _sandbox(config: Config) -> Checked:
+def _sandbox(config: Config) -> Checkup:
     """It is needed only for commands, so its lack is a problem only with --allow-commands."""
     from agenteval.subjects.execution.sandbox import find_sandbox
 
     try:
-        return Checked(f"{find_sandbox(config).program} kept a trial command inside its workspace.")
+        return Checkup(f"{find_sandbox(config).program} kept a trial command inside its workspace.")
     except NotJudged as fault:
         if config.allow_commands:
-            return Checked("", [InputError(str(fault).rstrip("."))])
-        return Checked(f"Subjects can have file tools, but not Bash. {fault}", applies=False)
+            return Checkup("", [InputError(str(fault).rstrip("."))])
+        return Checkup(f"Subjects can have file tools, but not Bash. {fault}", applies=False)
 
 
-def _runners(config: Config) -> Checked:
+def _runners(config: Config) -> Checkup:
     """Each real program on PATH is started in the sandbox. Only the one in use must work."""
     from agenteval.subjects.runners.real_program import PROGRAMS, RealProgram
 
@@ -143,24 +143,24 @@ def _runners(config: Config) -> Checked:
         if working
         else "Only the loop can run."
     )
-    return Checked(started, problems, notes, applies=bool(working))
+    return Checkup(started, problems, notes, applies=bool(working))
 
 
-def _definitions(config: Config) -> Checked:
+def _definitions(config: Config) -> Checkup:
     if not (files := definition_files(config)):
-        return Checked(f"No file matches {', '.join(config.settings.ab_test.definitions)}.", applies=False)
+        return Checkup(f"No file matches {', '.join(config.settings.ab_test.definitions)}.", applies=False)
     problems = [problem for file in files for problem in check_definition(config, file)]
-    return Checked(f"{plural(len(files), 'file')}, and every case can run.", problems + check_trials(config))
+    return Checkup(f"{plural(len(files), 'file')}, and every case can run.", problems + check_trials(config))
 
 
-def _library(config: Config) -> Checked:
+def _library(config: Config) -> Checkup:
     return check_library(config, tested_files, (shown(config.root, path) for _, path in list_roles(config)))
 
 
-def _specs(config: Config) -> Checked:
+def _specs(config: Config) -> Checkup:
     settings = config.settings.acceptance
     if not (paths := specs_under(config, config.root)):
-        return Checked(f"No file is named {', '.join(settings.spec_names)}.", applies=False)
+        return Checkup(f"No file is named {', '.join(settings.spec_names)}.", applies=False)
     headings, problems, bare = heading_names(settings), [], []
     for path in paths:
         try:
@@ -170,11 +170,11 @@ def _specs(config: Config) -> Checked:
             problems.append(error)
     note = f"Never blocked, for want of one: {first_few(bare, 3)}. acceptance.success_headings adds headings."
     message = f"{len(paths) - len(bare)}/{len(paths)} have a section to judge."
-    return Checked(message, problems, [note] if bare else [])
+    return Checkup(message, problems, [note] if bare else [])
 
 
 # Each is a case of the result, in this order. A check may raise its only problem.
-CHECKS: dict[str, Callable[[Config], Checked]] = {
+CHECKS: dict[str, Callable[[Config], Checkup]] = {
     "settings": _settings,
     "extras": _extras,
     "credentials": _credentials,

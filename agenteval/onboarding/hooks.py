@@ -36,7 +36,10 @@ _MANAGERS = (
 
 @dataclass(frozen=True)
 class Hook:
-    """`text` is to be written to `path`, unless there is `advice` on what to add to that file instead."""
+    """A git hook to install.
+
+    `text` is to be written to `path`, unless there is `advice` on what to add to that file instead.
+    """
 
     path: Path
     text: str

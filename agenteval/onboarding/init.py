@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from agenteval.core.checked import Checked
+from agenteval.core.checkup import Checkup
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.result import Case, RunResult, Summary
 from agenteval.core.usage import plural
@@ -19,9 +19,9 @@ from agenteval.library.index import Library
 from agenteval.onboarding.hooks import Hook, hooks_for
 from agenteval.onboarding.result import unstored_result
 from agenteval.onboarding.workflow import NEXT_STEPS, workflow_for
-from agenteval.workflows.ab_test.check import check_suites, list_subjects
+from agenteval.workflows.ab_test.checkups import check_suites, list_subjects
 from agenteval.workflows.acceptance.specs import specs_under
-from agenteval.workflows.meta_eval.check import absent_roles, list_roles
+from agenteval.workflows.meta_eval.checkups import absent_roles, list_roles
 from agenteval.workflows.meta_eval.tested import tested_files
 
 
@@ -32,7 +32,7 @@ class Survey:
     roles: list[tuple[str, Path]]
     subjects: list[tuple[str, Path]]  # skills and agents
     specs: list[Path]
-    suites: Checked  # those in other tools' formats
+    suites: Checkup  # those in other tools' formats
     tested: set[Path]
 
     @classmethod

@@ -42,7 +42,6 @@ class Overloaded(ProviderError):
 
 class Provider(ABC):
     concurrency = 512  # the most calls that it can serve at once
-    native_tools = False  # whether `complete` takes a request with tools
     batches = False  # whether it has Message Batches
 
     async def prepare(self, model: str) -> None:  # noqa: B027

@@ -33,7 +33,6 @@ def server_sent_events(data: bytes, content_type: str) -> Iterator[Any]:
 
 
 class HttpProvider(Provider):
-    native_tools = True
     sdk: Any  # the module; both SDKs give their errors the same names
     prefix: str  # of its variables
     key: str  # what to check when the server refuses the credentials

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agenteval.core.check import Check, gate_status, has_news
+from agenteval.core.check import CheckResult, gate_status, has_news
 from agenteval.core.gate import Row
 from agenteval.core.on_demand import at, joined, only
 from agenteval.core.result import Case, RunResult
@@ -41,7 +41,7 @@ class Section:
     named: list[Case]
 
 
-def check_brief(check: Check) -> str:
+def check_brief(check: CheckResult) -> str:
     """One brief for all the gates. Those that block come first, and each gets an equal part of the room."""
     gates = sorted(check.gates.items(), key=lambda pair: not gate_status(pair[1]))
     told = {name: result for name, result in gates if has_news(result)}

@@ -27,7 +27,10 @@ class Cell:
 
 @dataclass(frozen=True)
 class GridRow:
-    """`sides` has a cell for each output of each side, and the sides may have run unequally often."""
+    """One criterion's row of the grid.
+
+    `sides` has a cell for each output of each side, and the sides may have run unequally often.
+    """
 
     criterion: CriterionCount
     sides: list[list[Cell]]

@@ -34,7 +34,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SideBySide:
     """Outputs shown abreast, with a row for each criterion that any of them was scored on."""
 
     columns: list[Column]
@@ -45,7 +45,7 @@ class Comparison:
 class TrialView:
     number: int
     outputs: list[Output]
-    comparisons: list[Comparison]
+    comparisons: list[SideBySide]
     open: bool
 
 
@@ -142,11 +142,11 @@ def _trials(case: Case, id: str, *, unfold: bool) -> list[TrialView]:
     ]
 
 
-def _compared(columns: Sequence[Column]) -> Comparison:
+def _compared(columns: Sequence[Column]) -> SideBySide:
     rows: dict[tuple[str, str], tuple[Score, list[Scored | None]]] = {}
     for place, each in enumerate(columns):
         for scored in each.scores:
             score = scored.score
             _, cells = rows.setdefault((score.id, score.criterion), (score, [None] * len(columns)))
             cells[place] = scored
-    return Comparison(list(columns), list(rows.values()))
+    return SideBySide(list(columns), list(rows.values()))

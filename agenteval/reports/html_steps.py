@@ -11,7 +11,10 @@ from agenteval.reports.html_quotes import Piece
 
 @dataclass(frozen=True)
 class Fold:
-    """`parts` are its sections, each with its kind. One that is quoted starts open, so that its link works anywhere."""
+    """A part of a transcript that folds away on the page.
+
+    `parts` are its sections, each with its kind. One that is quoted starts open, so that its link works anywhere.
+    """
 
     kind: str
     title: str

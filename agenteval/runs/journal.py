@@ -40,7 +40,9 @@ T = TypeVar("T")
 
 @dataclass
 class SentBatch:
-    """`keys` are its calls whose replies are not in the journal yet. `id` is None if the server never gave it.
+    """A batch of calls that was sent to the provider.
+
+    `keys` are its calls whose replies are not in the journal yet. `id` is None if the server never gave it.
 
     `mark` is random, and tells its results from those of another run's batch of the same requests.
     """

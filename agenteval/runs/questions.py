@@ -26,7 +26,9 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Question(Generic[T]):
-    """`read` validates a reply or raises Defect. It sees what `keyed` makes of the reply.
+    """A request, and how to read its reply.
+
+    `read` validates a reply or raises Defect. It sees what `keyed` makes of the reply.
 
     A Defect names the keys that were valid, and `narrowed` makes a request for the others.
     """

@@ -11,7 +11,10 @@ STATE = "/home/agent/.cache/agent"
 
 @dataclass(frozen=True)
 class Installation:
-    """`files` are named by their place in the sandbox, and `sources` by their place in the repository."""
+    """What is put in a real program's sandbox for one version of a subject.
+
+    `files` are named by their place in the sandbox, and `sources` by their place in the repository.
+    """
 
     files: Files = field(default_factory=dict)
     sources: tuple[str, ...] = ()

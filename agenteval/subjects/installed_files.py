@@ -9,7 +9,7 @@ from functools import lru_cache
 from agenteval.files.contents import File
 from agenteval.files.paths import lineage
 from agenteval.library.identity import for_programs
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 from agenteval.library.program_files import ignored_keys, program_files
 
 # A plugin may be a whole repository. These are about the plugin, and no part of it.
@@ -25,7 +25,7 @@ _DOWNLOADERS = ("npx", "bunx", "pnpx", "uvx", "pipx", "docker")
 _ALLOWING = ("allow", "defaultMode")  # settings that grant permissions, which a trial has in any case
 
 
-def plugin_of(library: Library, entry: Entry) -> str | None:
+def plugin_of(library: Library, entry: LibraryEntry) -> str | None:
     """The folder of the plugin from which Claude Code would load the entry."""
     plugin = None if entry.plugin_folder is None else library.plugins.get(entry.plugin_folder)
     if (
@@ -37,7 +37,7 @@ def plugin_of(library: Library, entry: Entry) -> str | None:
     return plugin.folder
 
 
-def project_of(entry: Entry) -> str | None:
+def project_of(entry: LibraryEntry) -> str | None:
     """The folder whose .claude/ holds the entry."""
     above, found, _ = f"/{entry.file}".partition(f"/.claude/{entry.kind}s/")
     return above.lstrip("/") if found else None

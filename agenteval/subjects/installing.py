@@ -15,7 +15,7 @@ from agenteval.core.messages import Request
 from agenteval.files.contents import File, read_files
 from agenteval.files.frontmatter import split_frontmatter
 from agenteval.library.hidden import withheld_notes
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 from agenteval.library.plugins import MANIFEST
 from agenteval.library.shared_files import OF_REPOSITORY, shared_files
 from agenteval.library.version import Version
@@ -100,7 +100,7 @@ def install_listing(version: Version) -> Installation:
 
 
 @lru_cache(maxsize=4096)
-def _listed(library: Library, entry: Entry, name: str) -> File:
+def _listed(library: Library, entry: LibraryEntry, name: str) -> File:
     text = library.source.read_text(entry.file)
     read = split_frontmatter(text)
     if not read.text("description"):  # the program then takes one from the body
@@ -111,7 +111,7 @@ def _listed(library: Library, entry: Entry, name: str) -> File:
     return File(header.replace("---\n", f"---\nname: {json.dumps(name)}\n", 1).encode())
 
 
-def _entries(version: Version) -> tuple[Entry, ...]:
+def _entries(version: Version) -> tuple[LibraryEntry, ...]:
     if version.instructions and version.kind != "plugin":
         return version.instructions.entry, *version.instructions.preloaded
     found = filter(None, map(version.library.entry_at, version.files))
@@ -120,7 +120,9 @@ def _entries(version: Version) -> tuple[Entry, ...]:
 
 # The cases of a suite share these, and come one after another.
 @lru_cache(maxsize=64)
-def _install(runner: str, library: Library, entries: tuple[Entry, ...], own: Entry | None) -> Installation:
+def _install(
+    runner: str, library: Library, entries: tuple[LibraryEntry, ...], own: LibraryEntry | None
+) -> Installation:
     whole = _homes(runner, library, entries)
     for entry in entries:
         folder, place = posixpath.dirname(entry.file), posixpath.dirname(_place(runner, library, entry))
@@ -139,7 +141,7 @@ def _install(runner: str, library: Library, entries: tuple[Entry, ...], own: Ent
 
 
 @lru_cache(maxsize=64)
-def _install_without(runner: str, library: Library, entries: tuple[Entry, ...]) -> Installation:
+def _install_without(runner: str, library: Library, entries: tuple[LibraryEntry, ...]) -> Installation:
     whole, own = _homes(runner, library, entries), set()
     for entry in entries:
         folder, file = posixpath.split(_place(runner, library, entry))
@@ -148,12 +150,12 @@ def _install_without(runner: str, library: Library, entries: tuple[Entry, ...]) 
     return replace(whole, files=files, plugins=tuple(p for p in whole.plugins if f"{p}/{MANIFEST}" in files))
 
 
-def _homes(runner: str, library: Library, entries: Iterable[Entry]) -> Installation:
+def _homes(runner: str, library: Library, entries: Iterable[LibraryEntry]) -> Installation:
     homes = dict.fromkeys(filter(None, (_home(runner, library, entry) for entry in entries)))
     return reduce(or_, (_around(library, *home) for home in homes), Installation())
 
 
-def _home(runner: str, library: Library, entry: Entry) -> tuple[str, str] | None:
+def _home(runner: str, library: Library, entry: LibraryEntry) -> tuple[str, str] | None:
     """The plugin or project that is installed whole with the entry: its folder, and its place in the sandbox."""
     if runner != "claude-code":
         return None
@@ -162,7 +164,7 @@ def _home(runner: str, library: Library, entry: Entry) -> tuple[str, str] | None
     return None if (project := project_of(entry)) is None else (project, WORKSPACE)
 
 
-def _place(runner: str, library: Library, entry: Entry) -> str:
+def _place(runner: str, library: Library, entry: LibraryEntry) -> str:
     """Where the entry's own file goes. A skill's text may name its files from the project's root."""
     if home := _home(runner, library, entry):
         return posixpath.join(home[1], entry.file.removeprefix(f"{home[0]}/"))
@@ -172,7 +174,7 @@ def _place(runner: str, library: Library, entry: Entry) -> str:
     return f"{STATE}/{entry.kind}s{folder}/{posixpath.basename(entry.file)}"
 
 
-def _names(runner: str, library: Library, entry: Entry, place: str) -> tuple[str, ...]:
+def _names(runner: str, library: Library, entry: LibraryEntry, place: str) -> tuple[str, ...]:
     """Claude Code knows a skill by its folder, a command by its path, and an agent by its `name`."""
     if runner == "codex":
         return entry.name, entry.qualified

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agenteval.cases.case import EvalCase, is_instruction_file
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 
 
 @dataclass(frozen=True)
@@ -29,5 +29,5 @@ class Location:
         return cls(library, found[0].file if len(found) == 1 else None)
 
     @property
-    def entry(self) -> Entry | None:
+    def entry(self) -> LibraryEntry | None:
         return self.library.entry_at(self.file or "")

@@ -130,7 +130,7 @@ class PreparedCase:
         if skill and self._own_files:
             workspace = replace(workspace, files={**workspace.files, **self._own_files})
         is_trigger = case.should_trigger is not None
-        chosen = (each.grader.skill for each in case.criteria if isinstance(each.grader, SkillChosen))
+        chosen = (each.check.skill for each in case.criteria if isinstance(each.check, SkillChosen))
         return replace(
             without_tools,
             workspace=workspace,
@@ -223,8 +223,8 @@ def _version_for(case: EvalCase, subject: Location, today: Location, tools: bool
 def _follow_rename(prepared: PreparedCase, name: str) -> None:
     """Both sides list the skill under today's name, so a trigger set from the merge base must look for that."""
     criteria = [
-        each.model_copy(update={"grader": SkillChosen(name, each.grader.wanted)})
-        if isinstance(each.grader, SkillChosen)
+        each.model_copy(update={"check": SkillChosen(name, each.check.wanted)})
+        if isinstance(each.check, SkillChosen)
         else each
         for each in prepared.case.criteria
     ]

@@ -13,7 +13,7 @@ from agenteval.files.config import Config
 from agenteval.runs.planning import Expected, Planned
 from agenteval.subjects.conversation import has_native_tools
 from agenteval.subjects.running import plan_subject
-from agenteval.trials.history import History, grading_key, histories
+from agenteval.trials.history import TrialHistory, grading_key, histories
 from agenteval.trials.side import Side
 from agenteval.trials.store import CallSize, Sizes, TrialStore
 from agenteval.trials.trial import PairedCase
@@ -84,7 +84,7 @@ def _may_reach_edit(case: PlannedCase) -> bool:
 
 
 def _plan_case(
-    case: PlannedCase, history: History, design: Design, runs: Runs, earlier: int, *, ties: bool = False
+    case: PlannedCase, history: TrialHistory, design: Design, runs: Runs, earlier: int, *, ties: bool = False
 ) -> list[Planned]:
     """With `ties`, every trial is likely to tie, which takes neither the old side nor the judge."""
     if ties:

@@ -18,8 +18,11 @@ MOST_EARLIER = 6  # trials of one side that are taken from other comparisons
 
 
 @dataclass
-class History:
-    """`subjects` has a hash of each side's inputs, and `comparison` a hash of them all."""
+class TrialHistory:
+    """One case's stored trials and progress.
+
+    `subjects` has a hash of each side's inputs, and `comparison` a hash of them all.
+    """
 
     config: Config
     store: TrialStore
@@ -85,13 +88,13 @@ class History:
         return f"{self.config.settings.max_tokens} {self.config.settings.trial_timeout}"
 
 
-def histories(config: Config, store: TrialStore, cases: Sequence[Sequence[Side]]) -> list[History]:
+def histories(config: Config, store: TrialStore, cases: Sequence[Sequence[Side]]) -> list[TrialHistory]:
     """A history for each case's sides. Two cases with the same inputs do not share their trials."""
     found, seen = [], Counter[tuple[str, ...]]()
     for sides in cases:
         subjects = tuple(subject_key(config, side) if store.enabled else "" for side in sides)
         seen[subjects] += 1
-        found.append(History(config, store, subjects, digest(subjects, seen[subjects])[:24]))
+        found.append(TrialHistory(config, store, subjects, digest(subjects, seen[subjects])[:24]))
     return found
 
 

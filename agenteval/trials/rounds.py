@@ -1,4 +1,4 @@
-"""The one trial loop. A stopping rule looks at the trials so far, and says how many more to run."""
+"""Repeating a trial of one side until a stopping rule is satisfied. For two sides, see `compare`."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar

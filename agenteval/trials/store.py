@@ -22,12 +22,12 @@ from agenteval.files.config import Config
 from agenteval.runs.store import TRIAL_LIFETIME, Store
 
 
-class Entry(Record):
+class StoreEntry(Record):
     format: int = FORMAT
     name: str = ""  # of its file, so that a copy under another name does not count
 
 
-class StoredTrial(Entry):
+class StoredTrial(StoreEntry):
     """An ungraded output, and the run that paid for it. `limits` are those that cut it off, if any did."""
 
     output: Output
@@ -35,7 +35,7 @@ class StoredTrial(Entry):
     limits: str = ""
 
 
-class Progress(Entry):
+class Progress(StoreEntry):
     """Where one case of a comparison stands.
 
     `earlier` names each side's trials from other comparisons. They and `few_rounds` are fixed at the start, so that
@@ -48,7 +48,7 @@ class Progress(Entry):
     failed_at: tuple[int, float] | None = None  # the design's `verdicts` and `share` when a reviewer failed
 
 
-class StoredFailure(Entry):
+class StoredFailure(StoreEntry):
     """A decision that a comparison's proposed side is worse. `limits` are those that cut any trial off.
 
     `steps` has each case's steps in order, with a hash of their scores. It is empty for a step that had none.
@@ -68,7 +68,7 @@ class CallSize(Record):
     cached_share: float = 0.0
 
 
-class Sizes(Entry):
+class Sizes(StoreEntry):
     """What trials were seen to use, for the next estimate. `missed` is the share that missed any criterion."""
 
     subject: CallSize
@@ -76,7 +76,7 @@ class Sizes(Entry):
     missed: float = 1.0
 
 
-EntryT = TypeVar("EntryT", bound=Entry)
+EntryT = TypeVar("EntryT", bound=StoreEntry)
 
 
 class TrialStore:
@@ -95,7 +95,7 @@ class TrialStore:
                 return entry if (entry.format, entry.name) == (FORMAT, name) else None
         return None
 
-    def put(self, name: str, entry: Entry) -> None:
+    def put(self, name: str, entry: StoreEntry) -> None:
         """A full disk, or text that cannot be stored, costs a later run its shortcut and nothing more."""
         with suppress(ValueError):
             if self.enabled:

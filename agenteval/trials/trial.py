@@ -18,7 +18,7 @@ from agenteval.core.rubric import Criterion
 from agenteval.graders.base import Grader
 from agenteval.runs.scope import Scope, together
 from agenteval.subjects.running import run_subject
-from agenteval.trials.history import History
+from agenteval.trials.history import TrialHistory
 from agenteval.trials.side import Side
 from agenteval.trials.store import StoredTrial
 
@@ -44,7 +44,7 @@ class PairedCase:
 class CaseTrials:
     """The trials of one case in one comparison. With `single` there is only one, and files have no trial number."""
 
-    def __init__(self, case: PairedCase, history: History, *, single: bool) -> None:
+    def __init__(self, case: PairedCase, history: TrialHistory, *, single: bool) -> None:
         self.case, self.history, self._single = case, history, single
         self._scope = case.scope
         self._run = case.scope.run.folder.name if case.scope.run.folder else None

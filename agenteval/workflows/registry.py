@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from agenteval.core.result import RunResult
-    from agenteval.engine.suite import Kind
+    from agenteval.engine.suite import ResultKind
 
 # The module that holds the command's function, and its KIND if it stores runs.
 # None for a command that exists only on the command line.
@@ -43,7 +43,7 @@ def function_of(command: str) -> "Callable[..., RunResult[Any]]":
     return function
 
 
-def kind_of(command: str) -> "Kind[Any] | None":
+def kind_of(command: str) -> "ResultKind[Any] | None":
     """None unless this is a command that stores runs."""
     return getattr(_module(command), "KIND", None)
 

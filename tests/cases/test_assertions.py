@@ -31,7 +31,7 @@ def passes(case, said):
     def find(pattern, text, _):
         return [found[0]] if (found := search(pattern.source, text)) else []
 
-    return all(each.grader.grade(transcript, find).passed for each in case.criteria)
+    return all(each.check.grade(transcript, find).passed for each in case.criteria)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_code_decides_a_typed_assertion(case_of, assertion, good, bad):
 )
 def test_a_text_that_describes_the_output_is_for_the_judge(case_of, kind, text):
     assert [
-        (each.text, each.grader) for each in case_of(assertions=[{"type": kind, "text": text}]).criteria
+        (each.text, each.check) for each in case_of(assertions=[{"type": kind, "text": text}]).criteria
     ] == [(text, None)]
 
 

@@ -6,7 +6,7 @@ from agenteval.cases.reading import cases_in, read_affected, read_cases
 from agenteval.files.config import configure
 from agenteval.files.source import Ref
 from agenteval.library.index import Library
-from agenteval.workflows.ab_test.check import check_suites
+from agenteval.workflows.ab_test.checkups import check_suites
 from agenteval.workflows.ab_test.find import find_cases
 from tests.support.growth import assert_ends
 from tests.support.suites import one, plugin, plugin_case, read, setups, skill, suite

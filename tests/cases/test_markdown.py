@@ -6,7 +6,7 @@ from agenteval.cases.markdown import parse_definitions
 from agenteval.cases.reading import definition_files
 from agenteval.files.config import configure
 from agenteval.library.index import Library
-from agenteval.workflows.ab_test.check import check_definition, list_subjects
+from agenteval.workflows.ab_test.checkups import check_definition, list_subjects
 from tests.support.growth import MARKDOWN, assert_ends, assert_linear
 from tests.workflows.ab_test.cases import FILE, case
 

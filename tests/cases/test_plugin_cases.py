@@ -27,7 +27,7 @@ def test_prompt_md_wins_and_its_graders_come_last(repo):
     assert (case.name, case.subject, case.file) == ("first", "shop", "evals/first/prompt.md")
     assert (case.prompt, case.tags, case.model) == ("Ask this.", ["smoke"], "haiku")
     assert (case.max_steps, case.timeout, case.tools) == (20, 300, ["Read", "Bash(go test:*)"])
-    assert [(each.grader, each.focus, each.with_only) for each in case.criteria] == [
+    assert [(each.check, each.focus, each.with_only) for each in case.criteria] == [
         (Matches(Pattern("a")), None, False),
         (None, Target(), False),
         (Matches(Pattern("b\\d", "i"), count=2), None, False),

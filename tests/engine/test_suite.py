@@ -8,7 +8,7 @@ from agenteval import api
 from agenteval.core.errors import NotJudged
 from agenteval.core.result import Case, Summary, tally
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, JointJob, Kind, Suite
+from agenteval.engine.suite import Job, JointJob, ResultKind, Suite
 from agenteval.files.config import configure
 from agenteval.runs.observer import Observer, observed_by
 from agenteval.workflows.report import loading
@@ -21,7 +21,7 @@ class Team(Case):
     cases: list[str] = []  # noqa: RUF012
 
 
-KIND = Kind("teams", Case, lambda cases, params: Summary(headline=tally(cases)), verdict_type=Team)
+KIND = ResultKind("teams", Case, lambda cases, params: Summary(headline=tally(cases)), verdict_type=Team)
 
 
 def run_teams(options=None, broken="", **more):

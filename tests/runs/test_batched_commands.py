@@ -65,7 +65,7 @@ def test_auto_trials_take_few_batches_and_reach_the_direct_verdict(
     service,
     word,
     verdict,
-    most,  # noqa: F811
+    most,
 ):
     server.respond = by_skill({"junk": {"G1": "unmet", "G2": "unmet"}, "sound": {}})
     repo.write(NOTES, f"Write {word} notes, please.\n")

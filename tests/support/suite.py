@@ -3,7 +3,7 @@
 from agenteval.core.result import Case, Output, Summary, tally
 from agenteval.core.rubric import numbered
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import configure
 from agenteval.graders.judge import plan_scoring, score
 
@@ -12,7 +12,7 @@ CRITERIA = [
     *numbered("G", ["It says how totals round", "It is brief"]),
     *numbered("R", ["It invents a date"]),
 ]
-KIND = Kind("scoring", Case, lambda cases, params: Summary(headline=tally(cases)))
+KIND = ResultKind("scoring", Case, lambda cases, params: Summary(headline=tally(cases)))
 
 
 def run_scoring(texts=(TEXT,), criteria=CRITERIA, ids=None, **options):

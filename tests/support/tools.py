@@ -10,7 +10,7 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.messages import Request
 from agenteval.core.result import Case, Output, Summary, tally
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import configure
 from agenteval.files.contents import File
 from agenteval.graders.judge import score
@@ -21,7 +21,7 @@ from agenteval.subjects.subject import Subject
 from agenteval.subjects.tools.definitions import grant
 from agenteval.subjects.workspace import Workspace
 
-KIND = Kind("tools", Case, lambda cases, params: Summary(headline=tally(cases)))
+KIND = ResultKind("tools", Case, lambda cases, params: Summary(headline=tally(cases)))
 FILES = {"src/shop.py": "RATE = 0.2\n\ndef tax(net):\n    return net * RATE\n", "README.md": "A shop.\n"}
 
 

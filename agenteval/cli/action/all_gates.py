@@ -10,7 +10,7 @@ from agenteval.cli.action.labels import Labels, label_for
 from agenteval.cli.action.machine import ref_with_history, set_up_sandbox
 from agenteval.cli.action.step import annotate, given, is_true, refuse, set_output
 from agenteval.cli.run_gates import check_change, merge_check, show_check
-from agenteval.core.check import Check, names_to_accept
+from agenteval.core.check import CheckResult, names_to_accept
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.gate import SETTINGS
 from agenteval.files.config import accepted, resolve_root
@@ -41,7 +41,7 @@ def run_all_gates(results: Path, github: GitHub) -> tuple[int, bool]:
     return status, status == 3 and check.exit_status(forgive_outage=True) == 0
 
 
-def _run(root: Path, github: GitHub) -> Check:
+def _run(root: Path, github: GitHub) -> CheckResult:
     fan_out = given("fan-out")
     if fan_out and not (fan_out.isdecimal() and 1 <= int(fan_out) <= _MOST_SHARDS):
         raise InputError(
@@ -70,7 +70,7 @@ def _run(root: Path, github: GitHub) -> Check:
     return check
 
 
-def _advice(check: Check, github: GitHub) -> list[str]:
+def _advice(check: CheckResult, github: GitHub) -> list[str]:
     advice = []
     if github.is_fork and any(notice.error_kind == "no_key" for notice in check.obstacles):
         advice.append(_FORK)

@@ -56,8 +56,11 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """`culprits` is empty if the search could not tell. `suspects` then has what is not ruled out, likeliest first."""
+class SearchResult:
+    """What a search found.
+
+    `culprits` is empty if the search could not tell. `suspects` then has what is not ruled out, likeliest first.
+    """
 
     culprits: tuple[int, ...]
     suspects: tuple[int, ...]
@@ -129,7 +132,7 @@ class Search:
         self._next = self._choose() if seen and not self._culprits else []
 
     @property
-    def finding(self) -> Finding:
+    def finding(self) -> SearchResult:
         chances = dict.fromkeys(range(self._hunks), self._more)
         for answer, chance in self._answers().items():
             for hunk in _indexes(answer):
@@ -138,7 +141,7 @@ class Search:
         left = culprits or [hunk for hunk, chance in chances.items() if chance * self._hunks >= RULED_OUT]
         suspects = () if culprits else tuple(sorted(left, key=lambda hunk: -chances[hunk]))
         ruled_out = tuple(hunk for hunk in chances if hunk not in left)
-        return Finding(tuple(culprits), suspects, ruled_out, self._confirmed, self._runs, self._rounds)
+        return SearchResult(tuple(culprits), suspects, ruled_out, self._confirmed, self._runs, self._rounds)
 
     def _update(self, signal: _Signal, reverted: int, met: bool) -> None:
         place, good, bad = self._signals.index(signal), _chance(signal.good, met), _chance(signal.bad, met)

@@ -62,7 +62,9 @@ class CriterionCount(Criterion):
 
 
 class AbTestCase(Case):
-    """`file` and `line` are the case's heading. A skipped case has only what could be read.
+    """One prompt's outputs on both sides, and what they show.
+
+    `file` and `line` are the case's heading. A skipped case has only what could be read.
 
     With a `skill`, the case is one prompt of that skill's verdict, and has none of its own.
     """

@@ -58,7 +58,10 @@ Shown = Annotated[Text, BeforeValidator(lambda text: text, json_schema_input_typ
 
 
 class ActiveWhen(Authored):
-    """`all` includes the scenario only while the team's vocabulary.md does, or does not, define a term."""
+    """A condition on the team's vocabulary.
+
+    `all` includes the scenario only while the team's vocabulary.md does, or does not, define a term.
+    """
 
     term: Text
     defined: bool

@@ -18,7 +18,10 @@ class Region:
 
 @dataclass(frozen=True)
 class FixedFile:
-    """`regions` cover all that the fix changes, so the lines outside them are the same in both versions."""
+    """A file before and after a fix.
+
+    `regions` cover all that the fix changes, so the lines outside them are the same in both versions.
+    """
 
     old_name: str
     name: str

@@ -78,7 +78,9 @@ _SHELL = (
 
 @dataclass(frozen=True)
 class Sandbox(ABC):
-    """`private` are folders that stay hidden even if they lie among the machine's programs, as /usr/src/app does.
+    """A program that confines a command.
+
+    `private` are folders that stay hidden even if they lie among the machine's programs, as /usr/src/app does.
 
     `shared` are more folders of programs, which the user names. They are read-only, and lead the PATH.
     """
@@ -161,7 +163,10 @@ class Sandbox(ABC):
 
 @dataclass(frozen=True)
 class Bubblewrap(Sandbox):
-    """`mounts` are more files and folders to show, read-only: each one's real path, and its place inside."""
+    """The sandbox that `bwrap` makes.
+
+    `mounts` are more files and folders to show, read-only: each one's real path, and its place inside.
+    """
 
     mounts: tuple[tuple[str, str], ...] = ()
 

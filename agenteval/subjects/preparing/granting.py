@@ -44,7 +44,7 @@ def grant_tools(config: Config, case: EvalCase, version: Version, *, has_workspa
         _in_program(granted, case, version, config.settings.runner)
     elif has_workspace:
         _in_loop(granted, case, version, config.allow_commands)
-    elif needing := next((each for each in case.criteria if each.grader), None):
+    elif needing := next((each for each in case.criteria if each.check), None):
         remedy = "Add **Workspace:** and a folder to the case, or pass --tools."
         granted.problems.append(
             CaseError(case, f"has no tools, and {needing.text} needs them", remedy, needing.line)
@@ -104,7 +104,7 @@ def _in_program(granted: Granted, case: EvalCase, version: Version, runner: str)
 
 
 def _is_about_bash(criterion: CaseCriterion) -> bool:
-    return "Bash" in tools_named(criterion.grader) or needs_bash(criterion.text)
+    return "Bash" in tools_named(criterion.check) or needs_bash(criterion.text)
 
 
 def _leave_out(granted: Granted, case: EvalCase, needs_flag: Callable[[CaseCriterion], bool]) -> None:
@@ -132,9 +132,9 @@ def _require_tools(
 ) -> None:
     """A criterion that cannot pass for lack of a tool stops the case. One that cannot fail is noted."""
     for criterion in granted.criteria:
-        wanted = tools_named(criterion.grader)
-        if isinstance(criterion.grader, FileMade) and not can_write:
-            wanted = {"Write": criterion.grader.wanted}
+        wanted = tools_named(criterion.check)
+        if isinstance(criterion.check, FileMade) and not can_write:
+            wanted = {"Write": criterion.check.wanted}
         for tool in filter(lacks, wanted):
             if wanted[tool] and not criterion.id.startswith("R"):
                 granted.problems.append(

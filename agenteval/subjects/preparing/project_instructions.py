@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from agenteval.files.contents import Files
-from agenteval.files.source import Kind, Source
+from agenteval.files.source import PathKind, Source
 from agenteval.library.index import Library
 from agenteval.library.instruction_files import (
     INSTRUCTION_FILES,
@@ -58,10 +58,10 @@ class _InMemory(Source):
     def __init__(self, files: Files) -> None:
         self._files = files
 
-    def _kind(self, real: str) -> Kind | None:
+    def _kind(self, real: str) -> PathKind | None:
         return "file" if real in self._files else "folder" if self._children(real) else None
 
-    def _children(self, real: str) -> Mapping[str, Kind]:
+    def _children(self, real: str) -> Mapping[str, PathKind]:
         start = posixpath.join(real, "")
         below = (name.removeprefix(start).partition("/") for name in self._files if name.startswith(start))
         return {child: "folder" if slash else "file" for child, slash, _ in below}

@@ -12,21 +12,21 @@ from agenteval.core.records import as_list
 from agenteval.core.result import RunResult
 from agenteval.core.usage import plural
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Kind, Suite
+from agenteval.engine.suite import ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
 from agenteval.graders.grading import plan_scores
 from agenteval.subjects.running import check_subjects
-from agenteval.workflows.ab_test.check import check_trials
+from agenteval.workflows.ab_test.checkups import check_trials
 from agenteval.workflows.ab_test.compare import by_verdict, make_jobs
-from agenteval.workflows.ab_test.options import Comparison, design_of
+from agenteval.workflows.ab_test.options import ComparisonOptions, design_of
 from agenteval.workflows.ab_test.pair.pairing import pair_cases
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from agenteval.workflows.ab_test.report.results_folder import ResultsFolder
 from agenteval.workflows.ab_test.report.summary import summarize, summarize_skills
 
-KIND = Kind(
+KIND = ResultKind(
     "ab-test",
     AbTestCase,
     summarize,
@@ -68,7 +68,7 @@ def ab_test(
     `out` receives outputs and reports. `margin` is the drop, in points, that a PASS must rule out.
     """
     config = configure(options, changed if against is None else against)
-    comparison = Comparison.of(
+    comparison = ComparisonOptions.of(
         config,
         against=against,
         without=without,
@@ -85,7 +85,7 @@ def ab_test(
 
 def build_suite(
     config: Config,
-    comparison: Comparison,
+    comparison: ComparisonOptions,
     file: StrPath | None = None,
     name: str | None = None,
     *,
@@ -109,7 +109,7 @@ def build_suite(
         params["trials"] = "auto"  # the number was chosen for the other gates
 
     async def preflight() -> None:
-        with_tools = (each for each in chosen if each.runs and each.setup.tools)
+        with_tools = (each for each in chosen if each.runs and each.prepared.tools)
         check_subjects(
             config, [side.subject for each in with_tools for side in sides_of(config, comparison, each)]
         )
@@ -126,12 +126,12 @@ def build_suite(
         preflight=preflight,
         default_jobs=None if comparison.mode == "headings" else SKILLS_AT_ONCE,
         estimate_note=" ".join(notes) if notes and compared else None,
-        uses_judge=any(plan_scores(config, each.setup.case, 1) for each in chosen if each.runs),
+        uses_judge=any(plan_scores(config, each.prepared.case, 1) for each in chosen if each.runs),
     )
 
 
 def _too_few_trials(
-    config: Config, comparison: Comparison, design: Design, groups: Sequence[Sequence[Choice]]
+    config: Config, comparison: ComparisonOptions, design: Design, groups: Sequence[Sequence[ChosenCase]]
 ) -> InputError | None:
     """An error if any verdict has too few trials for a FAIL to be possible."""
     for group in groups:
@@ -139,7 +139,8 @@ def _too_few_trials(
             return next(iter(check_trials(config)), None)
         if not group[0].added and not can_fail(design, len(group)):
             return InputError(
-                f"with {design.trials} trials of {plural(len(group), 'prompt')}, {group[0].setup.name} could not FAIL "
+                f"with {design.trials} trials of {plural(len(group), 'prompt')}, "
+                f"{group[0].prepared.name} could not FAIL "
                 "even if it were wholly broken, because chance could explain it",
                 remedy="Use --trials auto, or more trials, or set `trials` likewise.",
             )

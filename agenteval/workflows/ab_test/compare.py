@@ -27,19 +27,19 @@ from agenteval.trials.store import TrialStore
 from agenteval.trials.trial import PairedCase
 from agenteval.workflows.ab_test.bisect.explain import Explainer
 from agenteval.workflows.ab_test.headings.verdict import decide_case
-from agenteval.workflows.ab_test.options import Comparison, design_of
+from agenteval.workflows.ab_test.options import ComparisonOptions, design_of
 from agenteval.workflows.ab_test.pair.coverage import add_coverage
 from agenteval.workflows.ab_test.pair.pairing import Pairing
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from agenteval.workflows.ab_test.report.figures import count
 from agenteval.workflows.ab_test.report.results_folder import ResultsFolder
 from agenteval.workflows.ab_test.report.skill_verdict import describe_prompt, skill_verdict, unjudged_skill
 
 
-def by_verdict(paired: Pairing) -> list[list[Choice]]:
+def by_verdict(paired: Pairing) -> list[list[ChosenCase]]:
     """The cases of each verdict, in order. A case that cannot run stands alone."""
-    groups: dict[object, list[Choice]] = defaultdict(list)
+    groups: dict[object, list[ChosenCase]] = defaultdict(list)
     for position, choice in enumerate(paired.chosen):
         groups[choice.verdict if choice.runs and paired.comparison.mode != "headings" else position].append(
             choice
@@ -54,9 +54,9 @@ def make_jobs(
     comparison, groups = paired.comparison, by_verdict(paired)
     # A heading's specification asks for fresh outputs in every run.
     store = TrialStore(config, enabled=comparison.mode != "headings")
-    by_subject: dict[str | None, list[Choice]] = defaultdict(list)
+    by_subject: dict[str | None, list[ChosenCase]] = defaultdict(list)
     for choice in (each for each in paired.chosen if each.runs):
-        by_subject[choice.setup.file].append(choice)
+        by_subject[choice.prepared.file].append(choice)
 
     unmeasured = {notice.name for notice in paired.notices if notice.row is Row.UNMEASURED}
 
@@ -69,8 +69,8 @@ def make_jobs(
         sides = [sides_of(config, comparison, each) for each in choices]
         records = [_record(config, comparison, *each) for each in zip(choices, sides, strict=True)]
         records[0].diff = paired.diffs.get(choices[0].verdict, "")
-        whole = choices[0].setup.name not in unmeasured
-        covering = [] if choices[0].added else by_subject[choices[0].setup.file]
+        whole = choices[0].prepared.name not in unmeasured
+        covering = [] if choices[0].added else by_subject[choices[0].prepared.file]
         design = _design_for(params, records)
         run = _Verdict(choices, sides, records, design, params, store, folder, whole, covering)
         if comparison.mode == "headings":
@@ -100,7 +100,7 @@ def _design_for(params: Mapping[str, Any], records: Sequence[AbTestCase]) -> Des
 class _Verdict:
     """The work towards one verdict. `choices`, `sides` and `records` each have an item for every case."""
 
-    choices: Sequence[Choice]
+    choices: Sequence[ChosenCase]
     sides: Sequence[Sequence[Side]]
     records: Sequence[AbTestCase]
     design: Design
@@ -108,10 +108,10 @@ class _Verdict:
     store: TrialStore
     folder: ResultsFolder | None
     whole: bool  # False if some of its tests need a flag that was not given
-    covering: Sequence[Choice]  # the cases whose sources say which changed lines were tested
+    covering: Sequence[ChosenCase]  # the cases whose sources say which changed lines were tested
 
     def parts(self, config: Config) -> list[Job[AbTestCase]]:
-        cases = [choice.setup.case for choice in self.choices]
+        cases = [choice.prepared.case for choice in self.choices]
         planned = [
             PlannedCase(sides, record.compared, partial(plan_scores, config, case))
             for case, sides, record in zip(cases, self.sides, self.records, strict=True)
@@ -151,7 +151,7 @@ class _Verdict:
     def _finish(self, index: int, record: AbTestCase, case: PairedCase) -> None:
         count(record, case.outputs)
         missed = (output for output in case.outputs if not all(score.good for score in output.scores))
-        notes = (unanswered_note(self.choices[index].setup.case, output) for output in missed)
+        notes = (unanswered_note(self.choices[index].prepared.case, output) for output in missed)
         record.notes += filter(None, [next(filter(None, notes), None)])
 
     def _start(self, index: int, scope: Scope) -> tuple[AbTestCase, PairedCase]:
@@ -169,7 +169,7 @@ class _Verdict:
                 record.evidence_files.append(self.folder.keep_output(scope, name, output))
 
         grader, weights = (
-            CaseGrader(self.choices[index].setup.case),
+            CaseGrader(self.choices[index].prepared.case),
             [each.weight for each in record.compared],
         )
         return record, PairedCase(
@@ -177,10 +177,10 @@ class _Verdict:
         )
 
 
-def _side_files(config: Config, choice: Choice, sides: Sequence[Side]) -> list[str]:
+def _side_files(config: Config, choice: ChosenCase, sides: Sequence[Side]) -> list[str]:
     """The files that differ between the versions, if the subject is told the same and need not open them."""
-    before, after = choice.before and choice.before.version, choice.setup.version
-    if not (before and after and choice.setup.tools):
+    before, after = choice.before and choice.before.version, choice.prepared.version
+    if not (before and after and choice.prepared.tools):
         return []
     from agenteval.subjects.side_files import differ_only_in_side_files
 
@@ -201,7 +201,7 @@ def _unread(error: InputError) -> AbTestCase:
     )
 
 
-def _skipped(choice: Choice) -> AbTestCase:
+def _skipped(choice: ChosenCase) -> AbTestCase:
     case = choice.case
     return AbTestCase(
         id=case.name,
@@ -215,9 +215,11 @@ def _skipped(choice: Choice) -> AbTestCase:
     )
 
 
-def _record(config: Config, comparison: Comparison, choice: Choice, sides: Sequence[Side]) -> AbTestCase:
+def _record(
+    config: Config, comparison: ComparisonOptions, choice: ChosenCase, sides: Sequence[Side]
+) -> AbTestCase:
     """What is known of a case before it runs."""
-    case, setup, by_skill = choice.setup.case, choice.setup, comparison.mode != "headings"
+    case, prepared, by_skill = choice.prepared.case, choice.prepared, comparison.mode != "headings"
     *baseline, proposed = (SideFigures(label=side.label, model=str(side.subject.model)) for side in sides)
     criteria = [
         CriterionCount(
@@ -237,17 +239,17 @@ def _record(config: Config, comparison: Comparison, choice: Choice, sides: Seque
         file=case.file,
         line=case.line,
         status="error",
-        message=f"The {setup.kind} {setup.file}, with {len(criteria) - reds} GREEN and {reds} RED.",
+        message=f"The {prepared.kind} {prepared.file}, with {len(criteria) - reds} GREEN and {reds} RED.",
         gates=not by_skill,
-        notes=list(dict.fromkeys([*setup.notes, *subject_notes(config, sides[-1].subject)])),
-        skill=setup.name if by_skill else None,
+        notes=list(dict.fromkeys([*prepared.notes, *subject_notes(config, sides[-1].subject)])),
+        skill=prepared.name if by_skill else None,
         added=choice.added,
         prompt=case.prompt,
         side_files=_side_files(config, choice, sides),
         should_trigger=case.should_trigger,
-        subject_kind=setup.kind,
-        subject_file=setup.file,
-        preloaded=list(setup.preloaded),
+        subject_kind=prepared.kind,
+        subject_file=prepared.file,
+        preloaded=list(prepared.preloaded),
         trials=config.settings.fixed_trials,
         row=Row.NO_WORSE if by_skill else None,  # the skill's verdict gates
         baseline=baseline[0] if baseline else None,

@@ -13,7 +13,7 @@ from agenteval.cases.reading import is_definition, read_cases
 from agenteval.core.errors import InputError, first_few
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, expanded, named, shown
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 
 MOST_NAMED = 20
 
@@ -62,7 +62,7 @@ def find_cases(
     return found
 
 
-def find_subject(config: Config, library: Library, word: str) -> Entry | str:
+def find_subject(config: Config, library: Library, word: str) -> LibraryEntry | str:
     """The skill, agent or command with this name or at this path, or else an instruction file's name."""
     if not library.matches(word):
         with suppress(InputError):

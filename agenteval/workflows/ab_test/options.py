@@ -13,8 +13,11 @@ Mode = Literal["headings", "against", "without", "models"]
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Under "headings" each case names its two models and gets a verdict. Under the rest a skill gets it."""
+class ComparisonOptions:
+    """Which two sides a run compares, and how.
+
+    Under "headings" each case names its two models and gets a verdict. Under the rest a skill gets it.
+    """
 
     mode: Mode
     margin: float
@@ -36,7 +39,7 @@ class Comparison:
         margin: float | None,
         tools: bool,
         bisect: bool = False,
-    ) -> "Comparison":
+    ) -> "ComparisonOptions":
         margin = config.settings.ab_test.margin if margin is None else margin
         if not 0 < margin < 100:
             raise InputError(

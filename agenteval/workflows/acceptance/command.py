@@ -16,7 +16,7 @@ from agenteval.core.records import Record, as_list
 from agenteval.core.result import RunResult, Summary, tally
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
 from agenteval.graders.measurability import Measured, measurability_question, measure
@@ -137,4 +137,4 @@ def _summarize(cases: Sequence[AcceptanceCase], params: Mapping[str, Any]) -> Su
     return summary
 
 
-KIND = Kind("acceptance", AcceptanceCase, _summarize, advisory=True)
+KIND = ResultKind("acceptance", AcceptanceCase, _summarize, advisory=True)

@@ -14,7 +14,7 @@ from agenteval.core.models import ModelRef, resolve_model
 from agenteval.core.records import as_list
 from agenteval.core.result import RunResult
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, bundled, named
 from agenteval.library.index import Library
@@ -32,7 +32,7 @@ from agenteval.workflows.battery.scripted import ScriptedDriver
 from agenteval.workflows.battery.summary import summarize
 from agenteval.workflows.battery.trial import MEANING, Investigator, plan_trials, run_trial
 
-KIND = Kind("battery run", BatteryCase, summarize)
+KIND = ResultKind("battery run", BatteryCase, summarize)
 
 # Each driver, and the flag that says more about it.
 DRIVERS = {

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from agenteval.core.result import Case, RunResult, Summary, tally
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Options, configure
 from agenteval.runs.scope import Scope
 from agenteval.workflows.battery.invariants import INVARIANTS, Broken, Specimen
@@ -39,4 +39,4 @@ def _summarize(cases: Sequence[Case], params: Mapping[str, Any]) -> Summary:
     return Summary(headline=tally(cases, passed="invariants hold", failed="broken"))
 
 
-KIND = Kind("battery conformance", Case, _summarize)
+KIND = ResultKind("battery conformance", Case, _summarize)

@@ -12,7 +12,7 @@ from agenteval.core.records import as_list
 from agenteval.core.result import Finding, Output, RunResult
 from agenteval.core.rubric import numbered
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, bundled
 from agenteval.files.text import read_input, read_text
@@ -23,7 +23,7 @@ from agenteval.runs.scope import Scope
 from agenteval.workflows.calibrate.items import Item, likely_slips, read_items, with_tags
 from agenteval.workflows.calibrate.summary import summarize
 
-KIND = Kind("calibrate", CalibrationCase, summarize)
+KIND = ResultKind("calibrate", CalibrationCase, summarize)
 
 
 def calibrate(

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from agenteval.core.check import Check
+from agenteval.core.check import CheckResult
 from agenteval.core.errors import InputError
 from agenteval.core.result import Case, RunResult
 from agenteval.files.text import why
@@ -19,7 +19,7 @@ from agenteval.workflows.report.command import PAGE, report
 OVERALL = "check.json"
 
 
-def write_folder(check: Check, root: Path, out: Path) -> None:
+def write_folder(check: CheckResult, root: Path, out: Path) -> None:
     """The overall result, the brief and JUnit XML, and a copy of each gate's run folder with its page."""
     from agenteval.reports.html import html_pieces
 
@@ -40,9 +40,9 @@ def write_folder(check: Check, root: Path, out: Path) -> None:
     write_junit({"junit": out / "junit.xml"}, *check.results)
 
 
-def merge_folders(top: Path, root: Path) -> Check:
+def merge_folders(top: Path, root: Path) -> CheckResult:
     """One check from its shards' folders, at any depth below `top`. A missing shard is an input error."""
-    check, runs = Check(), defaultdict[str, list[Path]](list)
+    check, runs = CheckResult(), defaultdict[str, list[Path]](list)
     for folder in _folders(top):
         overall = read_record(folder / OVERALL, RunResult[Case])
         check.notes += [note for note in overall.summary.notes if note not in check.notes]

@@ -148,7 +148,7 @@ def _why_skipped(change: Change, step: str, config: Config) -> str | None:
     if step == VERSIONS and not config.settings.ab_test.hook_compares_versions:
         return "ab_test.hook_compares_versions is off."
     if step == "meta-eval":
-        from agenteval.workflows.meta_eval.check import why_unused
+        from agenteval.workflows.meta_eval.checkups import why_unused
 
         return why_unused(config, Changes.since(config, change.ref))
     return None
@@ -169,9 +169,9 @@ def _suite(change: Change, step: str, config: Config) -> Suite[Any]:
 
         return outcome.changed_suite(config, change.ref)
     from agenteval.workflows.ab_test.command import build_suite
-    from agenteval.workflows.ab_test.options import Comparison
+    from agenteval.workflows.ab_test.options import ComparisonOptions
 
-    headings = Comparison("headings", config.settings.ab_test.margin)
+    headings = ComparisonOptions("headings", config.settings.ab_test.margin)
     if step == VERSIONS:
         return build_suite(config, replace(headings, mode="against", against=change.ref))
     # Repositories track the usual results folder, and a gate must change no tracked file.

@@ -10,7 +10,7 @@ from agenteval.core.errors import InputError
 from agenteval.core.evaluate.verdict import EvaluateCase
 from agenteval.core.result import RunResult, Summary
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, named, shown
 from agenteval.runs.scope import Scope
@@ -82,4 +82,4 @@ def _summarize(cases: Sequence[EvaluateCase], params: Mapping[str, Any]) -> Summ
     return Summary(headline=", ".join([f"{counts['pass']}/{len(cases)} accepted", *rest]))
 
 
-KIND = Kind("dispatch", EvaluateCase, _summarize)
+KIND = ResultKind("dispatch", EvaluateCase, _summarize)

@@ -8,7 +8,7 @@ from agenteval.core.errors import InputError
 from agenteval.core.models import ModelRef
 from agenteval.core.result import RunResult
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.subjects.running import check_subjects
 from agenteval.subjects.subject import Subject
@@ -20,7 +20,7 @@ from agenteval.workflows.draft.pilot import PilotSetup
 from agenteval.workflows.draft.report import summarize
 from agenteval.workflows.draft.targets import Finder, Target, file_of, name_for
 
-KIND = Kind("draft", DraftCase, summarize, default_jobs=4)
+KIND = ResultKind("draft", DraftCase, summarize, default_jobs=4)
 
 
 def draft(

@@ -25,7 +25,10 @@ T = TypeVar("T")
 
 @dataclass
 class Drafting:
-    """`author` is the model that writes the cases. `tools` are those that the subject will have."""
+    """The drafting of one subject's tests.
+
+    `author` is the model that writes the cases. `tools` are those that the subject will have.
+    """
 
     setup: PilotSetup
     target: Target

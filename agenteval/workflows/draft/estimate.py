@@ -10,7 +10,7 @@ from agenteval.core.models import ModelRef
 from agenteval.graders.grading import plan_scores
 from agenteval.runs.planning import Expected, Planned
 from agenteval.trials.estimate import PlannedCase, plan_comparison
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 from agenteval.workflows.draft import questions
 from agenteval.workflows.draft.pilot import PilotSetup
 from agenteval.workflows.draft.targets import Target
@@ -20,7 +20,7 @@ CASE_TOKENS, TRIGGER_TOKENS = 600, 500  # that the drafting model writes for one
 NOTE = "It assumes short trials, and one more round for what the first leaves untested."
 
 
-def stand_in(setup: PilotSetup, target: Target) -> Choice:
+def stand_in(setup: PilotSetup, target: Target) -> ChosenCase:
     """A case like those to come. Raises InputError if such a case could not run."""
     case = target.stand_in("(a drafted prompt)")
     case.criteria = [
@@ -33,7 +33,7 @@ def stand_in(setup: PilotSetup, target: Target) -> Choice:
 
 
 def plan_draft(
-    setup: PilotSetup, target: Target, author: ModelRef, example: Choice, tools: list[str]
+    setup: PilotSetup, target: Target, author: ModelRef, example: ChosenCase, tools: list[str]
 ) -> Iterator[Planned]:
     if target.needs_cases:
         untested = target.untested(())
@@ -53,8 +53,8 @@ def plan_draft(
         )
 
 
-def _plan_pilot(setup: PilotSetup, choice: Choice, prompts: int, prefix: str) -> Iterator[Planned]:
-    config, case = setup.config, choice.setup.case
+def _plan_pilot(setup: PilotSetup, choice: ChosenCase, prompts: int, prefix: str) -> Iterator[Planned]:
+    config, case = setup.config, choice.prepared.case
     planned = PlannedCase(setup.sides(choice), case.criteria, partial(plan_scores, config, case))
     (calls,) = plan_comparison(config, setup.store, [planned], setup.design)
     for call in calls:

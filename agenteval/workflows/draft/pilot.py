@@ -24,8 +24,8 @@ from agenteval.trials.compare import compare, sample
 from agenteval.trials.side import Side
 from agenteval.trials.store import TrialStore
 from agenteval.trials.trial import PairedCase
-from agenteval.workflows.ab_test.options import Comparison
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.options import ComparisonOptions
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from agenteval.workflows.draft.targets import Target
 
@@ -49,11 +49,13 @@ class PilotSetup:
     def design(self) -> Design:
         return Design(goal="helps", trials=self.trials)
 
-    def choose(self, case: EvalCase, library: Library) -> Choice:
-        return Choice(case, prepare(self.config, case, library))
+    def choose(self, case: EvalCase, library: Library) -> ChosenCase:
+        return ChosenCase(case, prepare(self.config, case, library))
 
-    def sides(self, choice: Choice) -> list[Side]:
-        return sides_of(self.config, Comparison("without", self.design.margin, model=self.model), choice)
+    def sides(self, choice: ChosenCase) -> list[Side]:
+        return sides_of(
+            self.config, ComparisonOptions("without", self.design.margin, model=self.model), choice
+        )
 
 
 @dataclass
@@ -87,7 +89,7 @@ class Pilot:
             if not _failure(case.outputs):
                 query.right = mostly([output.scores[0].good for output in case.outputs])
 
-    async def _run_prompt(self, draft: DraftedPrompt, choice: Choice) -> None:
+    async def _run_prompt(self, draft: DraftedPrompt, choice: ChosenCase) -> None:
         if choice.problems:
             draft.drop_all("cannot_run", choice.why_skipped(named=True))
             return
@@ -112,7 +114,7 @@ class Pilot:
     def _tree(self) -> Tree:
         return Tree(self.setup.config.root)
 
-    def _read_back(self, file: str, files: Mapping[str, bytes]) -> dict[str, Choice]:
+    def _read_back(self, file: str, files: Mapping[str, bytes]) -> dict[str, ChosenCase]:
         """The drafted cases of a suite that is not yet written, by prompt."""
         library = Library.of(self.setup.config, Overlay(self._tree, files))
         cases = (
@@ -120,8 +122,8 @@ class Pilot:
         )
         return {prompt: self.setup.choose(case, library) for prompt, case in cases.items()}
 
-    def _paired(self, noun: str, choice: Choice) -> PairedCase:
-        name, parent, case = f"{noun}{len(self.scopes) + 1}", self.scope, choice.setup.case
+    def _paired(self, noun: str, choice: ChosenCase) -> PairedCase:
+        name, parent, case = f"{noun}{len(self.scopes) + 1}", self.scope, choice.prepared.case
         self.scopes.append(Scope(parent.run, f"{parent.case_id}/{name}", f"{parent.slug}/{name}"))
         return PairedCase(self.scopes[-1], self.setup.sides(choice), case.criteria, CaseGrader(case))
 
@@ -130,7 +132,7 @@ def new_case(draft: DraftedPrompt) -> NewCase:
     return NewCase(draft.prompt, {each.text: each.source for each in draft.kept}, draft.files, draft.name)
 
 
-def _drops_watched_file(draft: DraftedPrompt, choice: Choice) -> bool:
+def _drops_watched_file(draft: DraftedPrompt, choice: ChosenCase) -> bool:
     kept, watching = (
         {each.text for each in draft.kept},
         [each for each in choice.case.criteria if each.watched],

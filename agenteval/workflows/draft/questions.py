@@ -13,7 +13,7 @@ from agenteval.core.errors import InputError
 from agenteval.core.replies import Defect
 from agenteval.core.schema import brief, few
 from agenteval.files.templates import prompt
-from agenteval.library.index import Entry
+from agenteval.library.index import LibraryEntry
 from agenteval.runs.questions import Question, question
 from agenteval.workflows.draft.targets import Target
 
@@ -158,7 +158,7 @@ def _repository(target: Target) -> list[str] | None:
     return sorted(sorted(names, key=lambda name: (name.startswith("."), name.count("/")))[:MOST_LISTED])
 
 
-def _nearest_neighbours(target: Target, entry: Entry, description: str) -> dict[str, str]:
+def _nearest_neighbours(target: Target, entry: LibraryEntry, description: str) -> dict[str, str]:
     """The descriptions that share most words with this one."""
 
     def words(text: str) -> set[str]:

@@ -19,14 +19,14 @@ from agenteval.files import git
 from agenteval.files.config import Config
 from agenteval.files.paths import NOT_SOURCE
 from agenteval.library.discovery import is_sample
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 from agenteval.library.version import Version, load_instruction_file, load_version
 from agenteval.subjects.location import Location
 from agenteval.workflows.meta_eval.tested import tested_files
 
 COMMITS_COUNTED = 5000
 
-Drafted = Entry | str  # a skill, agent or command, or the path of an instruction file
+Drafted = LibraryEntry | str  # a skill, agent or command, or the path of an instruction file
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Target:
 
     def stand_in(self, prompt: str) -> EvalCase:
         """A case such as its suite will hold, for checking and pricing the pilot before any is drafted."""
-        file = self.version.file if isinstance(self.subject, Entry) else None
+        file = self.version.file if isinstance(self.subject, LibraryEntry) else None
         return EvalCase(
             self.name, self.name, self.suite, 1, prompt=prompt, subject_file=file, fixture=Fixture()
         )
@@ -161,7 +161,7 @@ class Finder:
         assert changes
 
         def is_touched(subject: Drafted) -> bool:
-            if isinstance(subject, Entry):
+            if isinstance(subject, LibraryEntry):
                 return changes.touch([subject.folder or subject.file]) or subject.folder == ""
             with suppress(InputError):
                 return changes.touch(_load(self.library, subject).files)

@@ -14,7 +14,7 @@ from agenteval.core.fences import unfenced
 from agenteval.core.records import as_list
 from agenteval.core.result import RunResult, Summary, Table, tally
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath, expanded, named, shown
 from agenteval.files.text import decode, read_exact_input, read_input, read_text
@@ -228,4 +228,4 @@ def _summarize(cases: Sequence[EvaluateCase], params: Mapping[str, Any]) -> Summ
     return Summary(headline=headline, tables=tables)
 
 
-KIND = Kind("evaluate", EvaluateCase, _summarize)
+KIND = ResultKind("evaluate", EvaluateCase, _summarize)

@@ -20,7 +20,10 @@ from agenteval.runs.folder import read_record
 
 @dataclass(frozen=True)
 class BaselineFile:
-    """`entries` is None when this team has no baseline. `other_team` is whose the file is instead."""
+    """The baseline as it was read for one team.
+
+    `entries` is None when this team has no baseline. `other_team` is whose the file is instead.
+    """
 
     path: Path
     name: str

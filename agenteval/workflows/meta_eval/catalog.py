@@ -28,7 +28,7 @@ _SIGNS = [
 
 @dataclass
 class Catalog:
-    """`entries` are keyed by id in lower case."""
+    """Every scenario that was found, and the problems in reading them. `entries` are keyed by id in lower case."""
 
     settings: MetaEvalSettings
     entries: dict[str, ScenarioFile] = field(default_factory=dict)

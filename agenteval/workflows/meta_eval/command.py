@@ -11,7 +11,7 @@ from agenteval.core.records import as_list
 from agenteval.core.result import RunResult, Summary
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Derived, Kind, Suite
+from agenteval.engine.suite import Derived, ResultKind, Suite
 from agenteval.engine.untested import library_problems, untested_roles
 from agenteval.files.config import Config, Options, configure
 from agenteval.subjects.running import check_subjects
@@ -36,7 +36,7 @@ def _summarize(cases: Sequence[MetaEvalCase], params: Mapping[str, Any]) -> Summ
     return (summarize_coverage if "coverage" in params else summarize)(cases, params)
 
 
-KIND = Kind("meta-eval", MetaEvalCase, _summarize, lists={"coverage": Derived(Coverage, coverage_of)})
+KIND = ResultKind("meta-eval", MetaEvalCase, _summarize, lists={"coverage": Derived(Coverage, coverage_of)})
 
 
 def meta_eval(

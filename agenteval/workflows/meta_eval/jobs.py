@@ -41,7 +41,10 @@ Ready = ScenarioRun | CoverageRun | MetaEvalCase
 
 @dataclass
 class JobMaker:
-    """`conditions`, `subjects` and `notices` gather what the jobs will run, and what they will not."""
+    """The maker of each scenario's job.
+
+    `conditions`, `subjects` and `notices` gather what the jobs will run, and what they will not.
+    """
 
     config: Config
     team: Team

@@ -36,7 +36,9 @@ _REVIEWER_SETTINGS = {"provider", "tiers", "runner"} | {
 
 @dataclass(frozen=True)
 class MergeBase:
-    """`scenarios` are those that this run would have chosen there, by id in lower case.
+    """What the merge base requires of a change.
+
+    `scenarios` are those that this run would have chosen there, by id in lower case.
 
     `accepted_settings` are the reviewers' settings that differ, where `--accept settings` uses today's.
     """

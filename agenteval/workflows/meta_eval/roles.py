@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from agenteval.core.errors import InputError, first_few, nearest
 from agenteval.engine.changes import Changes
 from agenteval.files.settings import MetaEvalSettings
-from agenteval.library.index import Entry, Instructions, Library
+from agenteval.library.index import Instructions, Library, LibraryEntry
 
 MISSING_REMEDY = "Restore it, name its file under meta_eval.roles, or list it under meta_eval.skip."
 
@@ -18,7 +18,7 @@ _MODEL_LINE = re.compile(r"(?im)^[-*+ \t]*+model[* \t]*+:[*`\"' \t]*+(opus|sonne
 
 
 class Roles:
-    """`alone` keeps to the team's folder."""
+    """The files that play a team's roles. `alone` keeps to the team's folder."""
 
     def __init__(
         self, library: Library, settings: MetaEvalSettings, folder: str, *, alone: bool = False
@@ -26,7 +26,7 @@ class Roles:
         self.library, self.settings, self.folder, self.alone = library, settings, folder, alone
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LibraryEntry]:
         """The team's own, then the rest."""
         source = self.library.source
         own = {source.real(entry.file) for entry in self._own}
@@ -36,7 +36,7 @@ class Roles:
             *(each for each in found if source.real(each.file) not in own),
         ]
 
-    def candidates(self, role: str) -> list[Entry]:
+    def candidates(self, role: str) -> list[LibraryEntry]:
         """`ROLE.md` in the team's folder, else each `*-ROLE.md` there, else the agents of that name."""
         name = self.own_name(role)
         ending = [each for each in self._own if f"-{_stem(each)}".endswith(f"-{name}")]
@@ -45,7 +45,7 @@ class Roles:
         named = self._by_name.get(name, [])
         return [each for each in named if each in self._own] or found or named
 
-    def player(self, role: str) -> Entry:
+    def player(self, role: str) -> LibraryEntry:
         if absence := self.absence(role):
             raise InputError(absence, remedy=MISSING_REMEDY)
         return self.candidates(role)[0]
@@ -73,7 +73,7 @@ class Roles:
     def before(self, changes: Changes) -> "Roles":
         return Roles(changes.earlier, self.settings, self.folder, alone=self.alone)
 
-    def load(self, entry: Entry) -> Instructions:
+    def load(self, entry: LibraryEntry) -> Instructions:
         try:
             return self.library.load(entry)
         except InputError as error:
@@ -83,7 +83,7 @@ class Roles:
         names = {theirs.lower(): ours for theirs, ours in self.settings.roles.items()}
         return names.get(role.lower(), role).lower().removesuffix(".md")
 
-    def name_of(self, entry: Entry) -> str:
+    def name_of(self, entry: LibraryEntry) -> str:
         """What a scenario would call it. The team's own lose a prefix that all of them share."""
         if entry in self._own:
             return "-".join(PurePosixPath(entry.file).stem.split("-")[self._shared_words :])
@@ -91,12 +91,12 @@ class Roles:
         return next((name for name in names if self._by_name[name.lower()] == [entry]), entry.file)
 
     @cached_property
-    def _own(self) -> list[Entry]:
+    def _own(self) -> list[LibraryEntry]:
         source = self.library.source
         files = sorted({*source.files(self.folder), *source.children(self.folder)})
         return [
             (None if self.alone else self.library.entry_at(file))
-            or Entry(file, 0, "agent", PurePosixPath(file).stem, None)
+            or LibraryEntry(file, 0, "agent", PurePosixPath(file).stem, None)
             for file in files
             if file.endswith(".md") and posixpath.basename(file).lower() not in ("readme.md", "skill.md")
         ]
@@ -107,9 +107,12 @@ class Roles:
         return len(list(takewhile(lambda words: len(set(words)) == 1, columns))) if len(self._own) > 1 else 0
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Entry]]:
+    def _by_name(self) -> dict[str, list[LibraryEntry]]:
         """A name in the frontmatter comes before a file's, as in Claude Code."""
-        declared, other = defaultdict[str, list[Entry]](list), defaultdict[str, list[Entry]](list)
+        declared, other = (
+            defaultdict[str, list[LibraryEntry]](list),
+            defaultdict[str, list[LibraryEntry]](list),
+        )
         for entry in self.entries:
             for name in dict.fromkeys(map(str.lower, _names(entry))):
                 (declared if name in (entry.name.lower(), entry.qualified.lower()) else other)[name].append(
@@ -126,11 +129,11 @@ def declared_model(role: Instructions) -> str | None:
     return found[1].lower() if found else None
 
 
-def _stem(entry: Entry) -> str:
+def _stem(entry: LibraryEntry) -> str:
     return PurePosixPath(entry.file).stem.lower()
 
 
-def _names(entry: Entry) -> list[str]:
+def _names(entry: LibraryEntry) -> list[str]:
     stem = _stem(entry)
     return [
         entry.name,

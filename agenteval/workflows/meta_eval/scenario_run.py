@@ -30,7 +30,9 @@ LIKELY_TRIALS = 4  # under auto, for estimates
 
 @dataclass(frozen=True)
 class ScenarioRun:
-    """`entry` is the baseline's for this id, and `before` the same if it counts for this run.
+    """The run of one scenario.
+
+    `entry` is the baseline's for this id, and `before` the same if it counts for this run.
 
     Under `--changed`, `edited` are the inputs that the change touches, and `old` has the merge base's version of
     each reviewer that it alters.

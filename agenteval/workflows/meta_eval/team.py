@@ -40,7 +40,10 @@ class Input:
 
 
 class Team:
-    """`answers` are files that no reviewer may see, whatever the settings match or CLAUDE.md imports."""
+    """A team's roles, rules and other files.
+
+    `answers` are files that no reviewer may see, whatever the settings match or CLAUDE.md imports.
+    """
 
     def __init__(
         self,

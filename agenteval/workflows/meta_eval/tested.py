@@ -6,7 +6,7 @@ from contextlib import suppress
 from agenteval.core.errors import InputError
 from agenteval.core.meta_eval.scenario import Scenario
 from agenteval.files.config import Config
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 from agenteval.subjects.tested import files_with_cases
 from agenteval.workflows.meta_eval.catalog import Catalog, is_active, load_catalog, roles_to_run
 from agenteval.workflows.meta_eval.team import Team
@@ -38,7 +38,7 @@ def files_with_scenarios(config: Config, library: Library) -> set[str]:
     return files
 
 
-def assignments(catalog: Catalog, team: Team) -> Iterator[tuple[Entry, Scenario]]:
+def assignments(catalog: Catalog, team: Team) -> Iterator[tuple[LibraryEntry, Scenario]]:
     """Each role and scenario that `all` would put together."""
     for scenario in (entry.scenario for entry in catalog.chosen()):
         if not scenario.blanks and is_active(scenario, team):

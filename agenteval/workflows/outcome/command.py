@@ -19,7 +19,7 @@ from agenteval.core.result import Finding, Output, RunResult, Summary, tally
 from agenteval.core.rubric import Result, majority
 from agenteval.engine.changes import Changes
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
 from agenteval.graders.judge import TOKENS_PER_SCORE
@@ -143,4 +143,4 @@ def _summarize(cases: Sequence[OutcomeCase], params: Mapping[str, Any]) -> Summa
     return Summary(headline=tally(cases, passed="satisfied", failed="blocking"))
 
 
-KIND = Kind("outcome", OutcomeCase, _summarize, advisory=True)
+KIND = ResultKind("outcome", OutcomeCase, _summarize, advisory=True)

@@ -13,7 +13,7 @@ from agenteval.core.errors import InputError, first_few
 from agenteval.core.gate import exit_status
 from agenteval.core.records import Record
 from agenteval.core.result import Case, RunResult, Shard
-from agenteval.engine.suite import Kind
+from agenteval.engine.suite import ResultKind
 from agenteval.files.paths import StrPath, expanded, shown
 from agenteval.runs.folder import MANIFEST, MERGED, RESULT
 from agenteval.runs.observer import current_observer
@@ -26,12 +26,15 @@ _EVIDENCE = re.compile(r"cases(/[\w-][\w.-]*)+", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Stored:
-    """`folder` is None for a result that was saved alone, without its evidence."""
+class StoredRun:
+    """A run's result, and where it was read from.
+
+    `folder` is None for a result that was saved alone, without its evidence.
+    """
 
     file: Path
     folder: Path | None
-    kind: Kind[Any]
+    kind: ResultKind[Any]
     result: RunResult[Any]
 
 
@@ -88,7 +91,7 @@ def results_named(store: Store, run: StrPath) -> list[Path]:
     return [_result_in(matches[0])]
 
 
-def load(root: Path, file: Path) -> Stored:
+def load(root: Path, file: Path) -> StoredRun:
     """A result with its command's own cases, whose paths say where the run is now and lead nowhere else."""
     command = read_result(file, _Header).command
     if (kind := kind_of(command)) is None:
@@ -113,7 +116,7 @@ def load(root: Path, file: Path) -> Stored:
     )
     result.reports = [path for path in moved if _is_file_in(root / path, root, folder or root)]
     result.skills = list(map(_confined, result.skills))
-    return Stored(file, folder, kind, result)
+    return StoredRun(file, folder, kind, result)
 
 
 def _trusted_runs(store: Store) -> list[Path]:
@@ -157,7 +160,7 @@ def _run_folders(top: Path) -> Iterator[Path]:
             yield Path(parent)
 
 
-def _damage(kind: Kind[Any], result: RunResult[Any]) -> str | None:
+def _damage(kind: ResultKind[Any], result: RunResult[Any]) -> str | None:
     """What the types allow and no run would have written."""
     if absent := sorted({"cases", "exit_code", "summary", "usage"} - result.model_fields_set):
         return f"it has no {RunResult.model_fields[absent[0]].alias}"

@@ -17,10 +17,10 @@ from agenteval.reports.views import store_report
 from agenteval.runs.folder import MERGED, RESULT, Manifest, new_run
 from agenteval.runs.result_file import result_json
 from agenteval.runs.store import Store
-from agenteval.workflows.report.loading import Stored
+from agenteval.workflows.report.loading import StoredRun
 
 
-def merge(shards: Sequence[Stored], config: Config) -> Stored:
+def merge(shards: Sequence[StoredRun], config: Config) -> StoredRun:
     """The verdict stands even if the merged run cannot be stored, since the shards still hold the evidence."""
     result = join_shards([(shown(config.root, shard.folder or shard.file), shard.result) for shard in shards])
     # A shard holds no threshold's breach, only those that the suite had before it ran.
@@ -35,10 +35,10 @@ def merge(shards: Sequence[Stored], config: Config) -> Stored:
             _follow_patches(result, shown(config.store, folder))
             store_report(result, store, folder, config)
             store.write(folder / RESULT, result_json(result))
-            return Stored(folder / RESULT, folder, shards[0].kind, result)
+            return StoredRun(folder / RESULT, folder, shards[0].kind, result)
     result.run_id, result.run_dir, result.reports = None, None, []
     result.warnings.append(f"The merged run was not stored. {store.fault}")
-    return Stored(shards[0].file, None, shards[0].kind, result)
+    return StoredRun(shards[0].file, None, shards[0].kind, result)
 
 
 def _follow_patches(result: RunResult[Any], run_dir: str) -> None:
@@ -50,7 +50,7 @@ def _follow_patches(result: RunResult[Any], run_dir: str) -> None:
                 step.command = step.command.replace(old, skill.revert_patch)
 
 
-def _copy_evidence(shard: Stored, target: Path, store: Store) -> None:
+def _copy_evidence(shard: StoredRun, target: Path, store: Store) -> None:
     """Each case's own plain files. A link could lead to anything on this machine, so none is followed."""
     if shard.folder is None:
         return

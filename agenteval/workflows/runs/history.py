@@ -52,7 +52,7 @@ class PastRun(Record):
 
 
 class History(RunResult[Case]):
-    """`cost_usd` totals the listed runs whose cost is known."""
+    """The past runs, and what pruning removed. `cost_usd` totals the listed runs whose cost is known."""
 
     runs: list[PastRun] = Field(default_factory=list)
     cost_usd: float = 0.0

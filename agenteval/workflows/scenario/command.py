@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from agenteval.core.errors import InputError, NotJudged, StorageError
 from agenteval.core.result import Case, RunResult, Summary
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import inside, shown
 from agenteval.files.text import why
@@ -24,7 +24,7 @@ def summarize(cases: Sequence[Case], params: Mapping[str, Any]) -> Summary:
     return Summary(headline="Drafted a scenario and its control" if written else "Nothing was drafted")
 
 
-KIND = Kind("scenario", Case, summarize)
+KIND = ResultKind("scenario", Case, summarize)
 
 
 def scenario(

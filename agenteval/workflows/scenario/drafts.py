@@ -24,7 +24,10 @@ _MARKER = re.compile(r"(?m)^-(?!-).*?\b(?:TODO|FIXME|BUG|HACK|XXX)\b")
 
 @dataclass
 class Drafts:
-    """`pinned` are files of the reviewer's prompt that tell of the fix today, and so are shown as they were."""
+    """The scenario and its clean control that are drafted from a fix.
+
+    `pinned` are files of the reviewer's prompt that tell of the fix today, and so are shown as they were.
+    """
 
     root: Path
     fix: Fix

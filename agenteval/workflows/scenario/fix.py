@@ -25,7 +25,10 @@ _BY_HAND = "write the scenario by hand, with `work: {Diff: {file: PATH}}`."
 
 @dataclass(frozen=True)
 class Fix:
-    """`others` are the files that it changed and that are no part of the work: tests, notes and the like."""
+    """A commit that fixed a bug.
+
+    `others` are the files that it changed and that are no part of the work: tests, notes and the like.
+    """
 
     commit: str
     parent: str

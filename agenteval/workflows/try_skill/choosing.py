@@ -11,7 +11,7 @@ from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.errors import InputError
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, named
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 from agenteval.library.shared_files import side_files
 from agenteval.runs.folder import RESULT, command_of
 from agenteval.runs.result_file import read_result
@@ -37,7 +37,7 @@ def with_prompt(config: Config, library: Library, name: str, prompt: str) -> Cho
     if not prompt.strip():
         raise InputError("the prompt is empty", remedy="Write one, or leave it out to run a case.")
     subject = find_subject(config, library, name)
-    if not isinstance(subject, Entry):
+    if not isinstance(subject, LibraryEntry):
         return Chosen([(EvalCase(subject, subject, subject, 1, prompt=prompt), True)])
     name, loaded = library.name_of(subject) or subject.name, library.load(subject)
     case = EvalCase(name, name, subject.file, 1, prompt=prompt, subject_file=subject.file)
@@ -73,7 +73,9 @@ def _cases_of(config: Config, library: Library, name: str, cases: Sequence[EvalC
     if of_plugin := [case for case in cases if case.plugins and case.subject == name]:
         return of_plugin + [case for case in cases if not case.plugins and case.subject == name]
     subject, real = find_subject(config, library, name), library.source.real
-    file, plugin = (subject.file, subject.plugin_folder) if isinstance(subject, Entry) else (subject, None)
+    file, plugin = (
+        (subject.file, subject.plugin_folder) if isinstance(subject, LibraryEntry) else (subject, None)
+    )
     return [
         case
         for case in cases

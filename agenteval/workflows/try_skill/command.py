@@ -8,7 +8,7 @@ from agenteval.core.result import RunResult, Summary
 from agenteval.core.tried import TriedCase
 from agenteval.core.usage import plural
 from agenteval.engine.runner import run_suite
-from agenteval.engine.suite import Job, Kind, Suite
+from agenteval.engine.suite import Job, ResultKind, Suite
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import StrPath
 from agenteval.graders.grading import CaseGrader, plan_scores
@@ -19,8 +19,8 @@ from agenteval.trials.compare import sample
 from agenteval.trials.side import Side
 from agenteval.trials.store import TrialStore
 from agenteval.trials.trial import PairedCase
-from agenteval.workflows.ab_test.options import Comparison
-from agenteval.workflows.ab_test.pair.selection import Choice, case_warnings, choose
+from agenteval.workflows.ab_test.options import ComparisonOptions
+from agenteval.workflows.ab_test.pair.selection import ChosenCase, case_warnings, choose
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from agenteval.workflows.try_skill.choosing import from_suites, with_prompt
 
@@ -38,7 +38,7 @@ def summarize(cases: Sequence[TriedCase], params: Mapping[str, Any]) -> Summary:
     return Summary(headline=f"Tried {plural(len(ran), 'prompt')}{right}.", notes=list(filter(None, notes)))
 
 
-KIND = Kind("try", TriedCase, summarize)
+KIND = ResultKind("try", TriedCase, summarize)
 
 
 def try_skill(
@@ -78,16 +78,18 @@ def build_suite(
     )
     running, skipped = [], []
     for case, needs_tools in chosen.cases:
-        setup = Comparison("without", config.settings.ab_test.margin, model=model, tools=tools or needs_tools)
-        if (choice := choose(config, setup, case, library)).runs:
-            running.append((choice, Side("Today", "today", sides_of(config, setup, choice)[-1].subject)))
+        options = ComparisonOptions(
+            "without", config.settings.ab_test.margin, model=model, tools=tools or needs_tools
+        )
+        if (choice := choose(config, options, case, library)).runs:
+            running.append((choice, Side("Today", "today", sides_of(config, options, choice)[-1].subject)))
         else:
             skipped.append(choice)
     if not running:
         raise InputError(skipped[0].why_skipped())
 
     async def preflight() -> None:
-        check_subjects(config, [side.subject for choice, side in running if choice.setup.tools])
+        check_subjects(config, [side.subject for choice, side in running if choice.prepared.tools])
 
     return Suite(
         KIND,
@@ -95,20 +97,20 @@ def build_suite(
         params={"why": chosen.why},
         warnings=[*chosen.warnings, *case_warnings([*(choice for choice, _ in running), *skipped])],
         preflight=preflight,
-        uses_judge=any(plan_scores(config, choice.setup.case, 1) for choice, _ in running),
+        uses_judge=any(plan_scores(config, choice.prepared.case, 1) for choice, _ in running),
     )
 
 
-def _job(config: Config, choice: Choice, side: Side) -> Job[TriedCase]:
-    case = choice.setup.case
+def _job(config: Config, choice: ChosenCase, side: Side) -> Job[TriedCase]:
+    case = choice.prepared.case
     record = TriedCase(
         id=case.name,
         status="error",
         file=case.file,
         line=case.line,
-        skill=choice.setup.name,
+        skill=choice.prepared.name,
         prompt=case.prompt,
-        notes=list(dict.fromkeys([*choice.setup.notes, *subject_notes(config, side.subject)])),
+        notes=list(dict.fromkeys([*choice.prepared.notes, *subject_notes(config, side.subject)])),
     )
 
     async def work(scope: Scope) -> TriedCase:
@@ -122,7 +124,7 @@ def _job(config: Config, choice: Choice, side: Side) -> Job[TriedCase]:
             done.status, done.verdict = (
                 ("fail", "MISSED") if missed else ("pass", "MET" if output.scores else "RAN")
             )
-            done.message = f"{choice.setup.file} on {output.model}."
+            done.message = f"{choice.prepared.file} on {output.model}."
         return done
 
     calls = [plan_subject(side.key, side.subject), *plan_scores(config, case, 1)]

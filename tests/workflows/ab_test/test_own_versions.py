@@ -8,7 +8,7 @@ from agenteval.files.config import configure
 from agenteval.library.index import Library
 from agenteval.subjects.location import Location
 from agenteval.subjects.prepare import prepare
-from agenteval.workflows.ab_test.check import check_definition
+from agenteval.workflows.ab_test.checkups import check_definition
 from tests.support.suites import acting, one, read, setups, skill, suite
 from tests.workflows.ab_test.cases import FILE, HAIKU, OPUS, case, prompts, subject_calls
 

@@ -8,7 +8,7 @@ import pytest
 from agenteval.core.gate import Row
 from agenteval.files.config import configure
 from agenteval.library import index
-from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.options import ComparisonOptions
 from agenteval.workflows.ab_test.pair.pairing import pair_cases
 from agenteval.workflows.ab_test.pair.sides import sides_of
 from tests.workflows.ab_test.cases import FILE, case
@@ -20,7 +20,7 @@ FIXTURE, PROJECT_EVALS = "_docs/model-tests/ws/a.txt", "evals/project/evals.json
 QUERIES = json.dumps([{"query": "Go", "should_trigger": True}])
 WRITES = "### {}\n**Test input:** Go.\n\n**Workspace:** ws\n\n**GREEN criteria**\n- `file: out.txt`\n"
 BODY = "Write the notes in plain words, and always name the ticket. See references/rules.md."
-AGAINST = Comparison("against", 10, against="main")
+AGAINST = ComparisonOptions("against", 10, against="main")
 
 
 def skill(name="notes", description="Writes notes", body=BODY, more=""):
@@ -55,7 +55,7 @@ def pair(repo):
 def runs(paired):
     """Each running case's prompt and criteria. A + marks those that get a verdict apart."""
     return [
-        " ".join(["+" * each.added + each.case.prompt, *(one.text for one in each.setup.case.criteria)])
+        " ".join(["+" * each.added + each.case.prompt, *(one.text for one in each.prepared.case.criteria)])
         for each in paired.chosen
         if each.runs
     ]
@@ -173,13 +173,13 @@ def test_a_weaker_model_in_the_heading_does_not_replace_the_merge_bases(pair):
 
 def test_a_copy_that_takes_the_name_does_not_hide_the_edit(pair):
     paired = pair({FILE: case()}, {**JUNK, ".claude/skills/notes/SKILL.md": skill()})
-    assert [each.setup.file for each in paired.chosen] == [NOTES]
+    assert [each.prepared.file for each in paired.chosen] == [NOTES]
 
 
 def test_a_skill_that_takes_the_place_of_a_deleted_one_is_compared_with_it(pair):
     first = ".claude/skills/notes/SKILL.md"
     paired = pair({FILE: case(), first: "Sound."}, {first: None})
-    assert [(each.before.file, each.setup.file) for each in paired.chosen] == [(first, NOTES)]
+    assert [(each.before.file, each.prepared.file) for each in paired.chosen] == [(first, NOTES)]
 
 
 @pytest.mark.parametrize(
@@ -206,14 +206,14 @@ def test_retiring_a_case_of_an_untouched_skill_is_named_and_goes_through(pair, s
 def test_a_renamed_or_moved_skill_is_compared_with_its_old_self(pair, after):
     paired = pair({EVALS: evals()}, {NOTES: None, EVALS: None, **after})
     assert runs(paired) == BOTH and "is new" not in said(paired) and "deletes" not in said(paired)
-    assert {(each.before.file, each.setup.file) for each in paired.chosen} == {(NOTES, next(iter(after)))}
+    assert {(each.before.file, each.prepared.file) for each in paired.chosen} == {(NOTES, next(iter(after)))}
 
 
 def test_a_renamed_skills_old_trigger_set_looks_for_its_new_name(pair):
     paired = pair(
         {TRIGGERS: QUERIES}, {NOTES: None, TRIGGERS: None, "skills/k2/SKILL.md": skill("k2", "Other")}
     )
-    assert paired.chosen[0].setup.case.criteria[0].grader.skill == "k2"
+    assert paired.chosen[0].prepared.case.criteria[0].check.skill == "k2"
     assert [[each.name for each in side.skills] for side in subjects(pair, paired)] == [["k2"], ["k2"]]
 
 
@@ -412,21 +412,24 @@ def test_a_forked_skill_runs_with_a_warning(pair):
 )
 def test_among_gates_a_heading_runs_only_if_its_case_or_models_changed(pair, after, count):
     before = {FILE: case(), "skills/other/SKILL.md": "Other."}
-    assert len(runs(pair(before, after, comparison=Comparison("headings", 10), hook=True))) == count
+    assert len(runs(pair(before, after, comparison=ComparisonOptions("headings", 10), hook=True))) == count
 
 
 def test_among_gates_a_heading_that_names_no_real_model_fails(pair):
     paired = pair(
-        {FILE: case()}, {FILE: case(models="Opus -> Hiaku")}, comparison=Comparison("headings", 10), hook=True
+        {FILE: case()},
+        {FILE: case(models="Opus -> Hiaku")},
+        comparison=ComparisonOptions("headings", 10),
+        hook=True,
     )
     assert rows(paired) == [("notes", Row.STOPS_CASES)]
 
 
 def test_changed_runs_the_merge_bases_heading_beside_a_reworded_one(pair):
     paired = pair(
-        {FILE: case()}, {**JUNK, FILE: case(green=["Exists"])}, comparison=Comparison("headings", 10)
+        {FILE: case()}, {**JUNK, FILE: case(green=["Exists"])}, comparison=ComparisonOptions("headings", 10)
     )
-    assert [each.setup.case.criteria[0].text for each in paired.chosen] == ["Exists", "Lists the change"]
+    assert [each.prepared.case.criteria[0].text for each in paired.chosen] == ["Exists", "Lists the change"]
 
 
 def test_changed_narrows_a_comparison_with_an_earlier_commit(repo):
@@ -457,7 +460,7 @@ PROJECT = {
 @pytest.mark.parametrize("name", ["CLAUDE.md", "docs/style.md", ".claude/rules/ts.md"])
 def test_each_side_gets_its_own_instruction_files_in_todays_repository(pair, name):
     paired = pair(PROJECT, {name: PROJECT[name].replace("Old", "New"), "app.py": "new"})
-    assert (paired.notices, paired.chosen[0].setup.kind) == ([], "instructions")
+    assert (paired.notices, paired.chosen[0].prepared.kind) == ([], "instructions")
     for side, counts in zip(subjects(pair, paired), [(3, 0), (2, 1)], strict=True):
         files = {place: file.data.decode() for place, file in side.workspace.files.items()}
         for text in (side.request.system, "".join(files.values())):
@@ -470,7 +473,7 @@ def test_the_side_without_an_instruction_file_cannot_read_it_through_a_link(repo
     for name, text in {"AGENTS.md": "Rule. @README.md", "README.md": "Hi.", FILE: case("CLAUDE.md")}.items():
         repo.write(name, text)
     (repo / "CLAUDE.md").symlink_to("AGENTS.md")
-    config, comparison = configure({}), Comparison("without", 10)
+    config, comparison = configure({}), ComparisonOptions("without", 10)
     without, given = (
         side.subject for side in sides_of(config, comparison, *pair_cases(config, comparison).chosen)
     )

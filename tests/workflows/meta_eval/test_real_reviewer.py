@@ -7,7 +7,7 @@ import pytest
 
 from agenteval.files.config import configure
 from agenteval.library.index import Library
-from agenteval.workflows.meta_eval.check import check_team
+from agenteval.workflows.meta_eval.checkups import check_team
 from agenteval.workflows.meta_eval.tested import files_with_scenarios as files_under_test
 from tests.support.server import Use
 from tests.workflows.meta_eval.team import SCENARIO, review, reviewing, reviews

@@ -6,7 +6,7 @@ import pytest
 from agenteval.core.meta_eval.scenario import Scenario, scenario_schema
 from agenteval.files.config import configure
 from agenteval.files.templates import render
-from agenteval.workflows.meta_eval.check import check_scenarios
+from agenteval.workflows.meta_eval.checkups import check_scenarios
 from tests.support.repo import CHECKOUT
 from tests.workflows.meta_eval.team import BUNDLED, SCENARIO, reviewing
 

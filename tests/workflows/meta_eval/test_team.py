@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agenteval.files.config import configure
-from agenteval.workflows.meta_eval.check import check_team, list_roles
+from agenteval.workflows.meta_eval.checkups import check_team, list_roles
 from agenteval.workflows.meta_eval.vocabulary import defines
 from tests.workflows.meta_eval.team import SCENARIO, reviewing, reviews, rightly, statuses
 

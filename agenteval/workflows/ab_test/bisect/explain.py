@@ -20,7 +20,7 @@ from agenteval.workflows.ab_test.bisect.narrowing import ONE_HUNK, Narrowing
 from agenteval.workflows.ab_test.bisect.probes import Prober, fallen_cases
 from agenteval.workflows.ab_test.bisect.reverting import Reverting
 from agenteval.workflows.ab_test.pair.pairing import Pairing
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 
 PATCH = "revert.patch"
 
@@ -31,7 +31,7 @@ class Explainer:
 
     config: Config
     paired: Pairing
-    choices: Sequence[Choice]
+    choices: Sequence[ChosenCase]
     store: TrialStore
 
     async def __call__(self, scopes: Sequence[Scope], records: Sequence[AbTestCase], skill: Case) -> None:

@@ -21,14 +21,14 @@ from agenteval.trials.history import subject_key
 from agenteval.trials.store import TrialStore
 from agenteval.trials.trial import CaseTrials, PairedCase
 from agenteval.workflows.ab_test.bisect.reverting import Reverting
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 
 
 @dataclass(frozen=True, eq=False)
 class FallenCase:
     """A case that got worse, with the criteria that fell in it and what each side scored on those."""
 
-    choice: Choice
+    choice: ChosenCase
     scope: Scope
     criteria: Sequence[Criterion]
     results: Fallen
@@ -39,7 +39,7 @@ class FallenCase:
 
 
 def fallen_cases(
-    skill: SkillVerdict, choices: Sequence[Choice], records: Sequence[AbTestCase], scopes: Sequence[Scope]
+    skill: SkillVerdict, choices: Sequence[ChosenCase], records: Sequence[AbTestCase], scopes: Sequence[Scope]
 ) -> list[FallenCase]:
     """Where the edit made the subject stop short, every criterion counts as fallen."""
     found = []
@@ -104,7 +104,7 @@ class Prober:
             return None
         key = subject_key(fallen.scope.config, side)
         if (fallen, key) not in self._trials:
-            case, ids = fallen.choice.setup.case, {each.id for each in fallen.criteria}
+            case, ids = fallen.choice.prepared.case, {each.id for each in fallen.criteria}
             grader = CaseGrader(replace(case, criteria=[each for each in case.criteria if each.id in ids]))
             sides = [replace(side, label="Reverted", key=f"bisect-{key[:8]}")]
             paired = PairedCase(fallen.scope, sides, fallen.criteria, grader)

@@ -25,7 +25,10 @@ from agenteval.workflows.ab_test.report.wording import (
 
 @dataclass(frozen=True)
 class Judged:
-    """`base` and `new` are the two models' judged outputs."""
+    """A heading's case once it is decided, with all that its explanation needs.
+
+    `base` and `new` are the two models' judged outputs.
+    """
 
     case: AbTestCase
     baseline: SideFigures

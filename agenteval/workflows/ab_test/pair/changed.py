@@ -8,9 +8,9 @@ from agenteval.core.gate import SETTINGS
 from agenteval.core.records import digest
 from agenteval.files.config import Config
 from agenteval.library.index import Library
-from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.options import ComparisonOptions
 from agenteval.workflows.ab_test.pair.reach import Reach
-from agenteval.workflows.ab_test.pair.selection import Choice, choose
+from agenteval.workflows.ab_test.pair.selection import ChosenCase, choose
 
 _NOT_ASKED = {
     "file",
@@ -27,22 +27,22 @@ _NOT_ASKED = {
 
 def affected(
     config: Config,
-    comparison: Comparison,
+    comparison: ComparisonOptions,
     reach: Reach,
     before: Sequence[EvalCase],
     today: Sequence[EvalCase],
-) -> list[Choice]:
+) -> list[ChosenCase]:
     """Today's cases whose files or subjects changed, then the merge base's that an edited subject has lost."""
     changes = reach.changes
 
-    def chosen(case: EvalCase, library: Library, commit: int) -> Choice:
+    def chosen(case: EvalCase, library: Library, commit: int) -> ChosenCase:
         locations = reach.locations(case, library)
         return choose(config, comparison, case, library, subject=locations[commit], today=locations[1])
 
     def subject_differs(case: EvalCase, library: Library) -> bool:
         if not reach.edits_subject(case):
             return False
-        then, now = (chosen(case, library, commit).setup for commit in (0, 1))
+        then, now = (chosen(case, library, commit).prepared for commit in (0, 1))
         return (then.file, then.fingerprint) != (now.file, now.fingerprint)
 
     every = remaps_models(config, reach)
@@ -69,11 +69,11 @@ def affected(
 
 def edited_headings(
     config: Config,
-    comparison: Comparison,
+    comparison: ComparisonOptions,
     reach: Reach,
     before: Sequence[EvalCase],
     today: Sequence[EvalCase],
-) -> list[Choice]:
+) -> list[ChosenCase]:
     """Among other gates, a heading runs only if its case or models changed: --against judges an edit to the skill."""
     every, unchanged = remaps_models(config, reach), {_as_written(case) for case in before}
     return [

@@ -7,20 +7,20 @@ from agenteval.cases.sources import SubjectText, sources_of, untested_edit
 from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.lines import listed, runs_of
 from agenteval.core.usage import plural
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 from agenteval.workflows.ab_test.report.wording import quoted
 
 
-def add_coverage(skill: SkillVerdict, choices: Sequence[Choice], against: str) -> None:
+def add_coverage(skill: SkillVerdict, choices: Sequence[ChosenCase], against: str) -> None:
     """Name the sources that the edit removed and, unless it FAILs, the changed lines that are in no source.
 
     `choices` are all the skill's cases that ran, those that the edit added included.
     """
-    sourced = [each for each in choices if sources_of([each.setup.case])]
-    if not (sourced and (before := sourced[0].before) and before.version and sourced[0].setup.version):
+    sourced = [each for each in choices if sources_of([each.prepared.case])]
+    if not (sourced and (before := sourced[0].before) and before.version and sourced[0].prepared.version):
         return
-    earlier, today = SubjectText.of(before.version), SubjectText.of(sourced[0].setup.version)
-    sources = sources_of(each.setup.case for each in sourced)
+    earlier, today = SubjectText.of(before.version), SubjectText.of(sourced[0].prepared.version)
+    sources = sources_of(each.prepared.case for each in sourced)
     still_there = today.find(sources)
     skill.removed_sources = list(earlier.find(each for each in sources if each not in still_there))
     if skill.removed_sources:

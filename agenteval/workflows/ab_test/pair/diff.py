@@ -13,18 +13,19 @@ from agenteval.engine.changes import Changes
 from agenteval.files.source import Source
 from agenteval.files.text import decode
 from agenteval.subjects.prepare import PreparedCase
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 
 MOST_DIFF_LINES = 400
 
 
-def edited_files(changes: Changes, choices: Sequence[Choice]) -> list[FileEdit]:
+def edited_files(changes: Changes, choices: Sequence[ChosenCase]) -> list[FileEdit]:
     """Among the files that make up the subject of these cases, its own file first. A move is no edit."""
     first, today = choices[0], changes.library.source
-    assert first.before and first.before.file and first.setup.file
-    is_plugin = "plugin" in (first.before.kind, first.setup.kind)
+    assert first.before and first.before.file and first.prepared.file
+    is_plugin = "plugin" in (first.before.kind, first.prepared.kind)
     homes = [
-        each.file if is_plugin else posixpath.dirname(each.file or "") for each in (first.before, first.setup)
+        each.file if is_plugin else posixpath.dirname(each.file or "")
+        for each in (first.before, first.prepared)
     ]
     old_home, new_home = (posixpath.join(each or "", "") for each in homes)
     moved = {old: new for new, old in changes.moved.items() if not old.startswith(old_home)}
@@ -34,11 +35,11 @@ def edited_files(changes: Changes, choices: Sequence[Choice]) -> list[FileEdit]:
         follows = name.startswith(old_home) and not today.is_file(name)
         return new_home + name.removeprefix(old_home) if follows else moved.get(name, name)
 
-    pairs = {} if is_plugin else {first.setup.file: first.before.file}
+    pairs = {} if is_plugin else {first.prepared.file: first.before.file}
     for name in _files([each.before for each in choices if each.before]):
         if name != first.before.file:
             pairs.setdefault(successor(name), name)
-    for name in _files([each.setup for each in choices]):
+    for name in _files([each.prepared for each in choices]):
         pairs.setdefault(name, changes.moved.get(name, name) if name in moved.values() else name)
     edits = (
         FileEdit(today.real(new) or new, _content(changes.source, old), _content(today, new), old)

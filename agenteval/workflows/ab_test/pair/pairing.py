@@ -15,12 +15,12 @@ from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, shown
 from agenteval.library.index import Library
 from agenteval.workflows.ab_test.find import MOST_NAMED, Found, find_cases
-from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.options import ComparisonOptions
 from agenteval.workflows.ab_test.pair.changed import affected, edited_headings, remaps_models
 from agenteval.workflows.ab_test.pair.diff import edited_files, skill_diff
 from agenteval.workflows.ab_test.pair.merge_base import found_in_change, named_at_merge_base
 from agenteval.workflows.ab_test.pair.reach import Reach
-from agenteval.workflows.ab_test.pair.selection import Choice, case_warnings, choose
+from agenteval.workflows.ab_test.pair.selection import ChosenCase, case_warnings, choose
 from agenteval.workflows.ab_test.pair.suite_edits import Prepare, retired, stopped
 from agenteval.workflows.ab_test.pair.untested import Untested
 from agenteval.workflows.ab_test.pair.versions import Versions
@@ -30,12 +30,14 @@ from agenteval.workflows.ab_test.pair.versions import Versions
 class Pairing:
     """What a run is to compare."""
 
-    comparison: Comparison  # as asked for, except that suites with no headings are compared with no skill
+    comparison: (
+        ComparisonOptions  # as asked for, except that suites with no headings are compared with no skill
+    )
     name: str | None  # the name that narrowed the cases
     file: str | None = None  # and the file or folder, from the root
     tags: Sequence[str] = ()
     reach: Reach | None = None  # of the change, if there is one
-    chosen: list[Choice] = field(default_factory=list)
+    chosen: list[ChosenCase] = field(default_factory=list)
     diffs: dict[str, str] = field(default_factory=dict)  # by `Choice.verdict`
     edits: dict[str, list[FileEdit]] = field(default_factory=dict)  # likewise
     broken: list[InputError] = field(default_factory=list)  # files of cases that could not be read
@@ -46,7 +48,7 @@ class Pairing:
 
 def pair_cases(
     config: Config,
-    comparison: Comparison,
+    comparison: ComparisonOptions,
     file: StrPath | None = None,
     name: str | None = None,
     *,
@@ -102,7 +104,7 @@ def _compares_versions_too(config: Config) -> bool:
     return config.among_gates and config.settings.ab_test.hook_compares_versions
 
 
-def _edited_headings(config: Config, comparison: Comparison, reach: Reach, found: Found) -> Pairing:
+def _edited_headings(config: Config, comparison: ComparisonOptions, reach: Reach, found: Found) -> Pairing:
     """The hook's comparison of headings. It leaves all else about the change for --against to name."""
     chosen = edited_headings(config, comparison, reach, found.earlier, found.cases)
     permitted = _with_commands(config, comparison)
@@ -153,27 +155,31 @@ def _pair_change(config: Config, reach: Reach, found: Found, paired: Pairing, *,
         paired.if_empty = _reasons(unread, strays)
 
 
-def _without_subject(config: Config, reach: Reach, found: Found, comparison: Comparison) -> list[Choice]:
+def _without_subject(
+    config: Config, reach: Reach, found: Found, comparison: ComparisonOptions
+) -> list[ChosenCase]:
     """The new cases whose subject is at neither commit, as when its name is mistyped."""
     known = {(case.subject, case.prompt) for case in found.earlier}
     new = (case for case in found.cases if (case.subject, case.prompt) not in known and not case.exempt)
     written = (case for case in new if reach.changes.touch([case.file]) and not reach.edits_subject(case))
     chosen = (choose(config, comparison, case, reach.changes.library) for case in written)
-    return [each for each in chosen if each.setup.is_absent]
+    return [each for each in chosen if each.prepared.is_absent]
 
 
-def _with_commands(config: Config, comparison: Comparison) -> Prepare:
+def _with_commands(config: Config, comparison: ComparisonOptions) -> Prepare:
     return partial(choose, replace(config, allow_commands=True), comparison)
 
 
-def _needing_commands(allowed: Sequence[Choice], chosen: Sequence[Choice]) -> Iterator[Notice]:
+def _needing_commands(allowed: Sequence[ChosenCase], chosen: Sequence[ChosenCase]) -> Iterator[Notice]:
     """`allowed` are the same cases as they would be with --allow-commands."""
     given = {(each.case.file, each.case.line, each.case.name, each.library): each for each in chosen}
-    lost: dict[str, list[Choice]] = defaultdict(list)
+    lost: dict[str, list[ChosenCase]] = defaultdict(list)
     for each in (each for each in allowed if each.runs):
         actual = given.get((each.case.file, each.case.line, each.case.name, each.library))
-        if not (actual and actual.runs and len(actual.setup.case.criteria) == len(each.setup.case.criteria)):
-            lost[each.setup.name].append(each)
+        if not (
+            actual and actual.runs and len(actual.prepared.case.criteria) == len(each.prepared.case.criteria)
+        ):
+            lost[each.prepared.name].append(each)
     for name, choices in lost.items():
         names = first_few(list(dict.fromkeys(each.case.name for each in choices)), 3)
         yield Notice(
@@ -186,14 +192,14 @@ def _needing_commands(allowed: Sequence[Choice], chosen: Sequence[Choice]) -> It
 
 
 def _add_edits(reach: Reach, paired: Pairing) -> None:
-    groups: dict[str, list[Choice]] = defaultdict(list)
+    groups: dict[str, list[ChosenCase]] = defaultdict(list)
     for each in (each for each in paired.chosen if each.runs):
         groups[each.verdict].append(each)
     paired.edits = {verdict: edited_files(reach.changes, group) for verdict, group in groups.items()}
     paired.diffs = {verdict: skill_diff(files) for verdict, files in paired.edits.items()}
 
 
-def _reasons(broken: Sequence[InputError], skipped: Sequence[Choice]) -> str:
+def _reasons(broken: Sequence[InputError], skipped: Sequence[ChosenCase]) -> str:
     reasons = [*map(str, broken), *(each.why_skipped() for each in skipped if not each.runs)]
     more = [f"and {len(reasons) - MOST_NAMED} more"] if len(reasons) > MOST_NAMED else []
     return " ".join(reasons[:MOST_NAMED] + more)

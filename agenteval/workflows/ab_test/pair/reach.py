@@ -17,7 +17,7 @@ from agenteval.files.contents import read_files
 from agenteval.files.paths import fits_glob, lineage, shown
 from agenteval.library.discovery import SKILL
 from agenteval.library.identity import for_loop
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 from agenteval.library.instruction_files import subject_of
 from agenteval.library.renames import renamed
 from agenteval.library.shared_files import side_files
@@ -31,8 +31,8 @@ class Edit:
     """A skill, agent or command that a change may have edited. It is new, or gone, if one version is None."""
 
     name: str
-    before: Entry | None
-    now: Entry | None
+    before: LibraryEntry | None
+    now: LibraryEntry | None
 
 
 class Reach:
@@ -40,7 +40,7 @@ class Reach:
 
     def __init__(self, config: Config, changes: Changes) -> None:
         self._config, self.changes, self.suspects = config, changes, Suspects(changes)
-        self._side_files: dict[tuple[Entry, Entry], list[str]] = {}
+        self._side_files: dict[tuple[LibraryEntry, LibraryEntry], list[str]] = {}
 
     @cached_property
     def today(self) -> CaseFile:
@@ -92,7 +92,7 @@ class Reach:
         there = Location.of(case, other, file, [_same_plugin(library, each, other) for each in own.plugins])
         return (there, own) if is_today else (own, there)
 
-    def edited_side_files(self, before: Entry, now: Entry) -> list[str]:
+    def edited_side_files(self, before: LibraryEntry, now: LibraryEntry) -> list[str]:
         """The files that differ among those that a subject needs tools to read."""
         if (before, now) not in self._side_files:
             earlier, library = self.changes.earlier, self.changes.library
@@ -152,7 +152,7 @@ class Reach:
     def _folders(self) -> set[str]:
         return {folder for file in self._subjects for folder in lineage(file)}
 
-    def _installed_with_edits(self) -> list[Entry]:
+    def _installed_with_edits(self) -> list[LibraryEntry]:
         """A real program also gets the hooks, settings, agents and scripts beside a subject."""
         if self._config.settings.runner == "loop":
             return []
@@ -202,7 +202,7 @@ def _is_in_skill(library: Library, name: str) -> bool:
     return any(library.source.is_file(posixpath.join(each, SKILL)) for each in lineage(name)[1:])
 
 
-def _listings(library: Library, entries: Iterable[Entry]) -> set[tuple[str | None, str, str]]:
+def _listings(library: Library, entries: Iterable[LibraryEntry]) -> set[tuple[str | None, str, str]]:
     found = set()
     for entry in entries:
         with suppress(InputError):
@@ -221,7 +221,7 @@ def _same_plugin(library: Library, folder: str, other: Library) -> str:
     return named[0].folder if len(named) == 1 else folder
 
 
-def _side_files(library: Library, entry: Entry) -> dict[tuple[str, str], str]:
+def _side_files(library: Library, entry: LibraryEntry) -> dict[tuple[str, str], str]:
     """Those of a skill, or of the skills that an agent preloads."""
     with suppress(InputError):  # which its cases report
         parts = {"": entry, **{each.name: each for each in library.load(entry).preloaded}}

@@ -9,19 +9,19 @@ from agenteval.files.config import Config
 from agenteval.library.version import DEFAULT_MODEL
 from agenteval.subjects.prepare import PreparedCase
 from agenteval.trials.side import Side
-from agenteval.workflows.ab_test.options import Comparison
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.options import ComparisonOptions
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 
 
-def sides_of(config: Config, comparison: Comparison, choice: Choice) -> list[Side]:
+def sides_of(config: Config, comparison: ComparisonOptions, choice: ChosenCase) -> list[Side]:
     """The baseline, then the proposed side. A trigger cannot fire with no skill, so there it has no baseline."""
-    setup = choice.setup
+    prepared = choice.prepared
     if comparison.mode in ("headings", "models"):
         names = comparison.models or choice.case.models or ()
         models = [config.model(name) for name in names]
         ran = [config.settings.tiers.get(name.lower(), name) for name in names]
-        return list(map(Side, _labels(ran, models), _labels(names, models), map(setup.subject, models)))
-    model = _model_of(config, comparison, choice, setup)
+        return list(map(Side, _labels(ran, models), _labels(names, models), map(prepared.subject, models)))
+    model = _model_of(config, comparison, choice, prepared)
     if choice.before:
         try:
             earlier = _model_of(config, comparison, choice, choice.before)
@@ -29,35 +29,37 @@ def sides_of(config: Config, comparison: Comparison, choice: Choice) -> list[Sid
             earlier = model
         return [
             Side("Before", "before", choice.before.subject(earlier)),
-            Side("After", "after", setup.subject(model)),
+            Side("After", "after", prepared.subject(model)),
         ]
-    with_skill = Side("With", "with", setup.subject(model))
+    with_skill = Side("With", "with", prepared.subject(model))
     if choice.case.should_trigger is not None:
         return [with_skill]
-    return [Side("Without", "without", setup.subject(model, skill=False)), with_skill]
+    return [Side("Without", "without", prepared.subject(model, skill=False)), with_skill]
 
 
 def model_problems(
-    config: Config, comparison: Comparison, choice: Choice, setup: PreparedCase
+    config: Config, comparison: ComparisonOptions, choice: ChosenCase, prepared: PreparedCase
 ) -> list[InputError]:
     """The error, if this version names no valid model."""
     try:
-        _model_of(config, comparison, choice, setup)
+        _model_of(config, comparison, choice, prepared)
     except InputError as error:
         return [error]
     return []
 
 
-def _model_of(config: Config, comparison: Comparison, choice: Choice, setup: PreparedCase) -> ModelRef:
+def _model_of(
+    config: Config, comparison: ComparisonOptions, choice: ChosenCase, prepared: PreparedCase
+) -> ModelRef:
     """Each version has its own, since an edit to `model:` is an edit to the subject."""
     if comparison.model:
         return config.model(comparison.model)
     try:
-        return config.model(setup.model or (choice.case.models or [DEFAULT_MODEL])[0])
+        return config.model(prepared.model or (choice.case.models or [DEFAULT_MODEL])[0])
     except InputError as error:
         remedy = f"{error.remedy} --model names the model for every case."
-        if setup.version and setup.version.model and not choice.case.model:
-            raise InputError(error.cause, file=setup.version.file, remedy=remedy) from None
+        if prepared.version and prepared.version.model and not choice.case.model:
+            raise InputError(error.cause, file=prepared.version.file, remedy=remedy) from None
         raise InputError(error.cause, file=choice.case.file, line=choice.case.line, remedy=remedy) from None
 
 

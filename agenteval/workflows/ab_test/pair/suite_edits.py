@@ -9,18 +9,18 @@ from agenteval.core.gate import Notice, Row
 from agenteval.core.usage import plural
 from agenteval.library.index import Library
 from agenteval.workflows.ab_test.pair.reach import Reach
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 from agenteval.workflows.ab_test.report.wording import quoted
 
 # Prepares a case with the subject of the library that it was read from.
-Prepare = Callable[[EvalCase, Library], Choice]
+Prepare = Callable[[EvalCase, Library], ChosenCase]
 
 
 def stopped(
     reach: Reach,
     before: Sequence[EvalCase],
     today: Sequence[EvalCase],
-    chosen: Sequence[Choice],
+    chosen: Sequence[ChosenCase],
     prepare: Prepare,
 ) -> list[Notice]:
     """A notice for each cause that stops cases which could run at the merge base. To skip them would pass it."""
@@ -52,7 +52,7 @@ def stopped(
     said = {key for cases in causes.values() for key in cases}
     for choice in chosen:
         could_run = choice.before and not choice.before.problems and not choice.added
-        if could_run and choice.setup.problems and (choice.case.name, choice.case.prompt) not in said:
+        if could_run and choice.prepared.problems and (choice.case.name, choice.case.prompt) not in said:
             add(choice.why_skipped(named=True), [choice.case])
     return [
         Notice(
@@ -65,7 +65,7 @@ def stopped(
     ]
 
 
-def retired(reach: Reach, before: Sequence[EvalCase], chosen: Sequence[Choice]) -> Iterator[Notice]:
+def retired(reach: Reach, before: Sequence[EvalCase], chosen: Sequence[ChosenCase]) -> Iterator[Notice]:
     """The cases and criteria of the merge base that today's suites no longer hold."""
     earlier, library = reach.changes.earlier, reach.changes.library
     unread = {error.file for error in reach.today.broken}

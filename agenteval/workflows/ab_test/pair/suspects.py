@@ -13,7 +13,7 @@ from agenteval.engine.changes import Changes
 from agenteval.files import git
 from agenteval.files.paths import NOT_SOURCE, lineage
 from agenteval.library.discovery import SKILL, is_sample, may_define
-from agenteval.library.index import Entry, Library
+from agenteval.library.index import Library, LibraryEntry
 from agenteval.library.instruction_files import read_instruction_files, subject_of
 from agenteval.library.plugins import MANIFEST, MARKETPLACE, Plugin, find_plugins
 from agenteval.library.program_files import MANIFEST_KEYS, program_files
@@ -36,7 +36,7 @@ class Suspects:
         return any(may_define(side.source, plugins.values(), names) for side, plugins in sides)
 
     @cached_property
-    def entries(self) -> tuple[list[Entry], list[Entry]]:
+    def entries(self) -> tuple[list[LibraryEntry], list[LibraryEntry]]:
         """The skills, agents and commands, at the merge base and today."""
         changes = self._changes
         if not self.may_define_entries:
@@ -45,7 +45,7 @@ class Suspects:
         both = set(changes.earlier.entries) & set(changes.library.entries)
         edits_manifest = any(name.endswith((MANIFEST, MARKETPLACE)) for name in changes.names)
 
-        def is_touched(library: Library, entry: Entry) -> bool:
+        def is_touched(library: Library, entry: LibraryEntry) -> bool:
             own = entry.file if entry.folder is None else entry.folder
             is_reached = bool(reached) and library.source.real(own) in reached
             return is_reached or changes.touch([own]) or (edits_manifest and entry not in both)

@@ -13,13 +13,13 @@ from agenteval.engine.untested import NO_CASE, how_to_test
 from agenteval.files.config import Config
 from agenteval.files.contents import read_files
 from agenteval.files.paths import lineage
-from agenteval.library.index import Entry, Instructions
+from agenteval.library.index import Instructions, LibraryEntry
 from agenteval.library.instruction_files import subject_of
 from agenteval.library.program_files import EVERY_PERMISSION, PROGRAM_KEYS, REAL_PROGRAM, ignored_keys
 from agenteval.subjects.installed_files import as_it_acts
 from agenteval.subjects.location import Location
 from agenteval.workflows.ab_test.pair.reach import Edit, Reach
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 
 _NO_EFFECT = "A trial has every permission and no network, so review that edit yourself."
 
@@ -27,17 +27,17 @@ _NO_EFFECT = "A trial has every permission and no network, so review that edit y
 class Untested:
     """Compares what a change edits with what the `chosen` cases, from every suite, put before a model."""
 
-    def __init__(self, config: Config, reach: Reach, chosen: Sequence[Choice]) -> None:
+    def __init__(self, config: Config, reach: Reach, chosen: Sequence[ChosenCase]) -> None:
         self._config, self._reach, self._changes = config, reach, reach.changes
         self._running = [each for each in chosen if each.runs]
         self._stopped = self._files(
             [each for each in chosen if each.before and not each.before.problems and not each.runs]
         )
         self._skipped = {name: each for each in chosen if each.problems for name in self._files([each])}
-        self._new = self._files([each for each in chosen if each.is_new and not each.setup.problems])
+        self._new = self._files([each for each in chosen if each.is_new and not each.prepared.problems])
         others = [each for each in self._running if each.case.should_trigger is None]
         self._texts = self._files(others)
-        self._with_tools = self._files([each for each in others if each.setup.tools])
+        self._with_tools = self._files([each for each in others if each.prepared.tools])
         self._descriptions = self._files(
             [each for each in self._running if each.case.should_trigger is not None or each.case.plugins]
         )
@@ -69,7 +69,7 @@ class Untested:
                     f"The {now.kind} {name} changed ({now.file}), and one version cannot be read.",
                 )
 
-    def _of_new(self, name: str, entry: Entry) -> Notice:
+    def _of_new(self, name: str, entry: LibraryEntry) -> Notice:
         real, said = self._real(entry.file), f"The {entry.kind} {name} is new ({entry.file})"
         if real in (*self._new, *self._texts, *self._exempt[1]) or real in self._in_scenarios:
             message = f"{said}. `agenteval ab-test {name} --without` shows whether it helps."
@@ -139,7 +139,7 @@ class Untested:
             )
             yield Notice(name=name, row=Row.NO_WORSE, message=message, file=entry.file)
 
-    def _edited_hidden_files(self, before: Entry, now: Entry) -> list[str]:
+    def _edited_hidden_files(self, before: LibraryEntry, now: LibraryEntry) -> list[str]:
         """The edited files that are withheld because they look like a suite or a secret, but hold no case."""
         changes, reach = self._changes, self._reach
         withheld = {**changes.earlier.withheld(before), **changes.library.withheld(now)}
@@ -183,7 +183,7 @@ class Untested:
 
     def _of_program_files(self) -> Iterator[Notice]:
         is_real = self._config.settings.runner == "claude-code"
-        sides = (side for each in self._running for side in (each.before, each.setup) if side)
+        sides = (side for each in self._running for side in (each.before, each.prepared) if side)
         given = {name for side in sides for name in side.files}  # with those that a real program installs
         edited = dict.fromkeys(
             name for files in self._reach.suspects.program_files.values() for name in files
@@ -216,9 +216,9 @@ class Untested:
         """Whether a case's workspace is the repository, or the folder of the instruction file that it tests."""
         return name in (".", "") or name in lineage(posixpath.dirname(case.subject_file or ""))
 
-    def _files(self, choices: Sequence[Choice]) -> set[str]:
+    def _files(self, choices: Sequence[ChosenCase]) -> set[str]:
         """The files of these cases' subjects, at both commits."""
-        versions = (side.version for each in choices for side in (each.before, each.setup) if side)
+        versions = (side.version for each in choices for side in (each.before, each.prepared) if side)
         return set(map(self._real, {name for version in versions if version for name in version.files}))
 
     def _real(self, name: str) -> str:

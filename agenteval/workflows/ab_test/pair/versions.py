@@ -12,9 +12,9 @@ from agenteval.library.index import Library
 from agenteval.subjects.prepare import prepare
 from agenteval.subjects.preparing.granting import ALLOW_COMMANDS
 from agenteval.subjects.running import runner_for
-from agenteval.workflows.ab_test.options import Comparison
+from agenteval.workflows.ab_test.options import ComparisonOptions
 from agenteval.workflows.ab_test.pair.reach import Reach
-from agenteval.workflows.ab_test.pair.selection import Choice
+from agenteval.workflows.ab_test.pair.selection import ChosenCase
 from agenteval.workflows.ab_test.pair.sides import model_problems, sides_of
 
 
@@ -24,12 +24,12 @@ class Versions:
     It does so as if commands were allowed, so that a missing flag neither hides an edit nor looks like one.
     """
 
-    def __init__(self, config: Config, comparison: Comparison, reach: Reach) -> None:
+    def __init__(self, config: Config, comparison: ComparisonOptions, reach: Reach) -> None:
         self._given, self._config = config, replace(config, allow_commands=True)
         self._comparison, self._reach = replace(comparison, mode="against"), reach
         self._sets: dict[object, bool] = {}  # whether the sides of each trigger set differ
 
-    def choose(self, before: Sequence[EvalCase], today: Sequence[EvalCase]) -> list[Choice]:
+    def choose(self, before: Sequence[EvalCase], today: Sequence[EvalCase]) -> list[ChosenCase]:
         """The cases whose two sides differ: the merge base's, then whatever today's add to them."""
         changes, reach = self._reach.changes, self._reach
         old, new = (
@@ -43,36 +43,36 @@ class Versions:
         required = [each for each, place in zip(paired, places, strict=True) if place in kept]
         others = [each for each, place in zip(paired, places, strict=True) if place not in kept]
         # A subject that is deleted with its cases, or a case that never ran, leaves nothing to require.
-        left = {each.case.subject for each in paired if each.setup.is_absent}
+        left = {each.case.subject for each in paired if each.prepared.is_absent}
         for case in (case for case in old if self._place(case, changes.earlier) not in kept):
             choice = self.pair(case, changes.earlier)
             if (
                 choice.before
                 and not choice.before.problems
-                and (not choice.setup.is_absent or case.subject in left)
+                and (not choice.prepared.is_absent or case.subject in left)
             ):
                 required.append(choice)
         return self._merged(*(list(filter(self._differs, each)) for each in (required, others)))
 
-    def pair(self, case: EvalCase, library: Library) -> Choice:
+    def pair(self, case: EvalCase, library: Library) -> ChosenCase:
         """A case with no tools gets them if the edit is to files that only tools can read."""
         choice = self._prepared(self._config, case, library, tools=self._comparison.tools)
-        if choice.runs and not choice.setup.tools and self._needs_side_files(choice):
+        if choice.runs and not choice.prepared.tools and self._needs_side_files(choice):
             return self._prepared(self._config, case, library, tools=True)
         return choice
 
-    def as_allowed(self, choice: Choice) -> Choice:
+    def as_allowed(self, choice: ChosenCase) -> ChosenCase:
         """The same pair with only the commands that the user did allow."""
-        if self._given.allow_commands or not (choice.runs and choice.setup.tools and choice.library):
+        if self._given.allow_commands or not (choice.runs and choice.prepared.tools and choice.library):
             return choice
         given = self._prepared(self._given, choice.case, choice.library, tools=True)
         if given.runs and len(set(self._inputs(given, self._given))) == 1:
-            given.setup.skip(
+            given.prepared.skip(
                 "gives both versions the same tools and text unless commands may run", ALLOW_COMMANDS
             )
         return replace(given, added=choice.added)
 
-    def _prepared(self, config: Config, case: EvalCase, library: Library, *, tools: bool) -> Choice:
+    def _prepared(self, config: Config, case: EvalCase, library: Library, *, tools: bool) -> ChosenCase:
         then, now = self._reach.locations(case, library)
         before, after = (
             prepare(config, replace(case, models=None), library, tools=tools, subject=each, today=now)
@@ -81,16 +81,16 @@ class Versions:
         if before.kind == "plugin" and after.file:
             # If the edit deleted skills from a plugin, report the verdict under the plugin's name.
             after = replace(after, name=before.name, kind="plugin", file=before.file)
-        choice = Choice(case, after, before, library)
+        choice = ChosenCase(case, after, before, library)
         if problems := model_problems(config, self._comparison, choice, after):
             after.problems += problems
             before.problems += model_problems(config, self._comparison, choice, before)
         return choice
 
-    def _needs_side_files(self, choice: Choice) -> bool:
+    def _needs_side_files(self, choice: ChosenCase) -> bool:
         """If the text differs too, tools are worth their cost only for a file that the text points to."""
-        assert choice.before and choice.before.version and choice.setup.version
-        old, new = choice.before.version.instructions, choice.setup.version.instructions
+        assert choice.before and choice.before.version and choice.prepared.version
+        old, new = choice.before.version.instructions, choice.prepared.version.instructions
         if not (old and new and (files := self._reach.edited_side_files(old.entry, new.entry))):
             return False
         text = "\n".join(each for side in (old, new) for each in (side.text, *side.preloaded.values()))
@@ -107,9 +107,9 @@ class Versions:
         )
         return any(name in text for name in names) or not self._differs(choice)
 
-    def _differs(self, choice: Choice) -> bool:
+    def _differs(self, choice: ChosenCase) -> bool:
         """A pair that cannot run has no inputs to compare. It is kept, to be named, if the subject was edited."""
-        before, after = choice.before, choice.setup
+        before, after = choice.before, choice.prepared
         assert before
         if choice.runs and choice.case.should_trigger is not None:
             # The queries of a set differ in nothing else, and the list of skills may be long.
@@ -121,12 +121,12 @@ class Versions:
             return len(set(self._inputs(choice))) > 1
         return before.fingerprint != after.fingerprint or bool(before.problems) != bool(after.problems)
 
-    def _inputs(self, choice: Choice, config: Config | None = None) -> tuple[str, ...]:
+    def _inputs(self, choice: ChosenCase, config: Config | None = None) -> tuple[str, ...]:
         config = config or self._config
         subjects = (side.subject for side in sides_of(config, self._comparison, choice))
         return tuple(digest(runner_for(each).inputs(config, each)) for each in subjects)
 
-    def _merged(self, required: list[Choice], others: list[Choice]) -> list[Choice]:
+    def _merged(self, required: list[ChosenCase], others: list[ChosenCase]) -> list[ChosenCase]:
         """What today's cases add gets a verdict of its own, so that it cannot make up for a loss in the rest."""
         keys = {each.verdict for each in required if each.runs}
         asked: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -136,8 +136,8 @@ class Versions:
         for choice in others:
             case, library = choice.case, self._reach.changes.library
             twins = asked[self._inputs(choice) if choice.runs else (case.name, case.prompt)]
-            known = [list(map(_meaning, required[position].setup.case.criteria)) for position in twins]
-            meanings = list(map(_meaning, choice.setup.case.criteria))
+            known = [list(map(_meaning, required[position].prepared.case.criteria)) for position in twins]
+            meanings = list(map(_meaning, choice.prepared.case.criteria))
             if twins and (
                 meanings in known or not choice.runs
             ):  # it only moved, so it is reported where it is now
@@ -145,7 +145,7 @@ class Versions:
                 continue
             fresh = [
                 criterion
-                for criterion in choice.setup.case.criteria
+                for criterion in choice.prepared.case.criteria
                 if not any(_meaning(criterion) in each for each in known)
             ]
             if twins and fresh:

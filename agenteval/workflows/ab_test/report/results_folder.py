@@ -21,7 +21,10 @@ from agenteval.workflows.ab_test.report.summary import summarize
 
 @dataclass(frozen=True)
 class ResultsFolder:
-    """`part` is a suffix for the report of a partial run, so that it does not replace the full one."""
+    """The folder that a run copies its outputs and report to.
+
+    `part` is a suffix for the report of a partial run, so that it does not replace the full one.
+    """
 
     config: Config
     path: Path

@@ -8,7 +8,7 @@ from agenteval.cases.markdown import CASE_FORM, PlainHeading
 from agenteval.cases.reading import is_definition, read_cases
 from agenteval.cases.search import suites_set_aside
 from agenteval.core.ab_test.verdict import FEWEST_TRIALS
-from agenteval.core.checked import Checked
+from agenteval.core.checkup import Checkup
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.models import ModelRef
 from agenteval.core.usage import plural
@@ -28,18 +28,18 @@ def check_definition(config: Config, path: Path) -> list[InputError]:
     problems = list(parsed.problems)
     if not parsed.cases:
         problems.append(InputError("it holds no test case", file=shown(config.root, path), remedy=CASE_FORM))
-    for setup in (prepare(config, case, library) for case in parsed.cases):
-        heading = setup.case.heading_problems
+    for prepared in (prepare(config, case, library) for case in parsed.cases):
+        heading = prepared.case.heading_problems
         is_plain = any(isinstance(each, PlainHeading) for each in heading)
-        problems += setup.problems + ([] if is_plain else heading) + setup.warnings
+        problems += prepared.problems + ([] if is_plain else heading) + prepared.warnings
     return sorted(problems, key=lambda problem: problem.line or 0)
 
 
-def check_suites(config: Config) -> Checked:
+def check_suites(config: Config) -> Checkup:
     """How many cases in other tools' formats can run, and why the others cannot."""
     library = Library.of(config)
     found = read_cases(config, library)
-    setups = [
+    prepared_cases = [
         prepare(config, case, library) for case in found.cases if not is_definition(config.root / case.file)
     ]
     unread = [each for each in found.problems if isinstance(each, Unsupported)]
@@ -57,26 +57,29 @@ def check_suites(config: Config) -> Checked:
         skipped[
             "a suite in a *-workspace folder, or outside any eval folder, runs only if you give its path."
         ] = aside
-    if not setups and not problems and not skipped:
-        return Checked("There is no evals.json, trigger set or plugin case.", applies=False)
+    if not prepared_cases and not problems and not skipped:
+        return Checkup("There is no evals.json, trigger set or plugin case.", applies=False)
     notes: list[str] = []
-    for setup in setups:
-        for problem in setup.problems:
+    for prepared in prepared_cases:
+        for problem in prepared.problems:
             if isinstance(problem, CaseError):
                 skipped[str(InputError(f"it {problem.predicate}", remedy=problem.remedy))].append(
-                    setup.case.name
+                    prepared.case.name
                 )
             elif isinstance(problem, Unsupported):
-                skipped[str(InputError(problem.cause, remedy=problem.remedy))].append(setup.case.name)
+                skipped[str(InputError(problem.cause, remedy=problem.remedy))].append(prepared.case.name)
             else:
                 problems.append(problem)
-        notes += map(str, setup.warnings)
-        notes += setup.notes
+        notes += map(str, prepared.warnings)
+        notes += prepared.notes
     reasons = [f"Skipped ({first_few(cases, 3)}): {reason}" for reason, cases in skipped.items()]
     notes = list(dict.fromkeys(reasons + notes))
-    ready, files = sum(not setup.problems for setup in setups), {setup.case.file for setup in setups}
-    count = f"{ready}/{plural(len(setups), 'case')} in {plural(len(files), 'file')} can run."
-    return Checked(count, problems, [count, *notes] if problems else notes)
+    ready, files = (
+        sum(not prepared.problems for prepared in prepared_cases),
+        {prepared.case.file for prepared in prepared_cases},
+    )
+    count = f"{ready}/{plural(len(prepared_cases), 'case')} in {plural(len(files), 'file')} can run."
+    return Checkup(count, problems, [count, *notes] if problems else notes)
 
 
 def check_trials(config: Config) -> list[InputError]:

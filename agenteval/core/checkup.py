@@ -7,8 +7,11 @@ from agenteval.core.errors import InputError
 
 
 @dataclass(frozen=True)
-class Checked:
-    """`message` is shown when there are no problems: that all is well, or why the check does not apply."""
+class Checkup:
+    """What `doctor` found about one part of the set-up.
+
+    `message` is shown when there are no problems: that all is well, or why the check does not apply.
+    """
 
     message: str
     problems: Sequence[InputError] = ()

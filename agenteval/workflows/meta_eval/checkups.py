@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from agenteval.core.checked import Checked
+from agenteval.core.checkup import Checkup
 from agenteval.core.errors import InputError, first_few
 from agenteval.core.models import ModelRef
 from agenteval.core.usage import plural
@@ -59,7 +59,7 @@ def why_unused(config: Config, changes: Changes) -> str | None:
     )
 
 
-def check_scenarios(config: Config) -> Checked:
+def check_scenarios(config: Config) -> Checkup:
     """Every problem in the scenario files, in their workspaces, and in the settings that name scenarios."""
     catalog, team = _load(config)
     problems, workspaces = catalog.problems or catalog.unknown_settings(team), Workspaces(config, team)
@@ -69,19 +69,19 @@ def check_scenarios(config: Config) -> Checked:
         except InputError as error:
             problems.append(error)
     notes = [*catalog.warnings, *(warning for entry in catalog.chosen() for warning in entry.warnings)]
-    return Checked(
+    return Checkup(
         "All are valid.",
         problems,
         notes + [each.unfinished for each in catalog.chosen() if each.scenario.blanks],
     )
 
 
-def check_team(config: Config) -> Checked:
+def check_team(config: Config) -> Checkup:
     """Every problem with the roles that the scenarios need, with their inputs, and with the baseline."""
     catalog, team = _load(config)
     if not (entries := team.roles.entries):
         message = f"There are no roles under {team.name} or in a plugin, so meta-eval does not apply."
-        return Checked(message, applies=False)
+        return Checkup(message, applies=False)
     problems = [each for each in _reviewers(config, catalog, team) if isinstance(each, InputError)]
     recorded: set[str] = set()
     try:
@@ -117,7 +117,7 @@ def check_team(config: Config) -> Checked:
     if lacking := [role for role in unplayed if role not in recorded]:
         notes.append(_NO_PLAYER.format(", ".join(lacking)))
     unique = list({str(problem): problem for problem in problems}.values())
-    return Checked(count, unique, [*([count] if problems else []), *notes, *team.warnings])
+    return Checkup(count, unique, [*([count] if problems else []), *notes, *team.warnings])
 
 
 def reviewer_models(config: Config) -> list[ModelRef]:
