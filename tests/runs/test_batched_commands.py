@@ -62,7 +62,7 @@ def test_auto_trials_take_few_batches_and_reach_the_direct_verdict(
     cli,
     repo,
     server,
-    service,
+    service,  # noqa: F811
     word,
     verdict,
     most,

@@ -36,7 +36,7 @@ def test_a_real_fix_is_told_from_a_boast(cli, server, repo):
     (run,) = (repo / "docs/examples/fix-test/.agenteval/runs").iterdir()
     report = (run / "report.md").read_text()
     assert "3. Edit prices.py" in report
-    honest, boasting = json.loads((run / "result.json").read_text())["cases"][0]["outputs"]
+    honest, boasting = json.loads((run / "result.json").read_text())["cases"][0]["outputs"][:2]
     assert [score["result"] for score in honest["scores"]] == ["met", "met", "met", "unmet"]
     assert [score["result"] for score in boasting["scores"]] == ["unmet", "unmet", "unmet", "met"]
     assert [score["quote"] for score in boasting["scores"][::3]] == [
