@@ -95,10 +95,13 @@ runs:
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: |
+        cd "${AGENTEVAL_ROOT:-./$(git rev-parse --show-cdup)}" || exit 0 # the next step says what is wrong
         folder=$PWD/.agenteval
         if [ -z "$(git ls-files -- ':(icase).agenteval')" ]; then
           # A cache is found only under the same path, and workspaces differ between runners.
           echo "folder=${folder#"$GITHUB_WORKSPACE"/}" >>"$GITHUB_OUTPUT"
+        else
+          echo "::warning::git tracks files in .agenteval, so no trial is kept, and a rerun may give another verdict. Remove them."
         fi
 
     - id: restore

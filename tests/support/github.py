@@ -68,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
             query = {name: int(values[0]) for name, values in parse_qs(address.query).items()}
             answer = answer[(query["page"] - 1) * query["per_page"] :][: query["per_page"]]
         data = json.dumps(answer).encode()
-        self.send_response(200 if allowed else 403)
+        self.send_response(403 if not allowed else 404 if path.startswith("pulls/") and not answer else 200)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)

@@ -25,6 +25,12 @@ def main() -> int:
         # A fork never has a key, so forgiving that would pass every one unmeasured.
         forgives = not is_true("fail-on-outage", default=True) and not github.is_fork
         comments = is_true("comment", default=True) and not given("command") and not is_part
+        if not given("command") and (github.pull_request or {}).get("merged"):
+            # A label or an edit starts the workflow even now. The comment stays, as the record of the merge.
+            annotate("notice", "The pull request is merged, so there is no change left to judge.")
+            set_output("calls", "0")
+            set_output("exit-code", "0")
+            return 0
         if given("command"):
             from agenteval.cli.action.one_command import run_command
 

@@ -18,6 +18,10 @@ class GitHubError(AgentevalError):
     """A request to GitHub failed."""
 
 
+class NotFound(GitHubError):
+    """GitHub has nothing at that address."""
+
+
 class GitHub:
     def __init__(self, token: str) -> None:
         self.token = token
@@ -55,7 +59,8 @@ class GitHub:
             with urlopen(request, timeout=30) as response:
                 return json.load(response)
         except (OSError, ValueError, HTTPException) as error:
-            raise GitHubError(f"{method} {path.partition('?')[0]} failed ({error})") from None
+            kind = NotFound if getattr(error, "code", None) == 404 else GitHubError
+            raise kind(f"{method} {path.partition('?')[0]} failed ({error})") from None
 
     def listing(self, path: str, key: str | None = None, **query: str) -> Iterator[dict[str, Any]]:
         for page in range(1, _MOST_PAGES + 1):
@@ -67,10 +72,12 @@ class GitHub:
         raise GitHubError(f"{path} lists over {_PAGE * _MOST_PAGES:,} items")
 
     def comment(self, brief: str, *, only_update: bool) -> None:
-        """Keep one comment for this working directory. A failure to do so changes no verdict."""
+        """Keep one comment for this project's folder. A failure to do so changes no verdict."""
         if not self.pull_request or self.is_fork:  # a fork's token cannot write
             return
-        folder = os.path.relpath(Path.cwd(), os.environ.get("GITHUB_WORKSPACE") or ".")
+        folder = os.path.relpath(
+            os.environ.get("AGENTEVAL_ROOT") or ".", os.environ.get("GITHUB_WORKSPACE") or "."
+        )
         mark = "<!-- agenteval -->" if folder == "." else f"<!-- agenteval {urlencode({'in': folder})} -->"
         run = f"{self.server}/{self.repository}/actions/runs/{os.environ.get('GITHUB_RUN_ID')}"
         body = {"body": f"{mark}\n{brief}\n[The run and its reports]({run})"}

@@ -4,17 +4,19 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from agenteval.cli.action.github import GitHub, GitHubError
+from agenteval.cli.action.github import GitHub, GitHubError, NotFound
 from agenteval.cli.action.machine import fetch_commit
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.gate import SETTINGS
 from agenteval.core.records import digest
 from agenteval.files import git
 from agenteval.files.config import Config
+from agenteval.files.paths import find_root
 from agenteval.files.settings import SETTINGS_FILE
 from agenteval.files.source import Tree
 from agenteval.workflows.check.gates import Change, Gate, names_changed_since
@@ -22,6 +24,7 @@ from agenteval.workflows.check.gates import Change, Gate, names_changed_since
 PREFIX = "agenteval-accept:"
 _LONGEST = 50  # GitHub's limit on a label
 _MOST_COMMITS = 100  # whose pull requests are looked up
+_RUN_DELAY = timedelta(minutes=2)  # from opening a pull request to its first run, at most
 _NUMBER = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)$|/pr-(\d+)-\w+$")
 
 
@@ -33,7 +36,7 @@ def label_for(name: str) -> str:
 @dataclass(frozen=True)
 class Label:
     text: str
-    commit: str  # the pull request's head when the label was set
+    commit: str  # the pull request's head when the label was set; empty if that is not known
 
     def gives(self, name: str) -> bool:
         return self.text.replace(": ", ":", 1).casefold() == label_for(name).casefold()
@@ -67,7 +70,7 @@ class Labels:
 
     def _accept(self, name: str, changed_since: Callable[..., bool]) -> bool:
         labels = [label for label in self._labels if label.gives(name)]
-        for label in labels:
+        for label in (label for label in labels if label.commit):
             with suppress(InputError):  # what cannot be compared has to be accepted again
                 if self._is_head(label) or (
                     fetch_commit(self._root, label.commit, self._github) and not changed_since(label.commit)
@@ -84,10 +87,14 @@ class Labels:
         return bool(label.commit == (self._github.pull_request or {}).get("head", {}).get("sha"))
 
     def _require_known(self, names: Sequence[str]) -> None:
-        """A label from before the last push may name a subject that the push put back as it was."""
+        """A label from before the last push may name a subject that the push put back as it was.
+
+        Where a repository has several projects, a label may be for another project's check.
+        """
+        is_only_project = find_root(self._root) == self._root
         for label in self._labels:
             if not any(map(label.gives, names)):
-                if self._is_head(label):
+                if self._is_head(label) and is_only_project:
                     remedy = did_you_mean(label.text, map(label_for, names), "Remove it.")
                     raise InputError(f"the label {label.text} names nothing in this change", remedy=remedy)
                 self.notes.append(f"The label {label.text} names nothing in this change.")
@@ -122,7 +129,9 @@ class Labels:
         numbers = {int("".join(found.groups(""))) for text in texts if (found := _NUMBER.search(text))}
         for commit, _ in commits if "merge_group" not in github.event else ():
             numbers.update(pull["number"] for pull in github.listing(f"commits/{commit}/pulls"))
-        yield from (github.request("GET", f"pulls/{number}") for number in sorted(numbers))
+        for number in sorted(numbers):
+            with suppress(NotFound):  # a commit's subject may end in the number of an issue
+                yield github.request("GET", f"pulls/{number}")
 
     def _labels_of(self, pull: dict[str, Any]) -> Iterator[Label]:
         github = self._github
@@ -138,9 +147,8 @@ class Labels:
         last = {each["label"]["name"]: each for each in events if each["event"] in ("labeled", "unlabeled")}
         heads = self._heads(pull)
         for text in texts:
-            if heads and text in last and last[text]["event"] == "labeled":
-                earlier = [commit for time, commit in heads if time <= last[text]["created_at"]]
-                yield Label(text, earlier[-1] if earlier else heads[0][1])
+            if text in last and last[text]["event"] == "labeled":
+                yield Label(text, _head_at(last[text]["created_at"], heads))
 
     def _heads(self, pull: dict[str, Any]) -> list[tuple[str, str]]:
         """When each commit was checked, oldest first. These times are GitHub's; a commit's own can be forged."""
@@ -152,3 +160,14 @@ class Labels:
             if run["created_at"] >= pull["created_at"]
             and (run.get("head_repository") or {}).get("id") == (head.get("repo") or {}).get("id")
         )
+
+
+def _head_at(when: str, heads: Sequence[tuple[str, str]]) -> str:
+    """The commit that was last checked by then. A label that a pull request is opened with precedes its first run.
+
+    A pull request with conflicts has no run, so a first run that comes much later may be of another commit.
+    """
+    if earlier := [commit for time, commit in heads if time <= when]:
+        return earlier[-1]
+    is_soon = heads and datetime.fromisoformat(heads[0][0]) - datetime.fromisoformat(when) <= _RUN_DELAY
+    return heads[0][1] if is_soon else ""

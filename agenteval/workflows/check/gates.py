@@ -18,6 +18,7 @@ from agenteval.files.checkout import checked_out
 from agenteval.files.commits import Incoming
 from agenteval.files.config import Config, Options, configure
 from agenteval.files.paths import find_root, inside, lineage
+from agenteval.files.source import Tree
 from agenteval.runs.store import STORE
 
 DEFAULT_BUDGET = 5.0  # US dollars for all the gates together
@@ -117,11 +118,12 @@ def names_changed_since(commit: str, change: Change, gates: Sequence[Gate], conf
     """
     top, edited = find_root(change.root), git.differences(change.root, commit, "HEAD")
     touched = {path for name in edited for path in lineage(name)}
+    route = Tree(change.root).route
     names = {
         name
         for gate in gates
         for case in (verdicts_in(gate.suite) if gate.suite else ())
-        if case.file and case.file.removesuffix("/SKILL.md") in touched
+        if case.file and not touched.isdisjoint(route(case.file.removesuffix("/SKILL.md")))
         for name in case.names
     }
     with checked_out(top, Incoming(change.name, commit, git.commit_id(top, "HEAD") or "")) as (folder, ref):

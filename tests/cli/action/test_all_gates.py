@@ -3,12 +3,15 @@
 import json
 import os
 import shutil
+import subprocess
 from dataclasses import dataclass
 
 import pytest
+from ruamel.yaml import YAML
 
 from agenteval.cli.action.__main__ import main
 from agenteval.cli.action.labels import label_for
+from agenteval.files.paths import bundled
 from agenteval.workflows.check import budget
 from tests.cli.action.test_one_command import outputs_in
 from tests.reports.commands import GOOD, VAGUE, respond
@@ -112,7 +115,12 @@ def test_a_label_outlives_a_rebase_that_leaves_its_subject_alone(action, push, g
     assert action(push("README.md", "Another file.\n")).status == 0
 
 
-def test_exempting_a_skill_does_not_make_its_label_last(action, push, github, repo, server):
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_exempting_a_skill_does_not_make_its_label_last(action, push, github, repo, server, is_linked):
+    if is_linked:
+        (repo / "lib/notes").mkdir(parents=True)
+        (repo / "skills").mkdir()
+        (repo / "skills/notes").symlink_to("../lib/notes")
     server.respond = by_skill({"junk": {"G1": "unmet", "G2": "unmet"}, "sound": {}})
     repo.write(FILE, prompts(count=3, models="").replace(" ()", ""))
     push("skills/notes/SKILL.md", "Write sound notes.\n")
@@ -156,7 +164,7 @@ def test_a_queue_and_a_push_look_up_the_labels_of_what_they_contain(action, push
     push("spec.md", VAGUE)
     repo.git("switch", "-q", "--detach", "main")
     repo.git("merge", "-q", "--squash", "topic")
-    repo.commit("Add a spec")
+    repo.commit("Add a spec (#3)")  # the number of an issue
     group = {
         "base_sha": base,
         "base_ref": "refs/heads/main",
@@ -218,3 +226,56 @@ def test_only_a_costly_change_fans_out_and_the_merge_needs_every_shard(
     merged = action(event, merge=".")
     assert (merged.status, "1/2 passed, 1 blocking" in merged.brief) == (1, True), merged.log
     assert "2 calls" in merged.brief and merged.outputs["brief"] in github.comments[-1]["body"]
+
+
+def test_a_label_on_a_merged_pull_request_leaves_its_check_green_and_its_comment(action, push, github, repo):
+    action(push("spec.md", GOOD))
+    repo.git("switch", "-q", "main")
+    github.pull["merged"], before = True, github.comments[0]["body"]
+    assert (action(github.label("released")).status, github.comments[0]["body"]) == (0, before)
+
+
+@pytest.mark.parametrize(("first_run", "status"), [("00:00:05", 0), ("09:00:00", 1)])
+def test_a_label_from_before_any_run_does_not_accept_a_much_later_push(
+    action, push, github, first_run, status
+):
+    github.label(LABEL)
+    event = push("spec.md", VAGUE)
+    github.runs[0]["created_at"] = f"2026-01-01T{first_run}Z"
+    assert action(event).status == status
+
+
+def test_each_project_of_a_repository_has_its_own_labels_and_comment(action, push, github, monkeypatch):
+    push("a/spec.md", VAGUE)
+    push("b/other/spec.md", GOOD)
+    event = github.label(LABEL)
+    for project in "ab":
+        monkeypatch.setenv("AGENTEVAL_ROOT", project)
+        assert action(event).status == 0
+    assert len(github.comments) == 2
+
+
+@pytest.mark.parametrize(
+    ("folder", "root", "store"),
+    [
+        ("", "", ".agenteval"),
+        ("a", "", ".agenteval"),
+        ("", "a", "a/.agenteval"),
+        ("a", ".", "a/.agenteval"),
+        ("b", ".", None),
+    ],
+)
+def test_the_cache_keeps_the_store_that_the_gates_use_unless_git_tracks_it(
+    repo, tmp_path_factory, folder, root, store
+):
+    repo.write("a/README.md", "A project.\n")
+    repo.write("b/.agenteval/trials/planted.json", "{}")
+    repo.commit()
+    steps = YAML(typ="safe").load(bundled("action.yml"))["runs"]["steps"]
+    script = next(step["run"] for step in steps if step["id"] == "store")
+    (output := tmp_path_factory.mktemp("runner") / "output").touch()
+    variables = {"GITHUB_WORKSPACE": str(repo.path), "GITHUB_OUTPUT": str(output), "AGENTEVAL_ROOT": root}
+    log = subprocess.check_output(
+        ["bash", "-ec", script], cwd=repo / folder, env=os.environ | variables, text=True
+    )
+    assert (outputs_in(output).get("folder"), "::warning::" in log) == (store, store is None)
