@@ -22,7 +22,7 @@ SUITE_FORM = 'A suite is {"skill_name": ..., "evals": [{"prompt": ..., "expectat
 
 CASE_LISTS = ("evals", "test_cases", "cases", "evaluations", "tests", "scenarios", "queries")
 _FOR_PEOPLE = {*FOR_PEOPLE, "expected_output", "trap", "eval_name", "_note"}
-_SKILL_KEYS = ("skill_name", "skill")
+SKILL_KEYS = ("skill_name", "skill")
 _RESULT_KEYS = (
     "trigger_rate",
     "triggered",
@@ -63,8 +63,8 @@ def parse_suite(library: Library, file: str) -> CaseFile:
     finder, cases, unread = _SkillFinder(library, file), [], set[str]()
     for number, item in enumerate(items, 1):
         is_trigger = triggers.is_trigger(item)
-        named = triggers.skill_named(item) or item.text(*_SKILL_KEYS) or _only_skill(item)
-        case = EvalCase("", named or top.text(*_SKILL_KEYS), file, item.line(), files=[file])
+        named = triggers.skill_named(item) or item.text(*SKILL_KEYS) or _only_skill(item)
+        case = EvalCase("", named or top.text(*SKILL_KEYS), file, item.line(), files=[file])
         entry = None
         if is_instruction_file(case.subject):
             case.subject = case.subject_file = finder.instruction_file(case.subject)

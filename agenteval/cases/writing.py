@@ -12,11 +12,11 @@ from agenteval.cases import triggers
 from agenteval.cases.case import is_instruction_file
 from agenteval.cases.evals_json import DRAFTED, SOURCES
 from agenteval.cases.json_item import plain_key
-from agenteval.cases.json_suites import CASE_LISTS, SUITE_FORM
+from agenteval.cases.json_suites import CASE_LISTS, SKILL_KEYS, SUITE_FORM
 from agenteval.cases.search import is_passed_over
 from agenteval.core.errors import InputError
 from agenteval.files.jsonfile import add_members, parse_json
-from agenteval.files.paths import inside
+from agenteval.files.paths import inside, lineage
 from agenteval.files.source import Source
 from agenteval.files.text import decode, encoding_of, why, write_bytes
 from agenteval.library.index import LibraryEntry
@@ -51,7 +51,7 @@ def with_cases(
     if not cases:
         return {}
     suite = _Suite(source, file, {"skill_name": subject, "evals": []})
-    named = suite.data.get("skill_name", subject) if isinstance(suite.data, dict) else subject
+    needs_name = not _is_for(source, file, suite.data, subject)
     key = suite.list_key(CASE_LISTS)
     held = suite.members(key)
     ids = [str(each.get("id")) for each in held if isinstance(each, dict)]
@@ -63,7 +63,7 @@ def with_cases(
             {
                 "id": number,
                 **({"name": case.name} if case.name else {}),
-                **({"skill_name": subject} if named != subject else {}),
+                **({"skill_name": subject} if needs_name else {}),
                 "prompt": case.prompt,
                 "files": inputs,
                 "expectations": list(case.criteria),
@@ -73,6 +73,17 @@ def with_cases(
         )
     suite.add(key, added)
     return {file: suite.saved()}
+
+
+def _is_for(source: Source, file: str, data: Any, subject: str) -> bool:
+    """Whether the readers take a case of this suite that names no subject to be a test of `subject`."""
+    top = {plain_key(key): value for key, value in data.items()} if isinstance(data, dict) else {}
+    named, folder = next(filter(None, map(top.get, SKILL_KEYS)), None), posixpath.dirname(file)
+    if posixpath.basename(folder) == "evals":  # a skill's own
+        return named in (None, subject)
+    return named == subject and not any(
+        source.is_file(f"{each}/SKILL.md") for each in lineage(folder) if each
+    )
 
 
 def with_triggers(source: Source, file: str, queries: Mapping[str, bool], model: str) -> dict[str, bytes]:

@@ -105,3 +105,22 @@ def test_each_kind_of_subject_gets_a_suite_that_the_readers_find(repo):
         "evals/claude-md/evals.json": "CLAUDE.md",
         "evals/api-claude-md/evals.json": "api/CLAUDE.md",
     }
+
+
+@pytest.mark.parametrize(
+    ("held", "other"),
+    [
+        ("[]", "skills/o"),
+        ('{"evals": []}', "skills/o"),
+        ('{"skillName": "o", "evals": []}', "skills/o"),
+        ("", "shop"),
+    ],
+)
+def test_new_cases_test_their_subject_whatever_the_suite_names_or_lies_in(repo, held, other):
+    file = "shop/evals/buyer/evals.json"
+    skill(repo, other, "o")
+    repo.write("shop/.claude-plugin/plugin.json", '{"name": "shop"}')
+    repo.write("shop/agents/seller.md", "Be brief.")
+    repo.write(file, held)
+    save(repo.path, with_cases(Tree(repo.path), file, "seller", [NEW], "opus"))
+    assert [case.subject_file for case in read().cases] == ["shop/agents/seller.md"]
