@@ -88,7 +88,12 @@ class HttpProvider(Provider):
     ) -> Reply:
         try:
             # Bytes and the bare response: the SDK's copy of a body, and its classes for each event, cost much CPU.
-            sent = {"body": body} if self.client_edits_body else {"content": _encode(body).encode()}
+            # A program that cuts a text short can leave half of a surrogate pair, which UTF-8 cannot hold.
+            sent = (
+                {"body": body}
+                if self.client_edits_body
+                else {"content": _encode(body).encode(errors="replace")}
+            )
             response = await self.client.post(
                 wire.PATH, **sent, cast_to=httpx2.Response, stream=True, options={"headers": headers or {}}
             )

@@ -209,3 +209,11 @@ def test_a_call_that_is_broken_off_is_priced_by_an_estimate(server):
     *_, result = relayed(program)
     assert (result.usage.calls, result.usage.output_tokens) == (1, 2000) and result.charged_usd > 0.02
     assert any("its cost is an estimate" in each for each in result.warnings)
+
+
+def test_half_of_an_emoji_does_not_break_a_call(server):
+    async def program(client, relay):
+        body = {**BODY, "messages": [{"role": "user", "content": "Cut \ud83d"}]}
+        return await client.post("/v1/messages", content=json.dumps(body))
+
+    assert (relayed(program)[0].status_code, server.calls[0].prompt) == (200, "Cut ?")
