@@ -43,9 +43,10 @@ class FileEdit:
 
     @cached_property
     def old_lines(self) -> list[bytes]:
-        """With today's line ends, which a checkout may have changed."""
+        """With today's line ends, which a checkout may have changed. No checkout gives a mix of both."""
         lines = self._lines(self.old)
-        if self.is_binary or not self.new_lines:
+        ends = {line.endswith(b"\r\n") for line in self.new_lines if line.endswith(b"\n")}
+        if self.is_binary or len(ends) != 1:
             return lines
         return [line.rstrip(b"\r\n") + self.line_end if line.endswith(b"\n") else line for line in lines]
 
@@ -142,6 +143,11 @@ def _reverted_file(file: FileEdit, hunks: Sequence[Hunk]) -> Content | None:
         return None
     # A line that ended its file without a line end may now have others after it.
     lines[:-1] = [line if line.endswith(b"\n") else line + file.line_end for line in lines[:-1]]
+    # Appending to a file with no last line end gave it one.
+    if lines and file.old_lines and any(hunk.new and hunk.new.stop == len(file.new_lines) for hunk in hunks):
+        lines[-1] = (
+            lines[-1] if file.old_lines[-1].endswith(b"\n") or file.is_binary else lines[-1].rstrip(b"\r\n")
+        )
     has_old_mode = file.new is None or any(not (hunk.old or hunk.new) for hunk in hunks)
     mode = file.old if has_old_mode else file.new
     return Content(b"".join(lines), bool(mode and mode.executable))

@@ -99,3 +99,17 @@ def test_git_applies_the_patch_to_every_kind_of_file(repo):
         "plain.md": Content(b"a\nb\nc"),
         "windows.md": Content(b"a\r\nb\r\n"),
     }
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"a\nb", b"a\nb\nc"), (b"a\nb", b"a\nb\nc\n"), (b"a\nb\nc", b"a\nb"), (b"a\n", b"a\nb")]
+)
+def test_reverting_the_end_of_a_file_leaves_its_last_line_as_it_was(old, new, end):
+    file = edit(old.replace(b"\n", end), new.replace(b"\n", end))
+    assert reverted(hunks_of(file)) == {file: file.old}
+
+
+def test_a_file_with_mixed_line_ends_gets_its_own_back():
+    file = edit(b"a\r\nb\nc\n", b"a\r\nx\nc\n")
+    assert reverted(hunks_of(file)) == {file: file.old}

@@ -222,3 +222,13 @@ def test_a_neighbours_description_can_be_the_culprit(repo, server):
         else Use("Skill", {"skill": "other" if "for everything" in call.everything else "notes"})
     )
     assert places(searched(bisect=False)) == [("skills/other/SKILL.md", 3, 3)]
+
+
+def test_no_patch_writes_a_redacted_value_into_the_file(repo, monkeypatch):
+    monkeypatch.setenv("PROJECT_KEY", "harbour-notes-2026-x7")
+    repo.write(SKILL, text([*RULES[:5], "File it under harbour-notes-2026-x7."]))
+    repo.commit()
+    repo.write(SKILL, text([*RULES[:5], "Write junk."]))
+    skill = searched(bisect=False)
+    assert (places(skill), skill.revert_patch) == ([(SKILL, 12, 12)], None)
+    assert "no revert patch" in skill.notes[-1]

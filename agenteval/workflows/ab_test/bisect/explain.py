@@ -11,6 +11,7 @@ from agenteval.core.ab_test.hunks import Hunk, paragraphs_of
 from agenteval.core.ab_test.patch import revert_patch
 from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.result import Case
+from agenteval.core.secrets import redact
 from agenteval.files.config import Config
 from agenteval.files.paths import find_root, shown
 from agenteval.runs.scope import Scope
@@ -67,7 +68,11 @@ class Explainer:
         config = self.config
         folder = "/".join(config.root.relative_to(find_root(config.root)).parts)
         patch = revert_patch(hunks, folder, "sha256" if len(config.base or "") == 64 else "sha1")
-        if (kept := scope.keep(PATCH, patch)) and scope.run.folder:
+        if redact(patch, config.secrets) != patch:  # as stored, it would write the blank into the user's file
+            skill.notes.append(
+                "There is no revert patch, since those lines hold the value of a secret variable."
+            )
+        elif (kept := scope.keep(PATCH, patch)) and scope.run.folder:
             skill.revert_patch = shown(config.store, scope.run.folder / kept)
             command = shlex.join(["git", "apply", skill.revert_patch])
             skill.next_steps.insert(0, NextStep(purpose="revert those lines", command=command))
