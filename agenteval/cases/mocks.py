@@ -2,21 +2,20 @@
 
 import posixpath
 import re
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from agenteval.cases.case import EvalCase, Mock
 from agenteval.cases.plugin_documents import Open, read_markdown, warn_of_unknown_keys
 from agenteval.core.errors import InputError
-from agenteval.core.records import lone_as_list
-from agenteval.files.javascript_regex import javascript_fault
+from agenteval.core.records import Names
+from agenteval.files.javascript_regex import REGEX_LITERAL, javascript_fault
 from agenteval.files.jsonfile import parse_json
 from agenteval.files.source import Source
 
 _SERVER, _TOOLS = "_server.md", "_tools.json"
 _FILE = re.compile(r"\{\{\s*+file:((?:[^{}]|\{[^{}]*+\})++)\}\}")
-_REGEX = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
 
 
 class _Written(Open):
@@ -24,7 +23,7 @@ class _Written(Open):
     expect: dict[str, str | list[str]] = Field(default_factory=dict)
     error: bool = False
     abort_when: str = ""
-    tools: Annotated[list[str], BeforeValidator(lone_as_list)] = Field(default_factory=list)
+    tools: Names = Field(default_factory=list)
 
 
 def add_mocks(case: EvalCase, source: Source, plugin: str, folders: list[str]) -> None:
@@ -68,7 +67,7 @@ def _read(case: EvalCase, source: Source, name: str) -> tuple[_Written, str]:
     if name.endswith(f"/{_SERVER}") and not written.tools:
         raise InputError("it names no tool", file=name, line=1, remedy="List the tools under `tools:`.")
     for path, wanted in written.expect.items():
-        pattern = _REGEX.fullmatch(wanted) if isinstance(wanted, str) else None
+        pattern = REGEX_LITERAL.fullmatch(wanted) if isinstance(wanted, str) else None
         if pattern and (fault := javascript_fault(pattern[1], pattern[2])):
             line = document.line("expect", path)
             raise InputError(

@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from agenteval.cases.case import EvalCase, Fixture, split_tags
 from agenteval.cases.history import read_transcript
@@ -14,7 +14,7 @@ from agenteval.cases.plugin_graders import add_grader
 from agenteval.core import limits
 from agenteval.core.errors import InputError
 from agenteval.core.escape import one_line
-from agenteval.core.records import lone_as_list
+from agenteval.core.records import Names
 from agenteval.core.transcript import WRITING
 from agenteval.core.transcript_checks import FileMade, Target, tools_named
 from agenteval.files.paths import lineage
@@ -25,17 +25,15 @@ from agenteval.library.index import Library
 CASE_FILES = ("prompt.md", "case.yaml", "case.yml")
 RUNS_NOTE = "A case's `runs` is not used: --trials sets how often each side runs."
 
-_Names = Annotated[list[str], BeforeValidator(lone_as_list)]
-
 
 class _Execution(Open):
     prompt: str = ""
-    turns: _Names = Field(default_factory=list)
+    turns: Names = Field(default_factory=list)
     user: str = ""
     model: str | None = None
     max_turns: int = Field(10, ge=1, le=200)
     timeout_seconds: float = Field(300, gt=0, le=3600)
-    allowed_tools: _Names | None = None
+    allowed_tools: Names | None = None
     append_system_prompt: str = ""
     env: dict[str, str] = Field(default_factory=dict)
 
@@ -43,7 +41,7 @@ class _Execution(Open):
 class _Context(Open):
     scaffold_script: str = ""
     history_file: str = ""
-    add_dirs: _Names = Field(default_factory=list)
+    add_dirs: Names = Field(default_factory=list)
 
 
 class _Written(_Execution):
@@ -53,8 +51,8 @@ class _Written(_Execution):
     name: str = ""
     description: Any = None
     expected_outcome: Any = None
-    tags: _Names = Field(default_factory=list)
-    plugins: _Names = Field(default_factory=list)
+    tags: Names = Field(default_factory=list)
+    plugins: Names = Field(default_factory=list)
     runs: int | None = None
     execution: _Execution = Field(default_factory=_Execution)
     context: _Context = Field(default_factory=_Context)

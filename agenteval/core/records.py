@@ -4,9 +4,9 @@ import hashlib
 import json
 from collections.abc import Iterable
 from os import PathLike
-from typing import Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from agenteval.core.errors import InputError
@@ -38,6 +38,9 @@ def as_list(given: _Name | Iterable[_Name]) -> list[_Name]:
 def lone_as_list(value: Any) -> Any:
     """The same for a key in a user's file. Anything but text is left for its field to judge."""
     return [value] if isinstance(value, str) else value
+
+
+Names = Annotated[list[str], BeforeValidator(lone_as_list)]
 
 
 class LaterFormat(InputError):

@@ -14,6 +14,7 @@ from agenteval.core.errors import NotJudged
 from agenteval.core.escape import encodable, one_line
 from agenteval.core.patterns import REGEX_SECONDS
 
+REGEX_LITERAL = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)  # its pattern and its flags
 FLAGS = "dgimsuvy"
 MOST_CHARS = 10_000  # the engine recurses for each alternative, and a full stack ends the process
 MOST_MB = 512

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from agenteval.core import limits
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.models import PROVIDERS, TIERS, resolve_model
-from agenteval.core.records import Authored, lone_as_list
+from agenteval.core.records import Authored, Names
 from agenteval.core.usage import Price
 from agenteval.files.paths import inside
 from agenteval.files.yamlfile import read_yaml
@@ -53,7 +53,6 @@ def _pattern(text: str) -> str:
 
 
 ModelName = Annotated[str, AfterValidator(_model_name)]
-Names = Annotated[list[str], BeforeValidator(lone_as_list)]
 
 
 class AcceptanceSettings(Authored):

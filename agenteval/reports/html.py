@@ -23,10 +23,6 @@ _OUTCOMES = {
 }
 
 
-def html_report(result: RunResult[Any], *, linked: bool = False) -> str:
-    return "".join(html_pieces(result, linked=linked))
-
-
 def html_pieces(result: RunResult[Any], *, linked: bool = False) -> Iterator[str]:
     """`linked` says that the page will lie in the run folder, so it can link to the evidence."""
     most_scores = max((len(output.scores) for case in result.cases for output in case.outputs), default=0)

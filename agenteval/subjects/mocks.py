@@ -20,7 +20,6 @@ from agenteval.subjects.toolbox import storable
 
 _PLACEHOLDER = re.compile(r"\{\{\s*+(?:input\.([^{}\s]++)\s*+|file:((?:[^{}]|\{[^{}]*+\})++))\}\}")
 _FIELD = re.compile(r"\{input\.([^{}]++)\}")
-_REGEX = re.compile(r"/(.+)/([a-z]*)", re.DOTALL)
 _TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "number": (int, float),
@@ -127,7 +126,7 @@ def _fits(value: Any, wanted: str | list[str]) -> bool:
         return False
     if isinstance(wanted, list):
         return _spelt(value) in wanted
-    if pattern := _REGEX.fullmatch(wanted):
+    if pattern := javascript_regex.REGEX_LITERAL.fullmatch(wanted):
         return bool(javascript_regex.find(pattern[1], pattern[2], _spelt(value)))
     return type(value) in _TYPES[wanted] if wanted in _TYPES else _spelt(value) == wanted
 

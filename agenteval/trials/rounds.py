@@ -14,12 +14,10 @@ def fixed(count: int) -> StoppingRule[Any]:
     return lambda done: count - len(done)
 
 
-async def run_trials(
-    trial: Callable[[int], Awaitable[T]], rule: StoppingRule[T], *, at_once: int = 1
-) -> list[T]:
+async def run_trials(trial: Callable[[int], Awaitable[T]], rule: StoppingRule[T]) -> list[T]:
     """The results in order. Trials are numbered from 1, and the rule sees none of a round until all have ended."""
     done: list[T] = []
-    slots = limit(at_once)
+    slots = limit(1)  # one at a time, except in a batch
 
     async def in_turn(number: int) -> T:
         async with slots:

@@ -5,6 +5,7 @@ from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import rate
 from agenteval.core.transcript import Call, FileChange, Transcript
 from agenteval.core.transcript_text import transcript_text
+from agenteval.reports.html import html_pieces
 from tests.reports.commands import HOSTILE
 
 TEXT = "😀 Returns are free within 30 days of delivery.\n" + "More words.\n" * 80 + "Goodbye."
@@ -69,3 +70,7 @@ def hostile():
     summary = Summary(headline=text, tables=[table], notes=[text], breaches=[text])
     about = dict.fromkeys(("run_id", "version", "started_at", "judge", "error"), text)
     return page_of(case, case, summary=summary, warnings=[text], exit_code=1, **about)
+
+
+def html_report(result, linked=False):
+    return "".join(html_pieces(result, linked=linked))

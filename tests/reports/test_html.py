@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from agenteval.core.result import Case, Output
 from agenteval.core.rubric import Score
 from agenteval.core.stats.intervals import Estimate, rate
-from agenteval.reports.html import html_report
 from agenteval.reports.html_layout import case_views, column
 from agenteval.reports.html_plots import plots
-from tests.reports.pages import TEXT, compared, hostile, page_of, scored
+from tests.reports.pages import TEXT, compared, hostile, html_report, page_of, scored
 
 
 @given(

@@ -3,9 +3,8 @@ import shutil
 import pytest
 
 from agenteval.core.escape import printable
-from agenteval.reports.html import html_report
 from tests.reports.commands import HOSTILE
-from tests.reports.pages import TEXT, compared, hostile, page_of, with_tools
+from tests.reports.pages import TEXT, compared, hostile, html_report, page_of, with_tools
 
 pytestmark = pytest.mark.system
 

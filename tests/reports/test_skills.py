@@ -15,13 +15,12 @@ from agenteval.files.config import configure
 from agenteval.reports.brief import brief_report
 from agenteval.reports.console import Screen
 from agenteval.reports.github import annotations
-from agenteval.reports.html import html_report
 from agenteval.reports.html_grid import grid
 from agenteval.reports.html_layout import case_views
 from agenteval.reports.markdown import markdown_report
 from agenteval.reports.terminal import show_result
 from tests.reports.commands import HOSTILE
-from tests.reports.pages import TEXT, scored
+from tests.reports.pages import TEXT, html_report, scored
 
 SIDES = {
     "baseline": SideFigures(label="Before", model="m"),

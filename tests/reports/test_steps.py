@@ -9,10 +9,9 @@ from agenteval.core.result import Output
 from agenteval.core.transcript import Call
 from agenteval.files.templates import render
 from agenteval.reports.console import Screen
-from agenteval.reports.html import html_report
 from agenteval.reports.terminal_steps import show_steps, worst_with_tools
 from tests.reports.commands import HOSTILE
-from tests.reports.pages import DONE, page_of, with_tools
+from tests.reports.pages import DONE, html_report, page_of, with_tools
 
 
 def on_screen(case):

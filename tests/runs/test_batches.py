@@ -74,7 +74,7 @@ def test_trials_groups_locks_and_slow_commands_neither_split_a_batch_nor_hang_it
                     await run_process(["sleep", "0.2"], cwd=repo.path, timeout=30)
                 await scope.call(f"second{number}", config.judge, Request("", "Go on."))
 
-            await run_trials(trial, fixed(4), at_once=1)
+            await run_trials(trial, fixed(4))
             await barrier.wait()
             async with lock:
                 await scope.call("alone", config.judge, Request("", "Last."))

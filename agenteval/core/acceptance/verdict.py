@@ -23,12 +23,12 @@ def acceptance_authority(measurability: Measurability, confidence: Confidence) -
     return "blocking" if measurability == "NOT_MEASURABLE" and confidence == "high" else "advisory"
 
 
-def gate_status(authority: Authority, *, favourable: bool) -> Status:
+def spec_status(authority: Authority, *, favourable: bool) -> Status:
     return "fail" if authority == "blocking" else "pass" if favourable else "inconclusive"
 
 
 def acceptance_status(measurability: Measurability, confidence: Confidence) -> Status:
-    return gate_status(
+    return spec_status(
         acceptance_authority(measurability, confidence), favourable=measurability == "MEASURABLE"
     )
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agenteval.core.acceptance.verdict import Authority, Confidence, SpecCase, gate_status
+from agenteval.core.acceptance.verdict import Authority, Confidence, SpecCase, spec_status
 from agenteval.core.records import Record
 from agenteval.core.result import Finding, Status
 from agenteval.core.rubric import Criterion, Score
@@ -29,7 +29,7 @@ def satisfaction(scores: Sequence[Score]) -> Satisfaction:
 
 
 def outcome_status(verdict: Satisfaction, confidence: Confidence, *, cut: bool) -> Status:
-    return gate_status(outcome_authority(verdict, confidence, cut=cut), favourable=verdict == "SATISFIED")
+    return spec_status(outcome_authority(verdict, confidence, cut=cut), favourable=verdict == "SATISFIED")
 
 
 class SpecCriterion(Criterion):

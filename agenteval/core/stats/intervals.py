@@ -39,9 +39,9 @@ class Estimate(Record):
         return f"{value:.1%}" if 0 < value < 0.01 or 0.99 < value < 1 else f"{value:.0%}"
 
 
-def wilson(k: float, n: float, confidence: float = 0.95) -> tuple[float, float]:
-    """The Wilson score interval. `k` and `n` may be effective counts, which are not whole."""
-    z = NormalDist().inv_cdf((1 + confidence) / 2)
+def wilson(k: float, n: float) -> tuple[float, float]:
+    """The 95% Wilson score interval. `k` and `n` may be effective counts, which are not whole."""
+    z = NormalDist().inv_cdf(0.975)
     centre = (k + z * z / 2) / (n + z * z)
     half = z * sqrt(k * (n - k) / n + z * z / 4) / (n + z * z)
     return (0.0 if k == 0 else centre - half), (1.0 if k == n else centre + half)

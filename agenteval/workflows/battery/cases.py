@@ -12,10 +12,9 @@ from agenteval.core.battery.grading import Label
 from agenteval.core.battery.investigation import Outcome, Target, sha256
 from agenteval.core.code_criteria import validate_criterion
 from agenteval.core.errors import InputError
-from agenteval.core.records import Authored
+from agenteval.core.records import Authored, Names
 from agenteval.core.usage import plural
 from agenteval.files.paths import bundled, inside, shown
-from agenteval.files.settings import Names
 from agenteval.files.yamlfile import Document, read_yaml
 from agenteval.subjects.toolbox import Refused
 from agenteval.workflows.battery.investigation import UnlabelledCase

@@ -11,10 +11,9 @@ from pydantic import BeforeValidator, Field
 from agenteval.core.dispatch.task_graph import Graph, find_cycle, running_order, upstream
 from agenteval.core.errors import InputError, did_you_mean
 from agenteval.core.evaluate.verdict import MOST_REVISIONS
-from agenteval.core.records import Authored
+from agenteval.core.records import Authored, Names
 from agenteval.files.config import Config
 from agenteval.files.paths import StrPath, inside, named
-from agenteval.files.settings import Names
 from agenteval.files.yamlfile import Document, read_yaml
 from agenteval.library.index import Library
 from agenteval.library.version import DEFAULT_MODEL

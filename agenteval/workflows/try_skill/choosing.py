@@ -24,7 +24,7 @@ MOST_RUNS = 30  # stored runs of ab-test that are searched for this subject, new
 
 
 @dataclass(frozen=True)
-class Chosen:
+class CasesToTry:
     """Each case with whether it needs tools that it does not ask for. `why` says how the cases were picked."""
 
     cases: Sequence[tuple[EvalCase, bool]]
@@ -32,20 +32,20 @@ class Chosen:
     warnings: Sequence[str] = ()
 
 
-def with_prompt(config: Config, library: Library, name: str, prompt: str) -> Chosen:
+def with_prompt(config: Config, library: Library, name: str, prompt: str) -> CasesToTry:
     """A case with no criteria. A skill that has side files gets the tools to read them."""
     if not prompt.strip():
         raise InputError("the prompt is empty", remedy="Write one, or leave it out to run a case.")
     subject = find_subject(config, library, name)
     if not isinstance(subject, LibraryEntry):
-        return Chosen([(EvalCase(subject, subject, subject, 1, prompt=prompt), True)])
+        return CasesToTry([(EvalCase(subject, subject, subject, 1, prompt=prompt), True)])
     name, loaded = library.name_of(subject) or subject.name, library.load(subject)
     case = EvalCase(name, name, subject.file, 1, prompt=prompt, subject_file=subject.file)
     tools = bool(loaded.tools) or any(side_files(library, each) for each in (subject, *loaded.preloaded))
-    return Chosen([(case, tools)])
+    return CasesToTry([(case, tools)])
 
 
-def from_suites(config: Config, library: Library, name: str, file: StrPath | None) -> Chosen:
+def from_suites(config: Config, library: Library, name: str, file: StrPath | None) -> CasesToTry:
     """The subject's cases that failed when `ab-test` last judged it. With none, its first case."""
     read = read_cases(config, library, None if file is None else named(config.root, file))
     cases = _cases_of(config, library, name, [case for case in read.cases if not case.exempt])
@@ -63,9 +63,11 @@ def from_suites(config: Config, library: Library, name: str, file: StrPath | Non
     ]
     warnings = list(map(str, read.broken))
     if again:
-        return Chosen(again, f"These cases failed in run {run}.", warnings)
+        return CasesToTry(again, f"These cases failed in run {run}.", warnings)
     first = min(cases, key=lambda case: (bool(case.problems), case.should_trigger is not None))
-    return Chosen([(first, False)], f"No case of {name} failed last time, so this is its first.", warnings)
+    return CasesToTry(
+        [(first, False)], f"No case of {name} failed last time, so this is its first.", warnings
+    )
 
 
 def _cases_of(config: Config, library: Library, name: str, cases: Sequence[EvalCase]) -> list[EvalCase]:
