@@ -100,7 +100,7 @@ class Fixture:
     readable: dict[str, str] = field(default_factory=dict)  # read-only folders, by the name shown
 
 
-@dataclass
+@dataclass(slots=True)  # a large suite holds thousands
 class EvalCase:
     """A request to a subject, and the criteria that its answer is scored on.
 

@@ -32,7 +32,9 @@ def add_criterion(case: EvalCase, criterion: CaseCriterion) -> None:
     if command and case.checks is None:
         case.checks = posixpath.join(posixpath.dirname(case.file), "checks")
         case.files.append(case.checks)
-    case.criteria.append(criterion.model_copy(update={"text": text, "check": check, "command": command}))
+    if (text, check, command) != (criterion.text, criterion.check, criterion.command):  # a copy is larger
+        criterion = criterion.model_copy(update={"text": text, "check": check, "command": command})
+    case.criteria.append(criterion)
 
 
 def _check(text: str, file: str, line: int) -> Check | None:

@@ -1,7 +1,7 @@
 """`--changed`: the cases that a change can affect, when the comparison is not between its two versions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from agenteval.cases.case import EvalCase
 from agenteval.core.gate import SETTINGS
@@ -95,7 +95,8 @@ def _as_written(case: EvalCase) -> str:
     """All that a case asks and checks, wherever it stands."""
     mocks = [replace(each, file="") for each in case.mocks]
     return digest(
-        {key: value for key, value in vars(case).items() if key not in _NOT_ASKED} | {"mocks": mocks}
+        {each.name: getattr(case, each.name) for each in fields(case) if each.name not in _NOT_ASKED}
+        | {"mocks": mocks}
     )
 
 
