@@ -89,6 +89,7 @@ runs:
         echo "python=$venv/bin/python" >>"$GITHUB_OUTPUT"
 
     # If git tracks files in the store, saving it would let a later push pass them off as trials.
+    # Going on without the store would let a rerun draw new trials until one passes.
     - id: store
       name: Find the store
       if: ${{ !inputs.command && !inputs.merge }}
@@ -101,7 +102,8 @@ runs:
           # A cache is found only under the same path, and workspaces differ between runners.
           echo "folder=${folder#"$GITHUB_WORKSPACE"/}" >>"$GITHUB_OUTPUT"
         else
-          echo "::warning::git tracks files in .agenteval, so no trial is kept, and a rerun may give another verdict. Remove them."
+          echo "::error::git tracks files in .agenteval, so no trial could be kept. Remove them: git rm -r --cached .agenteval"
+          exit 2
         fi
 
     - id: restore

@@ -275,7 +275,5 @@ def test_the_cache_keeps_the_store_that_the_gates_use_unless_git_tracks_it(
     script = next(step["run"] for step in steps if step["id"] == "store")
     (output := tmp_path_factory.mktemp("runner") / "output").touch()
     variables = {"GITHUB_WORKSPACE": str(repo.path), "GITHUB_OUTPUT": str(output), "AGENTEVAL_ROOT": root}
-    log = subprocess.check_output(
-        ["bash", "-ec", script], cwd=repo / folder, env=os.environ | variables, text=True
-    )
-    assert (outputs_in(output).get("folder"), "::warning::" in log) == (store, store is None)
+    done = subprocess.run(["bash", "-ec", script], cwd=repo / folder, env=os.environ | variables, check=False)
+    assert (outputs_in(output).get("folder"), done.returncode) == (store, 0 if store else 2)

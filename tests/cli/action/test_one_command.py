@@ -69,7 +69,7 @@ def test_the_store_is_cached_unless_git_tracks_files_in_it(repo, step, monkeypat
     assert step("store")[2] == {"folder": ".agenteval"}
     repo.write(".agenteval/trials/planted.json", "{}")
     repo.commit()
-    assert step("store")[2] == {}
+    assert step("store")[::2] == (2, {})
 
 
 @pytest.mark.system
