@@ -65,8 +65,6 @@ def fill(case: EvalCase, item: Item, source: Source, skill: LibraryEntry | None)
     case.fixture = Fixture()
     # From the skill's folder, then the eval folder and each one above it.
     bases = [*([skill.folder] if skill and skill.folder is not None else []), *lineage(case.file)[1:]]
-    for value, place in item.listed("files") + item.listed("fixtures"):
-        _add_file(case, case.fixture, source, bases, item.inner(value, place, "path"))
     if folder := item.text("fixture"):
         names = _places(folder, [*bases, posixpath.join(posixpath.dirname(case.file), "fixtures")])
         case.fixture.folder = next(filter(source.is_folder, names), None)
@@ -74,6 +72,8 @@ def fill(case: EvalCase, item: Item, source: Source, skill: LibraryEntry | None)
             _add_file(case, case.fixture, source, bases, item.inner(folder, item.place_of("fixture"), "path"))
         else:
             case.files.append(case.fixture.folder)
+    for value, place in item.listed("files") + item.listed("fixtures"):
+        _add_file(case, case.fixture, source, bases, item.inner(value, place, "path"))
     return _add_criteria(case, item)
 
 
@@ -200,5 +200,7 @@ def _add_file(case: EvalCase, fixture: Fixture, source: Source, bases: list[str]
         case.skip(f"needs the file {path}, which is missing", remedy, entry.line())
         case.files += names  # deleting it is a change to the case
         return
+    if fixture.folder and name.startswith(f"{fixture.folder}/"):  # it is in the workspace already
+        place = name.removeprefix(f"{fixture.folder}/")
     fixture.files[place] = name
     case.files.append(name)

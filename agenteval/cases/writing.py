@@ -15,6 +15,7 @@ from agenteval.cases.json_item import plain_key
 from agenteval.cases.json_suites import CASE_LISTS, SKILL_KEYS, SUITE_FORM
 from agenteval.cases.search import is_passed_over
 from agenteval.core.errors import InputError
+from agenteval.core.records import digest
 from agenteval.files.jsonfile import add_members, parse_json
 from agenteval.files.paths import inside, lineage
 from agenteval.files.source import Source
@@ -57,22 +58,40 @@ def with_cases(
     ids = [str(each.get("id")) for each in held if isinstance(each, dict)]
     first = max([len(held), *(int(each) for each in ids if re.fullmatch(r"[0-9]{1,9}", each))]) + 1
     added = []
+    written: dict[str, bytes] = {}
     for number, case in enumerate(cases, first):
-        inputs = [{"path": input_path(file, path), "content": text} for path, text in case.files.items()]
+        inputs, own_files = _inputs(file, case)
+        written |= own_files
         added.append(
             {
                 "id": number,
                 **({"name": case.name} if case.name else {}),
                 **({"skill_name": subject} if needs_name else {}),
                 "prompt": case.prompt,
-                "files": inputs,
+                **inputs,
                 "expectations": list(case.criteria),
                 SOURCES: {text: passage for text, passage in case.criteria.items() if passage},
                 DRAFTED: model,
             }
         )
     suite.add(key, added)
-    return {file: suite.saved()}
+    return {file: suite.saved(), **written}
+
+
+def _inputs(file: str, case: NewCase) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """The keys that give a case its input files, and the files to write beside the suite.
+
+    Other tools read a skill's suite, and know only paths. The folder is named by its content, so it replaces nothing.
+    """
+    texts = {input_path(file, path): text for path, text in case.files.items()}
+    skill_folder, evals = posixpath.split(posixpath.dirname(file))
+    if not texts or evals != "evals":
+        return {"files": [{"path": path, "content": text} for path, text in texts.items()]}, {}
+    folder = f"evals/files/{digest(texts)[:8]}"
+    paths = {f"{folder}/{path}": text.encode("utf-8", "replace") for path, text in texts.items()}
+    return {"fixture": folder, "files": list(paths)}, {
+        posixpath.join(skill_folder, path): data for path, data in paths.items()
+    }
 
 
 def _is_for(source: Source, file: str, data: Any, subject: str) -> bool:

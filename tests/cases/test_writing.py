@@ -19,10 +19,8 @@ def test_a_new_suite_is_read_back(repo):
     save(repo.path, with_cases(Tree(repo.path), FILE, "notes", [NEW], "opus"))
     (case,) = read().cases
     assert (case.name, case.prompt, case.drafted) == ("notes/1", NEW.prompt, True)
-    assert ({each.text: each.source for each in case.criteria}, case.fixture.texts) == (
-        NEW.criteria,
-        NEW.files,
-    )
+    assert {each.text: each.source for each in case.criteria} == NEW.criteria
+    assert {place: (repo / name).read_text() for place, name in case.fixture.files.items()} == NEW.files
     assert (case.problems, case.warnings, case.notes) == ([], [], [])
     text = (repo / FILE).read_text()
     assert text == json.dumps(json.loads(text), indent=2, ensure_ascii=False) + "\n"

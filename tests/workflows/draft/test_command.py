@@ -41,7 +41,8 @@ def test_from_a_skill_with_no_tests_to_a_stopped_edit(cli, repo, script):
         ["`contains: SHIPPED`"],
         {"`contains: SHIPPED`": TITLE},
     )
-    assert first["files"] == [{"path": "log.txt", "content": "Fixed the cart."}]
+    (log,) = first["files"]
+    assert log.endswith("/log.txt") and (repo / "skills/notes" / log).read_text() == "Fixed the cart."
     assert second["expectations"] == ["Signs as the Harbour team"] and second["drafted_by"]
 
     repo.commit()
