@@ -59,7 +59,7 @@ def test_a_broken_reply_is_repaired_twice_and_then_an_error(server, provider, re
     assert (only(result).status, only(result).verdict, result.exit_code) == ("error", None, 3)
     assert cause in only(result).message
     assert cause in server.calls[1].prompt
-    written = 20 if reply else 2  # the server counts almost nothing for an empty reply
+    written = 2 if reply == "" else 20  # the server counts almost nothing for an empty reply
     assert (len(server.calls), result.usage.calls, result.usage.output_tokens) == (3, 3, 3 * written)
     assert result.usage.cost_usd == pytest.approx(3 * (100 * 2 + written * 10) / 1e6)
 
