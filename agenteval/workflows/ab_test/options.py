@@ -81,7 +81,9 @@ class ComparisonOptions:
         if self.mode != "headings":
             params["comparison"] = self.mode
         if self.against:
-            params["against"] = self.short_ref
+            # A hook's HEAD has moved by the time anyone runs a command that its report suggests.
+            moves = config.among_gates and self.against == "HEAD"
+            params["against"] = config.base[:8] if moves and config.base else self.short_ref
         return params
 
 

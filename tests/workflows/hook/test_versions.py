@@ -31,6 +31,7 @@ def test_junk_is_stopped_with_the_cost_first_and_the_evidence_last(cli, repo):
     assert ran.status == 1 and "affects no case" in headings
     assert "FAIL notes" in versions and re.search(r'"Lists the change" met in (\d+)/\1, then in 0/', versions)
     assert ran.err.count("This run plans") == 1
+    assert f"its version at {repo.git('rev-parse', 'HEAD')[:8]}" in versions
     assert repo.git("status", "--porcelain") == f"M  {NOTES}"
     repo.git("apply", re.search("To revert those lines: git apply (.*)", ran.out)[1])
     assert (repo / NOTES).read_text() == "Write sound notes.\n"
