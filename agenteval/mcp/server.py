@@ -182,14 +182,7 @@ class Tools:
             against = against if against is not None or without else "HEAD"
             config = self._permissions.config(against)
             comparison = ComparisonOptions.of(
-                config,
-                against=against,
-                without=without,
-                models=None,
-                model=model,
-                margin=None,
-                tools=False,
-                bisect=bisect,
+                config, against=against, without=without, model=model, bisect=bisect
             )
             suite = ab_test.build_suite(config, comparison, name=name)
             return run_within_budget(suite, config, self._permissions)

@@ -25,12 +25,12 @@ async def compare(cases: Sequence[PairedCase], design: Design, store: TrialStore
     """
     trials = open_trials(cases, store, single=design.trials == 1)
     design = replace(design, few_rounds=trials[0].history.progress.few_rounds)
-    if not (design.trials or design.side_file):
+    if design.uses_stored:
         await together(each.load_earlier() for each in trials)
     decision = await _earlier_failure(trials, design, store)
     while decision is None:
         decision = await _run_experiment(trials, design)
-        if decision and (decision.verdict == "FAIL" or decision.reason == "worse-at-cap"):
+        if decision and decision.blocks:
             limits = trials[0].history.limits if any(decision.stopped) else ""
             failure = StoredFailure(
                 decision=decision, steps=[each.scored_steps for each in trials], limits=limits

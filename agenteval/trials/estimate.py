@@ -37,8 +37,7 @@ def plan_comparison(
 ) -> list[list[Planned]]:
     """The calls of each case. Those with one side are only sampled."""
     found = histories(config, store, [case.sides for case in cases])
-    uses_earlier = not (design.trials or design.side_file)
-    earlier = [[len(names) * uses_earlier for names in each.progress.earlier] for each in found]
+    earlier = [[len(names) * design.uses_stored for names in each.progress.earlier] for each in found]
     compared = [
         (case, (each[0], each[1])) for case, each in zip(cases, earlier, strict=True) if len(each) == 2
     ]

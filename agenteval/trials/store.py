@@ -80,7 +80,7 @@ EntryT = TypeVar("EntryT", bound=StoreEntry)
 
 
 class TrialStore:
-    """It holds nothing, and keeps nothing, unless it is `enabled` and the cache is on."""
+    """The folder of stored trials. It reads and writes nothing unless it is `enabled` and the cache is on."""
 
     def __init__(self, config: Config, *, enabled: bool = True) -> None:
         self.enabled = enabled and config.settings.cache

@@ -9,7 +9,7 @@ from string import digits
 from typing import cast
 
 from agenteval.core.ab_test.design import Prompt, Sides, Trial
-from agenteval.core.ab_test.outputs import result_of, was_stopped
+from agenteval.core.ab_test.outputs import is_broken, result_of, was_stopped
 from agenteval.core.errors import NotJudged
 from agenteval.core.escape import file_name
 from agenteval.core.records import digest
@@ -147,7 +147,7 @@ class CaseTrials:
         number = self._numbers[step]
         if not (stored := self.history.find(step, indexes)):
             outputs = await self._run_sides(sides, number)
-            if any(output.error and not was_stopped(output) for output in outputs):
+            if any(map(is_broken, outputs)):
                 return outputs
             # Another run may have stored this step meanwhile. Its trials stand, so that both runs agree.
             if not (stored := self.history.find(step, indexes)):

@@ -90,6 +90,11 @@ class Design:
         """Whether it can end as "worse-at-cap"."""
         return self.goal == "no-worse" and not self.needs_every_green
 
+    @property
+    def uses_stored(self) -> bool:
+        """Whether trials from other comparisons count. Fixed trials and side-file comparisons use only their own."""
+        return not (self.trials or self.side_file)
+
     def fewest_trials(self, prompts: int) -> int:
         """The outputs of each prompt that a PASS needs from the proposed side."""
         return self.trials or min(max(ceil(OUTPUTS_TO_PASS / prompts), 4 if self.few_rounds else 2), 8)
@@ -132,6 +137,11 @@ class Decision:
     stopped: tuple[int, int] = (0, 0)  # each side's fresh outputs that were cut off or refused
     missable_rate: float | None = None  # of wholly bad outputs, that a PASS could have missed
     missable_in_one_prompt: float | None = None  # the same, in the prompt with the fewest outputs
+
+    @property
+    def blocks(self) -> bool:
+        """Whether the proposed side is shown to be worse, or still looks worse by the margin after the last trial."""
+        return self.verdict == "FAIL" or self.reason == "worse-at-cap"
 
 
 @dataclass(frozen=True)

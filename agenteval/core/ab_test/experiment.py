@@ -22,8 +22,7 @@ class Experiment:
 
     def __init__(self, prompts: Sequence[Prompt], design: Design) -> None:
         self._design, self._rounds = design, 0
-        uses_stored = not (design.trials or design.side_file)
-        self._evidence = [Evidence(prompt, uses_stored=uses_stored) for prompt in prompts]
+        self._evidence = [Evidence(prompt, uses_stored=design.uses_stored) for prompt in prompts]
         self._rule = (FixedRule if design.trials else AutoRule)(self._evidence, design)
         self._next = self._look()
 
@@ -60,7 +59,7 @@ class Experiment:
         if design.side_file and all(each.ties == each.trials for each in evidence):
             return Decision("INCONCLUSIVE", "not-reached")
         found = self._rule.look()
-        if isinstance(found, Decision) and (found.verdict == "FAIL" or found.reason == "worse-at-cap"):
+        if isinstance(found, Decision) and found.blocks:
             return found
         # With an unjudged output there can be no PASS, but further trials could still show a FAIL.
         unjudged = sum(each.unjudged for each in evidence)

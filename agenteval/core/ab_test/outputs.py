@@ -12,6 +12,11 @@ def was_stopped(output: Output) -> bool:
     return output.error_kind in ("cut_off", "refused")
 
 
+def is_broken(output: Output) -> bool:
+    """Whether the measurement broke, as in an outage, so that the output says nothing about the subject."""
+    return bool(output.error) and not was_stopped(output)
+
+
 def result_of(output: Output, criteria: Sequence[Criterion]) -> Result:
     if was_stopped(output):
         return STOPPED

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.ab_test.design import Decision
-from agenteval.core.ab_test.outputs import was_stopped
+from agenteval.core.ab_test.outputs import is_broken
 from agenteval.core.gate import Row, row_of_failure
 from agenteval.core.result import Status
 
@@ -21,16 +21,14 @@ STATUS: dict[Row, Status] = {
 
 def row_of(decision: Decision, cases: Sequence[AbTestCase], *, is_edit: bool) -> Row:
     """`is_edit` says that the sides are two versions, and not two models or a skill and none."""
-    if decision.verdict == "FAIL" or decision.reason == "worse-at-cap":
+    if decision.blocks:
         return Row.WORSE
     if decision.reason == "often-stopped":
         return Row.UNMEASURED
     if decision.verdict is None:
         if is_edit and any(map(names_no_model, cases)):
             return Row.STOPS_CASES
-        broken = (
-            output for case in cases for output in case.outputs if output.error and not was_stopped(output)
-        )
+        broken = (output for case in cases for output in case.outputs if is_broken(output))
         return row_of_failure(*(output.error_kind for output in broken))
     unreached = decision.reason == "not-reached" or only_tied(cases)
     if lacking_tools(cases) or (is_edit and (unreached or decision.reason == "empty-baseline")):

@@ -119,7 +119,7 @@ def standing_after(decision: Decision, new_role: Tally) -> Standing | None:
     """What a comparison amounts to, or None if it has no verdict. `new_role` counts its trials in the pairs."""
     if decision.verdict is None:
         return None
-    if decision.verdict == "FAIL" or decision.reason == "worse-at-cap":
+    if decision.blocks:
         return "drop"
     if decision.verdict == "PASS" or decision.reason == "empty-baseline":
         return "pass" if new_role.holds else "known"

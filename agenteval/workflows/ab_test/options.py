@@ -32,12 +32,12 @@ class ComparisonOptions:
         cls,
         config: Config,
         *,
-        against: str | None,
-        without: bool,
-        models: str | Sequence[str] | None,
-        model: str | None,
-        margin: float | None,
-        tools: bool,
+        against: str | None = None,
+        without: bool = False,
+        models: str | Sequence[str] | None = None,
+        model: str | None = None,
+        margin: float | None = None,
+        tools: bool = False,
         bisect: bool = False,
     ) -> "ComparisonOptions":
         margin = config.settings.ab_test.margin if margin is None else margin

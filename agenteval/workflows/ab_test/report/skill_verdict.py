@@ -60,7 +60,10 @@ def skill_verdict(
     *,
     whole: bool,
 ) -> SkillVerdict:
-    """With no `decision`, nothing was compared. Unless `whole`, a flag would have let more of its tests run."""
+    """The verdict on the skill that these cases test.
+
+    `decision` is None if nothing was compared. `whole` is False if some of the skill's tests need --allow-commands.
+    """
     skill, compared = unjudged_skill(cases[0]), [case for case in cases if case.baseline]
     skill.cases, skill.trials = [case.id for case in cases], max(case.trials for case in compared or cases)
     skill.baseline = _side([(case, case.baseline) for case in compared])

@@ -5,7 +5,7 @@ from typing import Any
 
 from agenteval.core.ab_test.case import AbTestCase
 from agenteval.core.ab_test.design import Decision, Design
-from agenteval.core.ab_test.outputs import was_stopped
+from agenteval.core.ab_test.outputs import is_broken
 from agenteval.core.ab_test.skill import SkillVerdict
 from agenteval.core.ab_test.standing import lacking_tools, only_tied
 from agenteval.core.errors import first_few
@@ -107,7 +107,7 @@ def skill_notes(
         yield from at_the_cap(skill.trials)
     if skill.verdict and (skill.worse or skill.verdict != "FAIL") and (stopped := stopped_counts(cases)):
         yield f"{skill.proposed.label} was {stopped}"
-    if skill.verdict and (broken := sum(bool(each.error) and not was_stopped(each) for each in outputs)):
+    if skill.verdict and (broken := sum(map(is_broken, outputs))):
         yield f"{plural(broken, 'output')} could not be judged. It still fails if those outputs count in its favour."
     served = skill.baseline.answered_by
     if params["comparison"] == "models" and served and served == skill.proposed.answered_by:
